@@ -1,0 +1,101 @@
+#include "proto/client/link.h"
+
+#include <stdio.h>
+
+#include "proto/subjects.h"
+
+enum {
+    RECONNECT_WAIT_MS = 100,
+    RECONNECT_JITTER_MS = 50,
+    PING_INTERVAL_MS = 5000,
+    WRITE_DEADLINE_MS = 5000,
+    IO_BUFFER_BYTES = 128 * 1024,
+};
+
+struct sc_public_url sc_public_url(const char *url)
+{
+    const char *secret_end = strrchr(url, '@'), *scheme_end = strstr(url, "://");
+    int kept =
+        secret_end && scheme_end && scheme_end < secret_end ? (int)(scheme_end - url) + 3 : 0;
+    struct sc_public_url out;
+    snprintf(out.text, sizeof out.text, "%.*s%s", kept, url, secret_end ? secret_end + 1 : url);
+    return out;
+}
+
+natsOptions *sc_link_options(const char *url, const char *name, struct sc_error *error)
+{
+    natsOptions *options = NULL;
+    if (natsOptions_Create(&options) == NATS_OK && natsOptions_SetURL(options, url) == NATS_OK &&
+        natsOptions_SetName(options, name) == NATS_OK &&
+        natsOptions_SetMaxReconnect(options, -1) == NATS_OK &&
+        natsOptions_SetReconnectWait(options, RECONNECT_WAIT_MS) == NATS_OK &&
+        natsOptions_SetReconnectJitter(options, RECONNECT_JITTER_MS, RECONNECT_JITTER_MS) ==
+            NATS_OK &&
+        natsOptions_SetPingInterval(options, PING_INTERVAL_MS) == NATS_OK &&
+        natsOptions_SetWriteDeadline(options, WRITE_DEADLINE_MS) == NATS_OK &&
+        natsOptions_SetIOBufSize(options, IO_BUFFER_BYTES) == NATS_OK)
+        return options;
+    natsOptions_Destroy(options);
+    sc_error_set(error, SC_CODE_UNAVAILABLE, "out of memory");
+    return NULL;
+}
+
+natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc_error *error)
+{
+    natsConnection *connection = NULL;
+    natsStatus status = natsConnection_Connect(&connection, options);
+    switch (status) {
+    case NATS_OK:
+        return connection;
+    case NATS_INVALID_ARG:
+    case NATS_ADDRESS_MISSING:
+        sc_error_set(error, SC_CODE_INVALID,
+                     "\"%s\" is not a NATS URL; write it as nats://HOST:PORT",
+                     sc_public_url(url).text);
+        return NULL;
+    case NATS_CONNECTION_AUTH_FAILED:
+    case NATS_NOT_PERMITTED:
+        sc_error_set(error, SC_CODE_INVALID,
+                     "the NATS server at %s refused the credentials; check those in the URL",
+                     sc_public_url(url).text);
+        return NULL;
+    default:
+        sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot reach NATS at %s (%s)",
+                     sc_public_url(url).text, natsStatus_GetText(status));
+        return NULL;
+    }
+}
+
+struct sc_span sc_message_body(natsMsg *message)
+{
+    const char *data = natsMsg_GetData(message);
+    return (struct sc_span){data ? data : "", (size_t)natsMsg_GetDataLength(message)};
+}
+
+const char *sc_message_header(natsMsg *message, const char *name)
+{
+    const char *value = NULL;
+    return natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : NULL;
+}
+
+bool sc_message_headers_readable(natsMsg *message)
+{
+    const char *value = NULL;
+    natsStatus status = natsMsgHeader_Get(message, SC_HEADER_OUTCOME, &value);
+    return status == NATS_OK || status == NATS_NOT_FOUND;
+}
+
+natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,
+                        const char *const *headers)
+{
+    natsMsg *message = NULL;
+    natsStatus status = natsMsg_Create(&message, subject, reply, body.text, (int)body.length);
+    for (; status == NATS_OK && headers && headers[0]; headers += 2) {
+        if (headers[1])
+            status = natsMsgHeader_Set(message, headers[0], headers[1]);
+    }
+    if (status == NATS_OK)
+        return message;
+    natsMsg_Destroy(message);
+    return NULL;
+}

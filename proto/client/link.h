@@ -1,0 +1,34 @@
+/* link.h: libnats as every part of Stepchain uses it. Not installed. */
+#pragma once
+
+#include <nats/nats.h>
+
+#include "proto/error.h"
+#include "proto/span.h"
+
+/* Options that reconnect for ever, notice a dead broker within seconds, and never block a
+ * publisher for long. `name` shows in the broker's monitoring. The caller destroys them. */
+natsOptions *sc_link_options(const char *url, const char *name, struct sc_error *error);
+
+/* One attempt. Fails with `unavailable` if the broker cannot be reached, and with `invalid` if
+ * trying again cannot help: a bad URL, or refused credentials. The caller destroys it. */
+natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc_error *error);
+
+/* `url` without its user, password or token, for messages. */
+struct sc_public_url {
+    char text[256];
+};
+struct sc_public_url sc_public_url(const char *url);
+
+/* Both point into the message. An absent header is NULL. */
+struct sc_span sc_message_body(natsMsg *message);
+const char *sc_message_header(natsMsg *message, const char *name);
+
+/* False if the message has headers that libnats cannot parse, which would read as none at all. */
+bool sc_message_headers_readable(natsMsg *message);
+
+/* `reply` may be NULL. `headers` is NULL, or names and values in turn up to a NULL name; a NULL
+ * value is left out. The subjects and names must be known to be safe (see names.h). The caller
+ * destroys the message; NULL if memory ran out. */
+natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,
+                        const char *const *headers);

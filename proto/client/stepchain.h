@@ -1,0 +1,128 @@
+/* stepchain.h: start and await runs, and serve steps, from C.
+ *
+ * JSON goes in and out as NUL-terminated text, unchanged. Any thread may call any function, except
+ * that a handle is not used during or after its release. Nothing here aborts or prints. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The codes of the contract's refusals, and one for a wait that ran out. */
+enum sc_status {
+    SC_OK,
+    SC_INVALID,
+    SC_NOT_FOUND,
+    SC_CONFLICT,
+    SC_TOO_LARGE,
+    SC_UNAVAILABLE,
+    SC_TIMED_OUT,
+};
+
+/* Why this thread's last failed call failed. Valid until its next call into the library. */
+const char *sc_last_error(void);
+
+/* ---- A connection ---- */
+
+struct sc_client;
+
+/* A NULL `url` means $NATS_URL. Once connected, the client outlasts any outage of the broker.
+ * The caller closes *client, which is NULL on failure. */
+enum sc_status sc_connect(const char *url, struct sc_client **client);
+
+/* Stops its workers first. Accepts NULL. */
+void sc_close(struct sc_client *client);
+
+/* Any request of the contract, sent once. The caller frees *answer, which is NULL on failure;
+ * `answer` itself may be NULL. A subject with no responder is SC_UNAVAILABLE. */
+enum sc_status sc_request(struct sc_client *client, const char *subject, const char *body,
+                          int64_t timeout_ms, char **answer);
+
+/* ---- Runs ---- */
+
+struct sc_start {
+    const char *type, *instance_id;
+    /* Each of the rest may be NULL. */
+    const char *request; /* JSON */
+    const char *labels;  /* a JSON object of text */
+    const char *correlation_id, *traceparent, *owner;
+};
+
+/* Repeats the start, which is safe, until the engine answers or the time is up. `duplicate` may be
+ * NULL. */
+enum sc_status sc_start(struct sc_client *client, const struct sc_start *start, int64_t timeout_ms,
+                        bool *duplicate);
+
+struct sc_run;
+
+/* Waits for a run to end, however it ends, across outages; a negative timeout waits for ever.
+ * The caller frees *run, which is NULL on failure. */
+enum sc_status sc_await(struct sc_client *client, const char *instance_id, int64_t timeout_ms,
+                        struct sc_run **run);
+
+/* The run owns the text. The last three are NULL where the run has none. */
+bool sc_run_completed(const struct sc_run *run); /* with or without warnings */
+const char *sc_run_status(const struct sc_run *run);
+const char *sc_run_result(const struct sc_run *run); /* JSON */
+const char *sc_run_failure_reason(const struct sc_run *run);
+const char *sc_run_error(const struct sc_run *run);
+
+/* Accepts NULL. */
+void sc_run_free(struct sc_run *run);
+
+/* ---- Workers ---- */
+
+struct sc_worker;
+struct sc_step;
+
+/* Runs on one of the worker's threads, once at a time for any step id, while the library
+ * heartbeats for it. Its answer is sent when it returns; giving none fails the step. */
+typedef void sc_handler(struct sc_step *step, void *context);
+
+struct sc_serve_options {
+    int slots; /* handlers that run at once; 0 for the default */
+    /* With every slot taken, answer `busy`, so that another worker may get the command, instead
+     * of holding it until a slot is free. */
+    bool busy_when_full;
+};
+
+/* Joins the subject's queue group. `options` and `worker` may be NULL. The client owns the worker.
+ */
+enum sc_status sc_serve(struct sc_client *client, const char *subject, sc_handler *handler,
+                        void *context, const struct sc_serve_options *options,
+                        struct sc_worker **worker);
+
+/* Takes no more commands, tells running handlers that they are not wanted, waits for them, and
+ * frees the worker. Steps that it leaves unfinished go to another worker. Accepts NULL. */
+void sc_worker_stop(struct sc_worker *worker);
+
+/* Blocks until SIGINT or SIGTERM, for a program that only serves. */
+void sc_wait_for_signal(void);
+
+/* The step, and its text, last until the handler returns. */
+const char *sc_step_input(const struct sc_step *step); /* JSON */
+const char *sc_step_id(const struct sc_step *step);
+const char *sc_step_instance_id(const struct sc_step *step);
+int sc_step_attempt(const struct sc_step *step);
+
+/* False once the step has ended without this handler, or the worker is stopping. Cheap: ask often,
+ * and return soon. A failure that is given after that is not held against the step. */
+bool sc_step_wanted(const struct sc_step *step);
+
+/* The idempotency check. *done says whether the step has completed already; if so, the handler
+ * may return without answering. */
+enum sc_status sc_step_check(struct sc_step *step, bool *done);
+
+/* The answers; the last one given counts. They copy their text. A NULL `result` is null. */
+void sc_step_complete(struct sc_step *step, const char *result);
+void sc_step_warn(struct sc_step *step, const char *result, const char *message);
+void sc_step_fail(struct sc_step *step, const char *message); /* retried while attempts remain */
+void sc_step_fail_for_good(struct sc_step *step, const char *message);
+void sc_step_busy(struct sc_step *step); /* not now: sent again shortly, and no attempt is spent */
+
+#ifdef __cplusplus
+}
+#endif
