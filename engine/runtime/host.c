@@ -1,0 +1,47 @@
+#include "engine/runtime/host.h"
+
+#include "engine/runtime/log.h"
+#include "proto/client/link.h"
+#include "proto/times.h"
+
+static const int64_t connect_pause_ns = 25 * SC_MILLISECOND;
+static const int64_t quiet_wait_ns = SC_SECOND;
+
+void host_halt(struct host *host, const struct sc_error *fault)
+{
+    g_mutex_lock(&host->lock);
+    if (fault && !host->halted)
+        host->fault = *fault;
+    host->halted = true;
+    g_cond_broadcast(&host->changed);
+    g_mutex_unlock(&host->lock);
+}
+
+bool host_wait(struct host *host, int64_t timeout_ns)
+{
+    int64_t until_us = g_get_monotonic_time() + timeout_ns / 1000;
+    g_mutex_lock(&host->lock);
+    while (!host->halted && g_cond_wait_until(&host->changed, &host->lock, until_us))
+        continue;
+    bool halted = host->halted;
+    g_mutex_unlock(&host->lock);
+    return halted;
+}
+
+natsConnection *host_connect(struct host *host, const char *role, natsOptions *options,
+                             struct sc_error *error)
+{
+    int64_t began_ns = sc_monotonic_ns();
+    bool said = false;
+    for (;;) {
+        natsConnection *connection = sc_link_connect(options, host->nats_url, error);
+        if (connection || error->code != SC_CODE_UNAVAILABLE)
+            return connection;
+        if (!said && sc_monotonic_ns() - began_ns >= quiet_wait_ns) {
+            log_warning(role, "%s; waiting for it", error->message);
+            said = true;
+        }
+        if (host_wait(host, said ? 8 * connect_pause_ns : connect_pause_ns))
+            return NULL;
+    }
+}

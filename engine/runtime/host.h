@@ -1,0 +1,29 @@
+/* host.h: what the roles of one process share: where things are, and the decision to stop.
+ * A zeroed host is ready once its two paths are set. It outlives every role. */
+#pragma once
+
+#include <glib.h>
+#include <nats/nats.h>
+
+#include "proto/error.h"
+
+struct host {
+    const char *data_dir;
+    const char *nats_url; /* may be set after the roles open, but before they start */
+
+    GMutex lock;
+    GCond changed;
+    bool halted;
+    struct sc_error fault; /* the first, if the halt was one; read it once the roles are closed */
+};
+
+/* Asks the process to stop, from any thread: for a fault, or cleanly if that is NULL. */
+void host_halt(struct host *host, const struct sc_error *fault);
+
+/* Waits that long for a halt, and says whether there has been one. */
+bool host_wait(struct host *host, int64_t timeout_ns);
+
+/* Connects, waiting for a broker that is not up yet until the host halts. The caller destroys
+ * the connection. */
+natsConnection *host_connect(struct host *host, const char *role, natsOptions *options,
+                             struct sc_error *error);

@@ -1,0 +1,153 @@
+#include "engine/runtime/presence.h"
+
+#include <unistd.h>
+
+#include "engine/runtime/connection.h"
+#include "proto/answer.h"
+#include "proto/client/link.h"
+#include "proto/json.h"
+#include "proto/times.h"
+
+/* The broker says at once that nobody listens, unless a wildcard subscriber does. */
+enum { PROBE_TIMEOUT_MS = 500, PROBE_PAUSE_US = 1000000 };
+static const int64_t not_serving = INT64_MAX;
+
+struct presence {
+    struct host *host;
+    const char *role, *subject;
+    char *id;
+    struct connection *connection;
+    GThread *prober;
+    GAsyncQueue *stop;
+
+    GMutex lock;
+    int64_t serving_since_ns;
+    struct sc_error defeat;
+};
+
+static char *claim_text(struct presence *presence)
+{
+    cJSON *claim = sc_answer_new();
+    sc_add_text(claim, "id", presence->id);
+    sc_add_text(claim, "host", g_get_host_name());
+    sc_add_integer(claim, "pid", getpid());
+    g_mutex_lock(&presence->lock);
+    sc_add_integer(claim, "serving_since_ns", presence->serving_since_ns);
+    g_mutex_unlock(&presence->lock);
+    char *text = cJSON_PrintUnformatted(claim);
+    cJSON_Delete(claim);
+    return text;
+}
+
+/* Gives way if the rival's claim is the better one. What is no claim is ignored. */
+static void weigh(struct presence *presence, struct sc_span rival)
+{
+    SC_ARENA(arena);
+    struct sc_error error;
+    if (!sc_answer_check(&rival, &error))
+        return;
+    const char *id = sc_json_text(sc_json_member(rival, "id"), &arena);
+    const char *host = sc_json_text(sc_json_member(rival, "host"), &arena);
+    int64_t since_ns, pid;
+    if (!id || !host || !sc_json_integer(sc_json_member(rival, "pid"), &pid) ||
+        !sc_json_integer(sc_json_member(rival, "serving_since_ns"), &since_ns))
+        return;
+
+    g_mutex_lock(&presence->lock);
+    int64_t own_ns = presence->serving_since_ns;
+    if (since_ns < own_ns || (since_ns == own_ns && strcmp(id, presence->id) < 0)) {
+        sc_error_set(&presence->defeat, SC_CODE_CONFLICT,
+                     "another engine-server (process %ld on %s) is already running the %s role on "
+                     "this NATS account; stop that one, or give this one an account of its own",
+                     (long)pid, host, presence->role);
+        if (own_ns != not_serving)
+            host_halt(presence->host, &presence->defeat);
+    }
+    g_mutex_unlock(&presence->lock);
+}
+
+static void answer_claim(natsConnection *nats G_GNUC_UNUSED,
+                         natsSubscription *subscription G_GNUC_UNUSED, natsMsg *message,
+                         void *context)
+{
+    struct presence *presence = context;
+    weigh(presence, sc_message_body(message));
+    const char *reply = natsMsg_GetReply(message);
+    if (reply) {
+        g_autofree char *claim = claim_text(presence);
+        connection_publish(presence->connection,
+                           sc_message_new(reply, NULL, sc_span_of(claim), NULL));
+    }
+    natsMsg_Destroy(message);
+}
+
+static void probe(struct presence *presence)
+{
+    g_autofree char *claim = claim_text(presence);
+    natsMsg *answer = NULL;
+    if (connection_is_up(presence->connection) &&
+        natsConnection_RequestString(&answer, connection_nats(presence->connection),
+                                     presence->subject, claim, PROBE_TIMEOUT_MS) == NATS_OK)
+        weigh(presence, sc_message_body(answer));
+    natsMsg_Destroy(answer);
+}
+
+static void *keep_probing(void *context)
+{
+    struct presence *presence = context;
+    while (!g_async_queue_timeout_pop(presence->stop, PROBE_PAUSE_US))
+        probe(presence);
+    return NULL;
+}
+
+static bool begin_serving(struct presence *presence, struct sc_error *error)
+{
+    g_mutex_lock(&presence->lock);
+    bool won = presence->defeat.code == SC_CODE_NONE;
+    if (won)
+        presence->serving_since_ns = sc_wall_clock_ns();
+    else
+        *error = presence->defeat;
+    g_mutex_unlock(&presence->lock);
+    return won;
+}
+
+struct presence *presence_claim(struct host *host, const char *role, const char *subject,
+                                struct sc_error *error)
+{
+    struct presence *presence = g_new(struct presence, 1);
+    *presence = (struct presence){
+        .host = host,
+        .role = role,
+        .subject = subject,
+        .id = g_uuid_string_random(),
+        .stop = g_async_queue_new(),
+        .serving_since_ns = not_serving,
+    };
+    presence->connection =
+        connection_open(host, (struct connection_settings){.role = role, .no_echo = true}, error);
+    if (presence->connection) {
+        connection_subscribe(presence->connection, subject, answer_claim, presence);
+        probe(presence);
+    }
+    if (!presence->connection || !begin_serving(presence, error)) {
+        presence_release(presence);
+        return NULL;
+    }
+    presence->prober = g_thread_new("presence", keep_probing, presence);
+    return presence;
+}
+
+void presence_release(struct presence *presence)
+{
+    if (!presence)
+        return;
+    if (presence->prober) {
+        g_async_queue_push(presence->stop, presence);
+        g_thread_join(presence->prober);
+    }
+    connection_close(presence->connection);
+    g_async_queue_unref(presence->stop);
+    g_free(presence->id);
+    g_free(presence);
+}
