@@ -1,0 +1,20 @@
+/* compute.h: the role that runs apps on packages of input. */
+#pragma once
+
+#include "engine/runtime/host.h"
+
+struct compute;
+
+struct compute_settings {
+    int slots; /* apps that run at once; 0 for one on each processor */
+};
+
+/* Takes its files in the data folder, and uses no network. Borrows the host until the close. */
+struct compute *compute_open(struct host *host, const struct compute_settings *settings,
+                             struct sc_error *error);
+
+/* Waits for the broker, and returns once it is serving on threads of its own. */
+SC_MUST_CHECK bool compute_start(struct compute *compute, struct sc_error *error);
+
+/* Whether or not it has started. Accepts NULL. */
+void compute_close(struct compute *compute);

@@ -1,0 +1,21 @@
+/* reporting.h: the role that keeps reports, triggers them and serves their steps. */
+#pragma once
+
+#include "engine/runtime/host.h"
+
+struct reporting;
+
+/* The text is borrowed until the close. */
+struct reporting_settings {
+    const char *sources_dir;
+};
+
+/* Takes its files in the data folder, and uses no network. Borrows the host until the close. */
+struct reporting *reporting_open(struct host *host, const struct reporting_settings *settings,
+                                 struct sc_error *error);
+
+/* Waits for the broker, and returns once it is serving on threads of its own. */
+SC_MUST_CHECK bool reporting_start(struct reporting *reporting, struct sc_error *error);
+
+/* Whether or not it has started. Accepts NULL. */
+void reporting_close(struct reporting *reporting);

@@ -1,0 +1,49 @@
+check = dependency('check', include_type: 'system')
+
+support_uses = [check, client, glib]
+support = declare_dependency(
+  link_with: static_library('support',
+    'support/json.c',
+    'support/process.c',
+    'support/responder.c',
+    'support/suite.c',
+    'support/world.c',
+    c_args: [
+      '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
+      '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
+    ],
+    dependencies: support_uses,
+    kwargs: from_root,
+  ),
+  dependencies: support_uses,
+)
+
+# Each folder lists its suites: {'name': NAME of NAME_test.c, 'uses': [...], 'sources': [...]}.
+foreach folder : [
+  'client',
+  'engine',
+  'proto',
+  'reporting',
+  'reporting/artifacts',
+  'reporting/compute',
+  'reporting/sources',
+  'runtime',
+  'scheduler',
+  'tools/ctl',
+  'tools/server',
+]
+  suites = []
+  subdir(folder)
+  foreach suite : suites
+    test(suite['name'],
+      executable('@0@-@1@'.format(folder.underscorify(), suite['name'].underscorify()),
+        folder / suite['name'] + '_test.c',
+        suite.get('sources', []),
+        dependencies: [support] + suite.get('uses', []),
+        kwargs: from_root,
+      ),
+      suite: folder.split('/')[0],
+      timeout: 300,
+    )
+  endforeach
+endforeach

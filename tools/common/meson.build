@@ -1,0 +1,5 @@
+common_uses = [proto, glib]
+common = declare_dependency(
+  link_with: static_library('common', 'places.c', dependencies: common_uses, kwargs: from_root),
+  dependencies: common_uses,
+)

@@ -1,0 +1,11 @@
+/* places.h: where engine-server and engine-ctl find each other. The caller frees all text. */
+#pragma once
+
+/* Where --data is not given: $XDG_DATA_HOME/stepchain. */
+char *default_data_dir(void);
+
+/* The file in which a server keeps the URL of its private broker, with the secret. */
+char *private_url_path(const char *data_dir);
+
+/* What that file holds, or NULL. The broker may be gone. */
+char *private_url(const char *data_dir);

@@ -1,0 +1,2 @@
+ctl_sources = files('main.c')
+ctl_uses = [client, common]

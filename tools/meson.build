@@ -1,0 +1,7 @@
+subdir('common')
+subdir('server')
+subdir('ctl')
+
+# Defined here so that both are built into this folder.
+executable('engine-server', server_sources, dependencies: server_uses, kwargs: from_root)
+executable('engine-ctl', ctl_sources, dependencies: ctl_uses, kwargs: from_root)

@@ -1,0 +1,2 @@
+server_sources = files('main.c')
+server_uses = [common, compute, engine, reporting, scheduler]
