@@ -3,6 +3,7 @@ check = dependency('check', include_type: 'system')
 support_uses = [check, client, glib]
 support = declare_dependency(
   link_with: static_library('support',
+    'support/doc.c',
     'support/json.c',
     'support/process.c',
     'support/responder.c',
