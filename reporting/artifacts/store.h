@@ -1,0 +1,42 @@
+/* store.h: bulk data, kept in the data folder under the SHA-256 of its content, so that messages
+ * carry only keys and work that is done twice leaves one artifact.
+ *
+ * Any number of threads and processes may use one store at once. Here and in the layers above,
+ * `unavailable` is a fault of the machine that another attempt may not meet; any other code lies
+ * in the input and will come again. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "proto/names.h"
+#include "reporting/artifacts/wanted.h"
+
+enum { ARTIFACT_KEY_LENGTH = 64 };
+
+struct artifact {
+    char key[ARTIFACT_KEY_LENGTH + 1]; /* the digest, in lower-case hexadecimal */
+    int64_t bytes;
+};
+
+sc_text_check artifact_key_fault;
+
+struct artifact_store;
+
+/* Makes its folders, and removes what killed processes left unfinished. */
+struct artifact_store *artifact_store_open(const char *data_dir, struct sc_error *error);
+
+/* Accepts NULL. */
+void artifact_store_close(struct artifact_store *store);
+
+/* A folder in which to make artifacts (scratch.h). */
+struct scratch *artifact_scratch(struct artifact_store *store, struct sc_error *error);
+
+/* Takes a finished file out of a scratch folder. On success the artifact is on disk for good. */
+SC_MUST_CHECK bool artifact_put(struct artifact_store *store, const char *path,
+                                struct wanted wanted, struct artifact *artifact,
+                                struct sc_error *error);
+
+/* The path of a local file with the artifact's content, only to read. The caller frees the text.
+ * Fails with `invalid` for what is no key, and with `not_found`. */
+char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error);
