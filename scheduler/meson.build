@@ -1,4 +1,13 @@
-scheduler_uses = [runtime]
+# Apart from the service, for programs that only ask when a cron fires.
+timetable_library = static_library('timetable',
+  'timetable.c',
+  dependencies: runtime,
+  kwargs: from_root,
+)
+timetable = declare_dependency(link_with: timetable_library, dependencies: runtime)
+layers += {'library': timetable_library, 'uses': [runtime]}
+
+scheduler_uses = [runtime, timetable]
 scheduler_library = static_library('scheduler',
   'scheduler.c',
   dependencies: scheduler_uses,
