@@ -1,14 +1,17 @@
 /* outbox.h: requests that commit with the turn that makes them, and are repeated until answered.
  *
  * Silence, no responder and an `unavailable` refusal are no answers. The pause between repeats
- * doubles from 250 ms to 4 s. The oldest 4,096 requests are under way at once; the rest wait on
- * disk. Whoever receives them must be idempotent. */
+ * doubles from 250 ms to 4 s. Whoever receives the requests must be idempotent. */
 #pragma once
 
 #include "engine/runtime/service.h"
 
 /* The table, for the service's list of migrations. */
 extern const char engine_runtime_outbox_sql[];
+
+/* This many of a subject's requests, the oldest, are under way at once, and the rest wait on disk.
+ * So a subject that is dead holds up no other. */
+enum { OUTBOX_WINDOW = 256 };
 
 struct outbox;
 

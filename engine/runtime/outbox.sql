@@ -8,3 +8,6 @@ CREATE TABLE outbox (
     headers TEXT NOT NULL, -- names and values in turn, a line each
     body    TEXT NOT NULL
 ) STRICT;
+
+CREATE INDEX outbox_by_subject ON outbox (subject, id, after);
+CREATE INDEX outbox_by_after ON outbox (after) WHERE after IS NOT NULL;
