@@ -9,7 +9,10 @@ layers += {'library': timetable_library, 'uses': [runtime]}
 
 scheduler_uses = [runtime, timetable]
 scheduler_library = static_library('scheduler',
+  'firings.c',
+  'jobs.c',
   'scheduler.c',
+  embed.process('schema.sql'),
   dependencies: scheduler_uses,
   kwargs: from_root,
 )

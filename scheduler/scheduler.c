@@ -1,22 +1,132 @@
 #include "scheduler/scheduler.h"
 
+#include "engine/runtime/log.h"
+#include "engine/runtime/outbox.h"
+#include "proto/schedules.h"
+#include "proto/times.h"
+#include "scheduler/jobs.h"
+
+extern const char scheduler_schema_sql[];
+
+/* Timers run on the monotonic clock and jobs on the wall clock, so no wait is longer than this. */
+static const int64_t wait_max_ns = SC_SECOND;
+static const int64_t jump_min_ns = 5 * SC_SECOND;
+
 struct scheduler {
-    struct host *host;
+    struct service *service;
+    struct firings *firings; /* NULL until the start */
+    struct timer alarm;
+    int64_t wall_lead_ns; /* over the monotonic clock, when both were last read */
 };
 
-struct scheduler *scheduler_open(struct host *host, struct sc_error *error G_GNUC_UNUSED)
+static struct sc_time_text in_seconds(int64_t duration_ns)
+{
+    return sc_duration_text((duration_ns + SC_SECOND / 2) / SC_SECOND * SC_SECOND);
+}
+
+static void warn_if_clock_is_behind(struct db *db, int64_t now_ns)
+{
+    int64_t settled_ns = db_scalar(db, "SELECT max(settled_until) FROM jobs", DB_NO_VALUES);
+    if (settled_ns > now_ns + jump_min_ns)
+        log_warning("scheduler",
+                    "jobs have seen the clock at %s, and do not fire again before that; if it was "
+                    "wrong then, remove them and put them again",
+                    sc_instant_text(settled_ns).text);
+}
+
+static void notice_jump(struct scheduler *scheduler, int64_t now_ns)
+{
+    int64_t jump_ns = now_ns - sc_monotonic_ns() - scheduler->wall_lead_ns;
+    scheduler->wall_lead_ns += jump_ns;
+    if (ABS(jump_ns) < jump_min_ns)
+        return;
+    log_warning("scheduler", "the wall clock jumped %s by %s", jump_ns > 0 ? "forward" : "back",
+                in_seconds(ABS(jump_ns)).text);
+    warn_if_clock_is_behind(service_db(scheduler->service), now_ns);
+}
+
+static void fire_due(void *context)
+{
+    struct scheduler *scheduler = context;
+    if (!scheduler->firings)
+        return;
+    int64_t now_ns = sc_wall_clock_ns();
+    notice_jump(scheduler, now_ns);
+    firings_fire_due(scheduler->firings, now_ns);
+}
+
+/* The alarm only has to bring a turn about. */
+static void wake(void *context G_GNUC_UNUSED)
+{
+}
+
+/* Any turn may have moved the next firing: by an edit, an answer or a firing. */
+static void set_alarm(void *context)
+{
+    struct scheduler *scheduler = context;
+    if (!scheduler->firings)
+        return;
+    int64_t wait_ns = firings_next_due(scheduler->firings) - sc_wall_clock_ns();
+    int64_t due_ns = sc_monotonic_ns() + CLAMP(wait_ns, 0, wait_max_ns);
+    service_set_timer(scheduler->service, &scheduler->alarm, due_ns);
+}
+
+static bool put_job(void *context, struct request *request)
+{
+    return jobs_put(((struct scheduler *)context)->firings, request);
+}
+
+static bool remove_job(void *context, struct request *request)
+{
+    return jobs_remove(((struct scheduler *)context)->firings, request);
+}
+
+static const struct service_role role = {
+    .name = "scheduler",
+    .presence_subject = SC_SUBJECT_SCHEDULER_PRESENCE,
+    .migrations = (const char *const[]){engine_runtime_outbox_sql, scheduler_schema_sql, NULL},
+    .turn_begins = fire_due,
+    .turn_ends = set_alarm,
+};
+
+struct scheduler *scheduler_open(struct host *host, struct sc_error *error)
 {
     struct scheduler *scheduler = g_new0(struct scheduler, 1);
-    scheduler->host = host;
+    scheduler->alarm.fire = wake;
+    scheduler->service = service_open(host, &role, scheduler, error);
+    if (!scheduler->service)
+        g_clear_pointer(&scheduler, g_free);
     return scheduler;
 }
 
-bool scheduler_start(struct scheduler *scheduler, struct sc_error *error G_GNUC_UNUSED)
+static void resume(void *context, struct db *db)
 {
-    return scheduler->host != NULL;
+    struct scheduler *scheduler = context;
+    int64_t now_ns = sc_wall_clock_ns();
+    scheduler->wall_lead_ns = now_ns - sc_monotonic_ns();
+    warn_if_clock_is_behind(db, now_ns);
+    scheduler->firings = firings_open(scheduler->service);
+}
+
+bool scheduler_start(struct scheduler *scheduler, struct sc_error *error)
+{
+    struct service *service = scheduler->service;
+    if (!service_start(service, error))
+        return false;
+    if (!service_call(service, resume, scheduler))
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "the scheduler stopped as it was starting");
+    service_route(service, SC_SUBJECT_JOBS_PUT, put_job);
+    service_route(service, SC_SUBJECT_JOBS_REMOVE, remove_job);
+    service_route_query(service, SC_SUBJECT_JOBS_LIST, jobs_list);
+    return true;
 }
 
 void scheduler_close(struct scheduler *scheduler)
 {
+    if (!scheduler)
+        return;
+    service_stop(scheduler->service);
+    firings_close(scheduler->firings);
+    service_close(scheduler->service);
     g_free(scheduler);
 }
