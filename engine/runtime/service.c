@@ -179,6 +179,8 @@ static void add_route(struct service *service, const char *subject, struct route
     g_ptr_array_add(service->routes, route);
     g_mutex_unlock(&service->lock);
     connection_subscribe(service->connection, subject, post_message, route);
+    /* Or a request that follows our "ready" could find no responder. */
+    connection_flush(service->connection);
 }
 
 static void answer_in_turn(void *context, natsMsg *message)
