@@ -1,7 +1,8 @@
 /* stepchain.h: start and await runs, and serve steps, from C.
  *
  * JSON goes in and out as NUL-terminated text, unchanged. Any thread may call any function, except
- * that a handle is not used during or after its release. Nothing here aborts or prints. */
+ * that a handle is not used during or after its release. A negative timeout waits for ever. Nothing
+ * here aborts or prints. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,6 +11,7 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#pragma GCC visibility push(default)
 
 /* The codes of the contract's refusals, and one for a wait that ran out. */
 enum sc_status {
@@ -51,15 +53,15 @@ struct sc_start {
     const char *correlation_id, *traceparent, *owner;
 };
 
-/* Repeats the start, which is safe, until the engine answers or the time is up. `duplicate` may be
- * NULL. */
+/* Repeats the start, which is safe, until the engine answers or the time is up. *duplicate says
+ * that the run was there already, perhaps from an earlier repeat; `duplicate` may be NULL. */
 enum sc_status sc_start(struct sc_client *client, const struct sc_start *start, int64_t timeout_ms,
                         bool *duplicate);
 
 struct sc_run;
 
-/* Waits for a run to end, however it ends, across outages; a negative timeout waits for ever.
- * The caller frees *run, which is NULL on failure. */
+/* Waits for a run to end, however it ends, across outages. The caller frees *run, which is NULL on
+ * failure. */
 enum sc_status sc_await(struct sc_client *client, const char *instance_id, int64_t timeout_ms,
                         struct sc_run **run);
 
@@ -96,7 +98,8 @@ enum sc_status sc_serve(struct sc_client *client, const char *subject, sc_handle
                         struct sc_worker **worker);
 
 /* Takes no more commands, tells running handlers that they are not wanted, waits for them, and
- * frees the worker. Steps that it leaves unfinished go to another worker. Accepts NULL. */
+ * frees the worker. Steps that it leaves unfinished go to another worker. Not for its own
+ * handlers to call. Accepts NULL. */
 void sc_worker_stop(struct sc_worker *worker);
 
 /* Blocks until SIGINT or SIGTERM, for a program that only serves. */
@@ -123,6 +126,7 @@ void sc_step_fail(struct sc_step *step, const char *message); /* retried while a
 void sc_step_fail_for_good(struct sc_step *step, const char *message);
 void sc_step_busy(struct sc_step *step); /* not now: sent again shortly, and no attempt is spent */
 
+#pragma GCC visibility pop
 #ifdef __cplusplus
 }
 #endif

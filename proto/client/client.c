@@ -1,0 +1,212 @@
+#include "proto/client/client.h"
+
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "proto/client/worker.h"
+#include "proto/times.h"
+
+enum { FLUSH_TIMEOUT_MS = 2000 };
+
+static _Thread_local struct sc_error last_error;
+
+const char *sc_last_error(void)
+{
+    return last_error.message;
+}
+
+enum sc_status sc_status_of(const struct sc_error *error)
+{
+    static const enum sc_status statuses[] = {
+        [SC_CODE_INVALID] = SC_INVALID,         [SC_CODE_NOT_FOUND] = SC_NOT_FOUND,
+        [SC_CODE_CONFLICT] = SC_CONFLICT,       [SC_CODE_TOO_LARGE] = SC_TOO_LARGE,
+        [SC_CODE_UNAVAILABLE] = SC_UNAVAILABLE,
+    };
+    last_error = *error;
+    return statuses[error->code];
+}
+
+enum sc_status sc_status_set(enum sc_status status, const char *format, ...)
+{
+    char message[sizeof last_error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    sc_error_set(&last_error, SC_CODE_UNAVAILABLE, "%s", message);
+    return status;
+}
+
+int64_t sc_deadline_after(int64_t timeout_ms)
+{
+    if (timeout_ms < 0 || timeout_ms > SC_DURATION_MAX / SC_MILLISECOND)
+        return SC_FOR_EVER;
+    return sc_monotonic_ns() + timeout_ms * SC_MILLISECOND;
+}
+
+void sc_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns)
+{
+    struct timespec until = {deadline_ns / SC_SECOND, deadline_ns % SC_SECOND};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
+}
+
+int sc_compare_ids(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void *sc_find_id(void *const *tree, const char *id)
+{
+    void **node = tfind(&id, tree, sc_compare_ids);
+    return node ? *node : NULL;
+}
+
+bool sc_client_is_up(const struct sc_client *client)
+{
+    return natsConnection_Status(client->nats) == NATS_CONN_STATUS_CONNECTED;
+}
+
+void sc_client_flush(struct sc_client *client)
+{
+    if (sc_client_is_up(client))
+        natsConnection_FlushTimeout(client->nats, FLUSH_TIMEOUT_MS);
+}
+
+/* libnats would write a millisecond later. A flush writes at once and then waits for the broker's
+ * echo, so a lone message leaves now, and under load each round trip gathers the next batch. */
+static void *keep_flushing(void *context)
+{
+    struct sc_client *client = context;
+    pthread_mutex_lock(&client->flush_lock);
+    while (!client->closing) {
+        if (!client->unflushed) {
+            pthread_cond_wait(&client->flush_asked, &client->flush_lock);
+            continue;
+        }
+        client->unflushed = false;
+        pthread_mutex_unlock(&client->flush_lock);
+        sc_client_flush(client);
+        pthread_mutex_lock(&client->flush_lock);
+    }
+    pthread_mutex_unlock(&client->flush_lock);
+    return NULL;
+}
+
+static void tell_flusher(struct sc_client *client, bool *news)
+{
+    pthread_mutex_lock(&client->flush_lock);
+    *news = true;
+    pthread_mutex_unlock(&client->flush_lock);
+    pthread_cond_signal(&client->flush_asked);
+}
+
+natsStatus sc_client_send(struct sc_client *client, natsMsg *message)
+{
+    natsStatus status = message ? natsConnection_PublishMsg(client->nats, message) : NATS_NO_MEMORY;
+    natsMsg_Destroy(message);
+    if (status == NATS_OK)
+        tell_flusher(client, &client->unflushed);
+    return status;
+}
+
+static void listener_ended(void *context)
+{
+    struct sc_listener *listener = context;
+    sem_post(&listener->ended);
+}
+
+bool sc_listener_open(struct sc_listener *listener, struct sc_client *client, const char *subject,
+                      const char *queue, natsMsgHandler receive, void *context)
+{
+    natsSubscription *subscription = NULL;
+    sem_init(&listener->ended, 0, 0);
+    natsStatus status =
+        queue ? natsConnection_QueueSubscribe(&subscription, client->nats, subject, queue, receive,
+                                              context)
+              : natsConnection_Subscribe(&subscription, client->nats, subject, receive, context);
+    if (status == NATS_OK)
+        status = natsSubscription_SetOnCompleteCB(subscription, listener_ended, listener);
+    if (status == NATS_OK) {
+        listener->subscription = subscription;
+        return true;
+    }
+    natsSubscription_Destroy(subscription);
+    sc_status_set(SC_UNAVAILABLE, "cannot subscribe to %s: %s", subject,
+                  natsStatus_GetText(status));
+    return false;
+}
+
+void sc_listener_close(struct sc_listener *listener, struct sc_client *client)
+{
+    if (!listener->subscription)
+        return;
+    if (sc_client_is_up(client) &&
+        natsSubscription_DrainTimeout(listener->subscription, FLUSH_TIMEOUT_MS) == NATS_OK)
+        natsSubscription_WaitForDrainCompletion(listener->subscription, 0);
+    natsSubscription_Destroy(listener->subscription);
+    while (sem_wait(&listener->ended) != 0)
+        continue;
+    listener->subscription = NULL;
+}
+
+static natsConnection *connect_to(const char *url, struct sc_error *error)
+{
+    natsOptions *options = sc_link_options(url, "libstepchain", error);
+    if (!options)
+        return NULL;
+    natsOptions_SetFailRequestsOnDisconnect(options, true);
+    natsConnection *nats = sc_link_connect(options, url, error);
+    natsOptions_Destroy(options);
+    return nats;
+}
+
+enum sc_status sc_connect(const char *url, struct sc_client **client)
+{
+    *client = NULL;
+    if (!url)
+        url = getenv("NATS_URL");
+    if (!url || !*url)
+        return sc_status_set(SC_INVALID, "no NATS URL was given and NATS_URL is not set; for a "
+                                         "private broker, run: eval \"$(engine-ctl env)\"");
+    struct sc_error error;
+    natsConnection *nats = connect_to(url, &error);
+    if (!nats)
+        return sc_status_of(&error);
+
+    struct sc_client *made = malloc(sizeof *made);
+    if (made)
+        *made = (struct sc_client){
+            .nats = nats,
+            .flush_lock = PTHREAD_MUTEX_INITIALIZER,
+            .flush_asked = PTHREAD_COND_INITIALIZER,
+            .lock = PTHREAD_MUTEX_INITIALIZER,
+        };
+    if (!made || pthread_create(&made->flusher, NULL, keep_flushing, made) != 0) {
+        natsConnection_Destroy(nats);
+        free(made);
+        return sc_status_set(SC_UNAVAILABLE, "out of memory or threads");
+    }
+    *client = made;
+    return SC_OK;
+}
+
+void sc_close(struct sc_client *client)
+{
+    if (!client)
+        return;
+    /* All are told before any is waited for, so that their handlers wind down together. */
+    for (struct sc_worker *worker = LIST_FIRST(&client->workers); worker;
+         worker = LIST_NEXT(worker, link))
+        sc_worker_wind_down(worker);
+    while (!LIST_EMPTY(&client->workers))
+        sc_worker_stop(LIST_FIRST(&client->workers));
+    sc_listener_close(&client->notices, client);
+
+    tell_flusher(client, &client->closing);
+    natsConnection_Close(client->nats);
+    pthread_join(client->flusher, NULL);
+    natsConnection_Destroy(client->nats);
+    free(client);
+}
