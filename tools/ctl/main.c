@@ -1,4 +1,54 @@
-int main(void)
+/* engine-ctl: runs one verb, and turns its outcome into an exit status. */
+#include <locale.h>
+#include <nats/nats.h>
+
+#include "tools/ctl/command_line.h"
+#include "tools/ctl/interrupt.h"
+#include "tools/ctl/output.h"
+#include "tools/ctl/verbs.h"
+
+enum { EXIT_MISUSE = 2, NATS_CLOSE_MS = 2000 };
+
+static bool run(struct ctl *ctl, int argc, char **argv, struct sc_error *error)
 {
-    return 2;
+    if (!command_line_parse(ctl, argc, argv, error))
+        return false;
+    ctl->session = session_new(ctl_flag(ctl, "nats"), ctl_flag(ctl, "data"));
+    return ctl->verb->run(ctl, error) && output_flush(error);
+}
+
+static void explain(struct ctl *ctl, const struct sc_error *error)
+{
+    complain("%s", error->message);
+    if (ctl->misused && ctl->verb) {
+        remark("Usage: %s", verb_usage(ctl->verb, &ctl->arena));
+        remark("`engine-ctl help %s` has the options and examples.", ctl->verb->name);
+    } else if (ctl->misused) {
+        remark("`engine-ctl help` lists the verbs.");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    /* The wire is UTF-8 whatever the user's locale, and a column's width must be counted in it. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    struct ctl ctl = {
+        .operands = g_ptr_array_new(),
+        .flags =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+    };
+    struct sc_error error;
+    bool succeeded = run(&ctl, argc, argv, &error);
+    if (!succeeded)
+        explain(&ctl, &error);
+
+    session_free(ctl.session);
+    nats_CloseAndWait(NATS_CLOSE_MS);
+    g_ptr_array_unref(ctl.operands);
+    g_hash_table_unref(ctl.flags);
+    sc_arena_release(&ctl.arena);
+    interrupt_deliver();
+    if (ctl.misused)
+        return EXIT_MISUSE;
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,2 +1,27 @@
-ctl_sources = files('main.c')
-ctl_uses = [client, common]
+ctl_sources = files(
+  'broker.c',
+  'cells.c',
+  'command_line.c',
+  'csv.c',
+  'ctl.c',
+  'definitions.c',
+  'guess.c',
+  'help.c',
+  'input.c',
+  'interrupt.c',
+  'listing.c',
+  'main.c',
+  'output.c',
+  'report_view.c',
+  'reports.c',
+  'results.c',
+  'run_view.c',
+  'runs.c',
+  'schedules.c',
+  'server.c',
+  'session.c',
+  'table.c',
+  'verbs.c',
+  'watch.c',
+)
+ctl_uses = [client, common, timetable, dependency('smartcols', include_type: 'system')]

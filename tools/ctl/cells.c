@@ -1,0 +1,176 @@
+#include "tools/ctl/cells.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <time.h>
+
+#include "proto/times.h"
+#include "tools/ctl/output.h"
+
+enum { BRIEF_CHARACTERS = 72, PAYLOAD_CHARACTERS = 2000, PLAIN_EXPONENT_MAX = 20 };
+
+bool is_given(struct sc_span value)
+{
+    return value.text && sc_json_kind(value) != SC_JSON_NULL;
+}
+
+static const char *laid_out(struct sc_span value, enum json_layout layout, struct sc_arena *arena)
+{
+    g_autofree char *text = json_layout(value, layout);
+    return sc_arena_copy(arena, sc_span_of(text));
+}
+
+static const char *cut(const char *text, long characters, const char *mark, struct sc_arena *arena)
+{
+    if (g_utf8_strlen(text, -1) <= characters)
+        return text;
+    int kept = (int)(g_utf8_offset_to_pointer(text, characters - 1) - text);
+    return sc_arena_printf(arena, "%.*s%s", kept, text, mark);
+}
+
+const char *as_text(struct sc_span value, struct sc_arena *arena)
+{
+    if (!is_given(value))
+        return "";
+    const char *text = sc_json_text(value, arena);
+    return text ? text : laid_out(value, JSON_ON_ONE_LINE, arena);
+}
+
+const char *as_brief(struct sc_span value, struct sc_arena *arena)
+{
+    return cut(as_text(value, arena), BRIEF_CHARACTERS, "…", arena);
+}
+
+const char *as_payload(struct sc_span value, struct sc_arena *arena)
+{
+    if (!is_given(value))
+        return "";
+    const char *line = laid_out(value, JSON_ON_ONE_LINE, arena);
+    if (strlen(line) <= BRIEF_CHARACTERS)
+        return line;
+    return cut(laid_out(value, JSON_INDENTED, arena), PAYLOAD_CHARACTERS,
+               "…\n(--json has all of it)", arena);
+}
+
+/* Moves the point within the text: a double would round what it is given. */
+const char *as_number(struct sc_span value, struct sc_arena *arena)
+{
+    const char *text = as_text(value, arena), *unsigned_text = text + (*text == '-');
+    if (!value.text || sc_json_kind(value) != SC_JSON_NUMBER)
+        return text;
+    int mantissa = (int)strcspn(unsigned_text, "eE"), whole = (int)strcspn(unsigned_text, ".eE");
+    long exponent = unsigned_text[mantissa] ? strtol(unsigned_text + mantissa + 1, NULL, 10) : 0;
+    if (exponent > PLAIN_EXPONENT_MAX || exponent < -PLAIN_EXPONENT_MAX)
+        return text;
+
+    static const char zeros[] = "000000000000000000000";
+    G_STATIC_ASSERT(sizeof zeros > PLAIN_EXPONENT_MAX + 1);
+    int fraction = MAX(mantissa - whole - 1, 0);
+    const char *first = sc_arena_printf(arena, "%s%.*s%.*s%s", zeros, whole, unsigned_text,
+                                        fraction, unsigned_text + mantissa - fraction, zeros);
+    const char *point = first + strlen(zeros) + whole + exponent, *end = first + strlen(first);
+    while (first < point - 1 && *first == '0')
+        first++;
+    while (end > point && end[-1] == '0')
+        end--;
+    return sc_arena_printf(arena, "%s%.*s%s%.*s", *text == '-' ? "-" : "", (int)(point - first),
+                           first, end > point ? "." : "", (int)(end - point), point);
+}
+
+const char *as_time(struct sc_span value, struct sc_arena *arena)
+{
+    const char *text = as_text(value, arena);
+    int64_t instant_ns;
+    if (!sc_instant_parse(text, &instant_ns))
+        return text;
+    time_t seconds = instant_ns / SC_SECOND;
+    struct tm parts;
+    char local[64];
+    size_t length = strftime(local, sizeof local, "%F %T %Z", localtime_r(&seconds, &parts));
+    return sc_arena_copy(arena, (struct sc_span){local, length});
+}
+
+const char *duration_text(int64_t duration_ns, struct sc_arena *arena)
+{
+    static const struct {
+        int64_t large_ns, small_ns;
+        char large, small;
+    } pairs[] = {
+        {SC_DAY, SC_HOUR, 'd', 'h'},
+        {SC_HOUR, SC_MINUTE, 'h', 'm'},
+        {SC_MINUTE, SC_SECOND, 'm', 's'},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        if (duration_ns >= pairs[i].large_ns)
+            return sc_arena_printf(arena, "%" PRId64 "%c%02" PRId64 "%c",
+                                   duration_ns / pairs[i].large_ns, pairs[i].large,
+                                   duration_ns % pairs[i].large_ns / pairs[i].small_ns,
+                                   pairs[i].small);
+    }
+    int milliseconds = (int)(MAX(duration_ns, 0) / SC_MILLISECOND);
+    if (duration_ns >= SC_SECOND)
+        return sc_arena_printf(arena, "%d.%ds", milliseconds / 1000, milliseconds % 1000 / 100);
+    return milliseconds > 0 ? sc_arena_printf(arena, "%dms", milliseconds) : "<1ms";
+}
+
+const char *as_duration(struct sc_span value, struct sc_arena *arena)
+{
+    int64_t duration_ns;
+    return sc_json_integer(value, &duration_ns) ? duration_text(duration_ns, arena) : "";
+}
+
+const char *as_time_taken(struct sc_span value, struct sc_arena *arena)
+{
+    struct sc_span stated = sc_json_member(value, "duration_ns");
+    int64_t start_ns, end_ns;
+    if (is_given(stated) || !sc_instant_parse(text_in(value, "/started_at", arena), &start_ns))
+        return as_duration(stated, arena);
+    if (!sc_instant_parse(text_in(value, "/ended_at", arena), &end_ns))
+        end_ns = sc_wall_clock_ns();
+    return duration_text(end_ns - start_ns, arena);
+}
+
+const char *as_list(struct sc_span value, struct sc_arena *arena)
+{
+    if (!value.text || sc_json_kind(value) < SC_JSON_ARRAY)
+        return as_text(value, arena);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (struct sc_json_walk walk = sc_json_walk(value); sc_json_next(&walk);)
+        g_string_append_printf(list, "%s%s%s%s", list->len > 0 ? ", " : "",
+                               as_text(walk.key, arena), walk.in_object ? "=" : "",
+                               as_text(walk.value, arena));
+    return sc_arena_copy(arena, sc_span_of(list->str));
+}
+
+const char *text_in(struct sc_span value, const char *pointer, struct sc_arena *arena)
+{
+    return as_text(sc_json_follow(value, pointer), arena);
+}
+
+int64_t integer_in(struct sc_span value, const char *pointer)
+{
+    int64_t integer;
+    return sc_json_integer(sc_json_follow(value, pointer), &integer) ? integer : 0;
+}
+
+bool is_true_in(struct sc_span value, const char *pointer)
+{
+    return sc_span_equal(sc_json_follow(value, pointer), SC_LITERAL("true"));
+}
+
+struct sc_span array_in(struct sc_span value, const char *pointer)
+{
+    struct sc_span array = sc_json_follow(value, pointer);
+    return array.text && sc_json_kind(array) == SC_JSON_ARRAY ? array : SC_LITERAL("[]");
+}
+
+const char *count_text(int64_t count, const char *noun, struct sc_arena *arena)
+{
+    return sc_arena_printf(arena, "%" PRId64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *joined(const char *first, const char *separator, const char *second,
+                   struct sc_arena *arena)
+{
+    return sc_arena_printf(arena, "%s%s%s", first, *first && *second ? separator : "", second);
+}

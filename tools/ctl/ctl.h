@@ -1,0 +1,62 @@
+/* ctl.h: what a verb is, and what it is given.
+ *
+ * A verb is a row in its file's table and a function. The row drives the parser, the checks of
+ * options and operands, the help and the suggestions, so the function begins with good input. */
+#pragma once
+
+#include <glib.h>
+
+#include "proto/names.h"
+#include "tools/ctl/session.h"
+
+struct ctl;
+
+struct flag {
+    const char *name;
+    const char *value;    /* as the help calls it; NULL for a switch */
+    sc_text_check *check; /* may be NULL */
+    const char *help;
+};
+
+/* Lists that end in a zeroed item, written in place. */
+#define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
+#define LINES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+struct verb {
+    const char *name;     /* one word, or a group's word and its own */
+    const char *operands; /* "TYPE [REQUEST]" or "FILE...": also says how many; may be NULL */
+    const char *summary;
+    const char *const *details; /* may be NULL */
+    const char *const *examples;
+    const struct flag *flags; /* may be NULL */
+    bool (*run)(struct ctl *ctl, struct sc_error *error);
+};
+
+struct ctl {
+    const struct verb *verb;
+    GPtrArray *operands;
+    GHashTable *flags; /* from a name to the array of its values */
+    bool json;
+    bool misused; /* the failure is the command line's, which has an exit status of its own */
+    struct session *session;
+    struct sc_arena arena; /* lasts as long as the program */
+};
+
+/* For `return misuse(ctl, error, format, ...)`. */
+#define misuse(ctl, error, ...)                                                                    \
+    ((ctl)->misused = true, sc_fail(error, SC_CODE_INVALID, __VA_ARGS__))
+
+/* NULL past the last. */
+const char *ctl_operand(const struct ctl *ctl, unsigned index);
+
+/* The last value given, "" for a switch, or NULL. */
+const char *ctl_flag(const struct ctl *ctl, const char *name);
+
+/* Every value given, or NULL. */
+const GPtrArray *ctl_flag_values(const struct ctl *ctl, const char *name);
+
+/* session_ask(), with an answer that lasts. */
+struct sc_span ctl_ask(struct ctl *ctl, const char *subject, cJSON *body, struct sc_error *error);
+
+/* `text` as one word for a shell, quoted only if it must be. */
+const char *shell_word(const char *text, struct sc_arena *arena);

@@ -1,0 +1,32 @@
+/* input.h: what users give a verb: JSON in files, and the values of options. */
+#pragma once
+
+#include "proto/vocabulary.h"
+#include "tools/ctl/ctl.h"
+
+/* The JSON in a file, or for "-" on standard input; absent on failure. Lasts as the arena does. */
+struct sc_span read_json_file(const char *path, struct sc_arena *arena, struct sc_error *error);
+
+/* Whether something other than a folder is there, or it is "-". */
+bool names_a_file(const char *operand);
+
+/* Checks for a flag's row, each with the function that then reads the value. */
+sc_text_check count_fault;
+int64_t flag_count(const struct ctl *ctl, const char *name, int64_t fallback);
+
+sc_text_check duration_fault;
+int64_t flag_duration(const struct ctl *ctl, const char *name, int64_t fallback_ns);
+
+/* An instant, a date (its start, in the local zone), or a duration (that long ago). */
+#define WHEN_EXPLAINED "WHEN is an instant (2026-03-31T18:30:00Z), a date, or a time ago (2h, 7d)."
+sc_text_check moment_fault;
+int64_t flag_moment(const struct ctl *ctl, const char *name, int64_t fallback_ns);
+
+sc_text_check date_fault;
+
+/* For the check of a flag that takes one of a vocabulary's words. */
+const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text);
+
+/* Adds every KEY=VALUE of --label as the body's `labels`. */
+sc_text_check label_fault;
+void add_labels(const struct ctl *ctl, cJSON *body);

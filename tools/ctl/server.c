@@ -1,0 +1,135 @@
+/* The verbs about the server as a whole. */
+#include "proto/answer.h"
+#include "proto/subjects.h"
+#include "tools/common/places.h"
+#include "tools/ctl/output.h"
+#include "tools/ctl/table.h"
+#include "tools/ctl/verbs.h"
+
+enum { NAP_MS = 50 };
+
+static const char *as_broker(struct sc_span broker, struct sc_arena *arena)
+{
+    return joined(text_in(broker, "/url", arena), ", private to ", text_in(broker, "/data", arena),
+                  arena);
+}
+
+static const char *as_catch(struct sc_span state, struct sc_arena *arena)
+{
+    const char *word = as_text(state, arena);
+    if (strcmp(word, "on") == 0)
+        return "on: a start that is published while the engine is down is kept";
+    if (strcmp(word, "off") == 0)
+        return "off: without JetStream, a start that is published while the engine is down is lost";
+    return word;
+}
+
+static void print_status(struct sc_span status)
+{
+    static const struct column fields[] = {
+        {"Broker", "/broker", as_broker, PLAIN},
+        {"Version", "/engine/version", as_text, PLAIN},
+        {"Open runs", "/engine/open_runs", as_text, PLAIN},
+        {"Catch", "/engine/catch", as_catch, PLAIN},
+        {0},
+    };
+    static const struct column role_columns[] = {
+        {"ROLE", "/role", as_text, PLAIN},   {"STATE", "/state", as_text, STATUS},
+        {"HOST", "/host", as_text, PLAIN},   {"PROCESS", "/pid", as_text, RIGHT},
+        {"SINCE", "/since", as_time, PLAIN}, {0},
+    };
+    static const struct column subject_columns[] = {
+        {"SUBJECT", "/subject", as_text, PLAIN},
+        {"UNANSWERED", "/unanswered", as_text, RIGHT},
+        {"WAITING", "/waiting", as_text, RIGHT},
+        {"NO WORKER", "/no_worker", as_text, RIGHT},
+        {0},
+    };
+    print_fields(fields, status);
+    print_section(role_columns, array_in(status, "/roles"));
+    print_section(subject_columns, array_in(status, "/engine/subjects"));
+}
+
+/* A role that is missing until `expected_until_ns`, on the wall clock, may be on its way. */
+static struct sc_span find_claim(struct ctl *ctl, const struct role *role,
+                                 int64_t expected_until_ns)
+{
+    for (;; nats_Sleep(NAP_MS)) {
+        struct sc_span claim =
+            session_probe(ctl->session, role->presence_subject, "{}", &ctl->arena);
+        if (claim.text || sc_wall_clock_ns() >= expected_until_ns)
+            return claim;
+    }
+}
+
+static void add_roles(struct ctl *ctl, cJSON *status)
+{
+    cJSON *rows = cJSON_AddArrayToObject(status, "roles");
+    int64_t expected_until_ns = 0;
+    for (int i = 0; i < ROLE_COUNT; i++) {
+        struct sc_span claim = find_claim(ctl, &roles[i], expected_until_ns);
+        int64_t since_ns = integer_in(claim, "/serving_since_ns");
+        cJSON *row = sc_add_object_item(rows);
+        sc_add_text(row, "role", roles[i].name);
+        sc_add_text(row, "state", claim.text ? "up" : "down");
+        sc_add_json(row, "host", sc_json_member(claim, "host"));
+        sc_add_json(row, "pid", sc_json_member(claim, "pid"));
+        sc_add_instant(row, "since", since_ns == INT64_MAX ? 0 : since_ns);
+        /* The roles of one server start one after another. */
+        expected_until_ns =
+            MAX(expected_until_ns, MIN(since_ns, sc_wall_clock_ns()) + SESSION_GRACE_NS);
+    }
+}
+
+static bool status(struct ctl *ctl, struct sc_error *error)
+{
+    if (!session_connect(ctl->session, error))
+        return false;
+    struct sc_span engine = ctl_ask(ctl, SC_SUBJECT_STATUS, cJSON_CreateObject(), error);
+    if (!ctl->session->broker.url)
+        return false;
+    cJSON *status = engine.text ? sc_answer_new() : sc_refusal_new(error);
+    cJSON *broker = body_with("url", sc_public_url(ctl->session->broker.url).text);
+    sc_add_text(broker, "data", ctl->session->broker.data_dir);
+    cJSON_AddItemToObject(status, "broker", broker);
+    add_roles(ctl, status);
+    sc_add_json(status, "engine", engine);
+    (ctl->json ? print_json : print_status)(json_of(status, &ctl->arena));
+    return engine.text != NULL;
+}
+
+static bool env(struct ctl *ctl, struct sc_error *error)
+{
+    /* NATS_URL is most likely what this verb printed for an earlier server. */
+    if (!ctl_flag(ctl, "data")) {
+        g_autofree char *data_dir = default_data_dir();
+        broker_release(&ctl->session->broker);
+        broker_choose(&ctl->session->broker, ctl_flag(ctl, "nats"), data_dir);
+    }
+    if (!session_connect(ctl->session, error))
+        return false;
+    const char *url = ctl->session->broker.url;
+    if (ctl->json)
+        print_json(json_of(body_with("NATS_URL", url), &ctl->arena));
+    else
+        say("export NATS_URL=%s", shell_word(url, &ctl->arena));
+    return true;
+}
+
+const struct verb server_verbs[] = {
+    {
+        .name = "status",
+        .summary = "show the broker, the roles and the subjects that have work",
+        .details = LINES("The exit status is 0 only if the engine answers."),
+        .examples = LINES("engine-ctl status"),
+        .run = status,
+    },
+    {
+        .name = "env",
+        .summary = "print `export NATS_URL=…` for workers and other clients",
+        .details = LINES("The URL has the private broker's secret in it."),
+        .examples = LINES("eval \"$(engine-ctl env)\""),
+        .run = env,
+    },
+    {0},
+};

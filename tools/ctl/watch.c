@@ -1,0 +1,142 @@
+#include "tools/ctl/watch.h"
+
+#include "proto/reports.h"
+#include "proto/subjects.h"
+#include "tools/ctl/output.h"
+#include "tools/ctl/run_view.h"
+
+#define LIVE_PAUSE_NS (100 * SC_MILLISECOND)
+#define QUIET_PAUSE_NS SC_SECOND
+
+/* A look at a long chain is costly for the server, so it is followed by this many times its own
+ * length in rest. */
+enum { REST_FACTOR = 4 };
+
+struct sight {
+    bool open;
+    const char *status;
+    struct sc_span run; /* may be absent */
+};
+
+struct quarry {
+    const char *noun, *show_verb;
+    const char *subject, *id_member, *notices;
+    bool (*look)(struct ctl *ctl, const char *id, struct sight *sight, struct sc_arena *arena,
+                 struct sc_error *error);
+};
+
+bool wants_to_wait(const struct ctl *ctl)
+{
+    return ctl_flag(ctl, "wait") || ctl_flag(ctl, "timeout");
+}
+
+struct sc_span glance_at_run(struct ctl *ctl, const char *id, struct sc_arena *arena,
+                             struct sc_error *error)
+{
+    cJSON *body = body_with("instance_id", id);
+    cJSON_AddFalseToObject(body, "payloads");
+    return sc_json_member(session_ask(ctl->session, SC_SUBJECT_INSTANCES_GET, body, arena, error),
+                          "instance");
+}
+
+static bool look_at_run(struct ctl *ctl, const char *id, struct sight *sight,
+                        struct sc_arena *arena, struct sc_error *error)
+{
+    sight->run = glance_at_run(ctl, id, arena, error);
+    sight->status = text_in(sight->run, "/status", arena);
+    sight->open = sc_run_is_open(sc_word_value(&sc_run_statuses, sight->status));
+    return sight->run.text != NULL;
+}
+
+static bool look_at_report(struct ctl *ctl, const char *id, struct sight *sight,
+                           struct sc_arena *arena, struct sc_error *error)
+{
+    struct sc_span answer = session_ask(ctl->session, SC_REPORT_SUBJECT_INSTANCES_GET,
+                                        body_with("report_instance_id", id), arena, error);
+    if (!answer.text)
+        return false;
+    sight->status = text_in(answer, "/instance/state", arena);
+    sight->open = sc_report_is_open(sc_word_value(&sc_report_states, sight->status));
+    const char *run_id = text_in(answer, "/instance/instance_id", arena);
+    if (!sight->open || !*run_id)
+        return true;
+    /* The start may not have reached the engine yet. */
+    sight->run = glance_at_run(ctl, run_id, arena, error);
+    return sight->run.text || error->code == SC_CODE_NOT_FOUND;
+}
+
+/* With no frame to show it, a missing worker would look like a hang. */
+static bool tell_of_missing_worker(struct sc_span run, struct sc_arena *arena)
+{
+    for (struct sc_json_walk step = sc_json_walk(array_in(run, "/steps")); sc_json_next(&step);) {
+        if (strcmp(text_in(step.value, "/waiting_for", arena), "worker") == 0) {
+            complain("still waiting, though no worker serves %s; start one for the step %s",
+                     text_in(step.value, "/subject", arena), text_in(step.value, "/name", arena));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool follow(struct ctl *ctl, const struct quarry *quarry, const char *id,
+                   struct sc_error *error)
+{
+    int64_t began_ns = sc_monotonic_ns();
+    for (bool told = false;;) {
+        SC_ARENA(arena);
+        struct sight sight = {0};
+        int64_t looked_ns = sc_monotonic_ns();
+        if (!quarry->look(ctl, id, &sight, &arena, error))
+            return false;
+        if (!sight.open)
+            return true;
+        bool live = !ctl->json && frame_height_max() > 0;
+        if (live)
+            draw_progress(sc_arena_printf(&arena, "%s %s: %s", quarry->noun, id, sight.status),
+                          sight.run);
+        else if (!told && looked_ns - began_ns > SESSION_GRACE_NS)
+            told = tell_of_missing_worker(sight.run, &arena);
+        int64_t rest_ns = REST_FACTOR * (sc_monotonic_ns() - looked_ns);
+        int64_t pause_ns = live ? CLAMP(rest_ns, LIVE_PAUSE_NS, QUIET_PAUSE_NS) : QUIET_PAUSE_NS;
+        if (!session_pause(ctl->session, pause_ns, quarry->id_member, id, error))
+            return false;
+    }
+}
+
+static struct sc_span watch(struct ctl *ctl, const struct quarry *quarry, const char *id,
+                            struct sc_error *error)
+{
+    /* An outage is outlasted, but a server that was never there is an error. */
+    if (!ctl->session->was_answered &&
+        !ctl_ask(ctl, quarry->subject, body_with(quarry->id_member, id), error).text)
+        return SC_NO_SPAN;
+    session_begin_waiting(ctl->session, quarry->notices, flag_duration(ctl, "timeout", 0));
+    if (follow(ctl, quarry, id, error))
+        return ctl_ask(ctl, quarry->subject, body_with(quarry->id_member, id), error);
+    if (error->code == SC_CODE_UNAVAILABLE)
+        sc_error_set(error, error->code,
+                     "%s; the %s goes on, and `engine-ctl %s %s --wait` follows it", error->message,
+                     quarry->noun, quarry->show_verb, shell_word(id, &ctl->arena));
+    return SC_NO_SPAN;
+}
+
+struct sc_span watch_run(struct ctl *ctl, const char *id, struct sc_error *error)
+{
+    static const struct quarry run = {
+        "run", "show", SC_SUBJECT_INSTANCES_GET, "instance_id", SC_FINISHED_PREFIX ">", look_at_run,
+    };
+    return watch(ctl, &run, id, error);
+}
+
+struct sc_span watch_report(struct ctl *ctl, const char *id, struct sc_error *error)
+{
+    static const struct quarry report = {
+        "report",
+        "report show",
+        SC_REPORT_SUBJECT_INSTANCES_GET,
+        "report_instance_id",
+        SC_REPORT_FINISHED_PREFIX ">",
+        look_at_report,
+    };
+    return watch(ctl, &report, id, error);
+}
