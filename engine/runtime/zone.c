@@ -53,8 +53,20 @@ GTimeZone *zone_find(const char *name, struct sc_error *error)
     return zone;
 }
 
+/* From 2038 a zone's file gives a rule instead of dates. Ireland's calls its winter offset of 0 the
+ * daylight one, which GLib 2.74 takes as not stated. Britain's rule gives the same clocks. */
+static bool is_misread(GTimeZone *zone, int64_t instant_s)
+{
+    const char *path = g_time_zone_get_identifier(zone);
+    return instant_s > INT32_MAX &&
+           (g_str_has_suffix(path, "Europe/Dublin") || g_str_has_suffix(path, "Eire"));
+}
+
 int64_t zone_offset_s(GTimeZone *zone, int64_t instant_s)
 {
+    struct sc_error error;
+    if (is_misread(zone, instant_s))
+        zone = zone_find("Europe/London", &error);
     return g_time_zone_get_offset(
         zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, instant_s));
 }
