@@ -27,7 +27,8 @@
  * but an `unavailable` refusal.
  *
  * Its id is its idempotency key, and passes sc_id_fault(). Only the job's name and the scheduled
- * instant go into it, so not even a lost database fires one instant under two keys. */
+ * instant go into it, so not even a lost database fires one instant under two keys.
+ * The other two are that instant, in UTC, and its date in the job's zone. */
 #define SC_HEADER_FIRING_ID "X-Schedule-Firing-Id"
-#define SC_HEADER_SCHEDULED_AT "X-Schedule-Scheduled-At" /* RFC 3339 in UTC */
-#define SC_HEADER_AS_OF "X-Schedule-As-Of"               /* YYYY-MM-DD in the job's zone */
+#define SC_HEADER_SCHEDULED_AT "X-Schedule-Scheduled-At"
+#define SC_HEADER_AS_OF "X-Schedule-As-Of"

@@ -31,9 +31,9 @@ struct firing_id firing_id(const char *job, int64_t scheduled_ns)
     struct sc_time_text instant = sc_instant_text(scheduled_ns);
     g_autofree char *digest = NULL;
     if (strlen(job) + strlen("@") + strlen(instant.text) > SC_ID_BYTES_MAX)
-        job = digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, job, -1);
+        digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, job, -1);
     struct firing_id id;
-    snprintf(id.text, sizeof id.text, "%s@%s", job, instant.text);
+    snprintf(id.text, sizeof id.text, "%s@%s", digest ? digest : job, instant.text);
     return id;
 }
 

@@ -1,0 +1,31 @@
+#include "tests/scheduler/helpers.h"
+
+const char *put_job(struct world *world, const char *name, const char *cron)
+{
+    return world_ok(world, SC_SUBJECT_JOBS_PUT,
+                    json("{'name':'%s','cron':'%s','subject':'to.%s'}", name, cron, name));
+}
+
+const char *job_at(struct world *world, const char *name, const char *pointer)
+{
+    const char *page = world_ok(world, SC_SUBJECT_JOBS_LIST, json("{'prefix':'%s'}", name));
+    return text_at(page, textf("/jobs/0%s", pointer));
+}
+
+const char *id_of(const struct call *firing)
+{
+    return sc_message_header(firing->message, SC_HEADER_FIRING_ID);
+}
+
+const char *scheduled_at(const struct call *firing)
+{
+    return sc_message_header(firing->message, SC_HEADER_SCHEDULED_AT);
+}
+
+const struct call *firing_after(struct responder *responder, const struct call *previous)
+{
+    const struct call *firing;
+    WAIT_UNTIL(
+        (firing = next_call(responder), !previous || !g_str_equal(id_of(firing), id_of(previous))));
+    return firing;
+}
