@@ -1,0 +1,68 @@
+/* definition.h: a workflow, parsed and checked. It never changes once it is made. */
+#pragma once
+
+#include <glib.h>
+
+#include "engine/core/template.h"
+
+/* How a command is sent, and for how long. */
+struct policy {
+    const char *subject;
+    int64_t deadline_ns;
+    int64_t heartbeat_ns; /* 0 where none is stated */
+    int attempts;
+    int64_t backoff_ns, max_backoff_ns;
+};
+
+/* One case of a select. A NULL branch is the top level, which every chain has. */
+struct branch {
+    const struct select *select;
+    const char *value;
+};
+
+struct select {
+    size_t index; /* in the definition's list */
+    const struct branch *within;
+    const struct pointer *pointer;
+    size_t case_count;
+    struct branch cases[];
+};
+
+struct step {
+    const char *path; /* of its object in the definition, for messages */
+    const char *name;
+    const char *result;
+    const struct branch *within;
+
+    struct policy command;
+    const struct input_template *input; /* NULL: the request and all results */
+    const struct policy *compensation;  /* may be NULL */
+    bool undo_if_warned;
+
+    const struct pointer *for_each; /* may be NULL */
+    size_t parallel, tolerate;
+};
+
+struct definition {
+    struct sc_span text;
+    const char *type;
+    const char *owner; /* may be NULL */
+    bool stops_on_failure;
+    const struct policy *terminal_compensation; /* may be NULL */
+
+    /* Those of all cases, in the order written, so a select precedes what is within it. */
+    GPtrArray *steps, *selects;
+    struct sc_arena arena;
+
+    /* For whoever stores it. */
+    int64_t id, version;
+};
+
+/* Copies `text`. The caller frees the definition. */
+struct definition *definition_parse(struct sc_span text, struct sc_error *error);
+
+/* Accepts NULL. */
+void definition_free(struct definition *definition);
+
+/* The rules that span steps, which the parse applies last. */
+SC_MUST_CHECK bool definition_check(const struct definition *definition, struct sc_error *error);

@@ -1,0 +1,91 @@
+/* A run's way back: one undo at a time, last first, and then the terminal compensation. */
+#include "engine/core/run.h"
+
+#include <assert.h>
+
+#include "engine/core/batch.h"
+
+static bool is_to_be_undone(const struct task *task)
+{
+    const struct step *step = task_step(task);
+    if (!step->compensation)
+        return false;
+    if (task->state == TASK_WARNED)
+        return step->undo_if_warned;
+    return task->state == TASK_COMPLETED || task_may_have_acted(task);
+}
+
+static bool awaits_undo(const struct task *task)
+{
+    return task && (task->undo ? !task_has_ended(task->undo) : is_to_be_undone(task));
+}
+
+/* A for_each step has sent nothing itself: only its items are undone. */
+static bool finds_undo_in_step(const struct task *step, struct task_key *key)
+{
+    if (!step || !task_step(step)->for_each) {
+        key->item = NO_ITEM;
+        return awaits_undo(step);
+    }
+    int count = step->batch ? (int)step->batch->count : 0;
+    for (key->item = MIN(key->item, count - 1); key->item >= 0; key->item--) {
+        if (awaits_undo(step->batch->items[key->item]))
+            return true;
+    }
+    return false;
+}
+
+static struct task *next_compensation(struct run *run)
+{
+    for (struct task_key *key = &run->unwinding; key->step >= 0; key->step--) {
+        if (finds_undo_in_step(run->steps[key->step], key))
+            return run_task(run, *key);
+        key->item = INT_MAX;
+    }
+    struct task *terminal = run_task(run, (struct task_key){run->chain.length, NO_ITEM, true});
+    return task_has_ended(terminal) ? NULL : terminal;
+}
+
+static enum sc_run_status end_of_unwinding(const struct run *run)
+{
+    bool sent_any = false;
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        const struct task *task = run->tasks->pdata[i];
+        if (task->key.undo && task->state == TASK_FAILED)
+            return SC_RUN_COMPENSATION_FAILED;
+        sent_any |= task->key.undo;
+    }
+    if (run->cancelled)
+        return SC_RUN_CANCELLED;
+    return sent_any ? SC_RUN_COMPENSATED : SC_RUN_FAILED;
+}
+
+void run_go_back(struct run *run, struct decision *decision)
+{
+    assert(run->status == SC_RUN_COMPENSATING);
+    struct task *compensation = next_compensation(run);
+    if (!compensation)
+        run_end(run, end_of_unwinding(run), decision);
+    else if (compensation->state == TASK_PENDING)
+        task_open(compensation, decision);
+}
+
+void run_unwind(struct run *run, struct decision *decision)
+{
+    assert(run->reason != SC_REASON_NONE);
+    run->status = SC_RUN_COMPENSATING;
+    run->ended_at_ns = 0;
+    run->unwinding = (struct task_key){run->chain.length - 1, INT_MAX, true};
+    decide_save_run(decision, run);
+    run_go_back(run, decision);
+}
+
+bool run_leaves_in_place(const struct run *run, int step)
+{
+    const struct task *task = run->steps[step];
+    bool unwinds =
+        run->reason != SC_REASON_NONE && (run->cancelled || !run->definition->stops_on_failure);
+    if (!unwinds || !task || !task_step(task)->compensation || task_step(task)->undo_if_warned)
+        return false;
+    return task->batch ? task->batch->warned > 0 : task->state == TASK_WARNED;
+}

@@ -1,0 +1,316 @@
+#include "engine/core/task.h"
+
+#include <assert.h>
+
+#include "engine/core/memory.h"
+#include "engine/core/run.h"
+#include "proto/bounds.h"
+#include "proto/times.h"
+
+static const char *const state_words[] = {
+    [TASK_PENDING] = "pending",         [TASK_READY] = "ready",         [TASK_SENT] = "sent",
+    [TASK_TURNED_AWAY] = "turned_away", [TASK_ACCEPTED] = "accepted",   [TASK_BACKOFF] = "backoff",
+    [TASK_GATHERING] = "gathering",     [TASK_COMPLETED] = "completed", [TASK_WARNED] = "warned",
+    [TASK_FAILED] = "failed",
+};
+const struct sc_vocabulary task_states = SC_VOCABULARY(state_words);
+
+static const int64_t default_silence_ns = 30 * SC_SECOND;
+static const int64_t first_rebuff_ns = 25 * SC_MILLISECOND, longest_rebuff_ns = SC_SECOND / 2;
+
+/* Until then a task that is simply ready or sent has no row: recovery derives it from the steps
+ * before it, and starts its deadline afresh. */
+static const int64_t rowless_ns = SC_SECOND;
+
+/* A send this near the deadline could not be turned away in time, which would hide the reason. */
+static const int64_t last_call_ns = 100 * SC_MILLISECOND;
+
+enum { NOTED_FAILURES_MAX = 100 };
+
+void task_enter(struct task *task, enum task_state state, struct decision *decision)
+{
+    task->state = state;
+    decide_moved(decision, task);
+    if (task->has_row || task->key.undo || (state != TASK_READY && state != TASK_SENT))
+        decide_save_task(decision, task);
+}
+
+static void set_message(struct task *task, char *message)
+{
+    g_free(task->message);
+    task->message = message;
+}
+
+static void end(struct task *task, enum task_state state, char *message, struct decision *decision)
+{
+    assert(task_is_open(task));
+    set_message(task, message);
+    task->ended_at_ns = decision->now.wall_ns;
+    task_enter(task, state, decision);
+}
+
+void task_succeed(struct task *task, struct sc_span result, char *message,
+                  struct decision *decision)
+{
+    task->result = result;
+    end(task, message ? TASK_WARNED : TASK_COMPLETED, message, decision);
+}
+
+void task_fail(struct task *task, enum sc_reason reason, char *message, struct decision *decision)
+{
+    assert(reason != SC_REASON_NONE && message);
+    task->reason = reason;
+    end(task, TASK_FAILED, message, decision);
+}
+
+void task_open(struct task *task, struct decision *decision)
+{
+    assert(task->state == TASK_PENDING);
+    task->opened_at_ns = task->alive_at_ns = decision->now.clock_ns;
+    task_enter(task, TASK_READY, decision);
+}
+
+void task_forgive(struct task *task, struct decision *decision)
+{
+    assert(task->state == TASK_FAILED);
+    task->failures_forgiven = task->failures;
+    task->deadline_at_ns = NEVER;
+    task->ended_at_ns = 0;
+    task->reason = SC_REASON_NONE;
+    task->succeeded_late = false;
+    task->silences = task->rebuffs = 0;
+    set_message(task, NULL);
+    task_enter(task, TASK_PENDING, decision);
+}
+
+/* ---- Time ---- */
+
+static int64_t doubled(int64_t first_ns, int times, int64_t longest_ns)
+{
+    for (; times > 0 && first_ns > 0 && first_ns < longest_ns; times--)
+        first_ns *= 2;
+    return MIN(first_ns, longest_ns);
+}
+
+/* Up to a quarter less, so that tasks that failed together do not return together. It comes from
+ * the task's id, which is random, so that the core needs no source of chance. */
+static int64_t jittered(const struct task *task, int64_t pause_ns)
+{
+    uint32_t seed =
+        g_str_hash(task_id_text(task).text) + (uint32_t)(task->failures + task->rebuffs);
+    return pause_ns - pause_ns / 1024 * ((seed * 2654435761U) >> 24);
+}
+
+int64_t task_silence_allowed(const struct task *task)
+{
+    if (task->policy->heartbeat_ns > 0)
+        return task->policy->heartbeat_ns;
+    return doubled(default_silence_ns, task->silences, SC_DAY);
+}
+
+static void await_sign_of_life(struct task *task, struct moment now)
+{
+    bool may_be_silent = task->state == TASK_ACCEPTED && task->policy->heartbeat_ns == 0;
+    task->wake_at_ns = may_be_silent ? NEVER : now.clock_ns + task_silence_allowed(task);
+}
+
+int64_t task_due(const struct task *task)
+{
+    if (!task_is_open(task) || task->state == TASK_GATHERING)
+        return NEVER;
+    int64_t due_ns =
+        MIN(task->deadline_at_ns, task->state == TASK_READY ? NEVER : task->wake_at_ns);
+    return task->has_row ? due_ns : MIN(due_ns, task->opened_at_ns + rowless_ns);
+}
+
+static bool has_lost_heart(const struct task *task, struct moment now)
+{
+    bool owes_an_answer = task->attempts > task->failures && task->state != TASK_TURNED_AWAY;
+    return task->policy->heartbeat_ns > 0 && owes_an_answer &&
+           now.clock_ns - task->alive_at_ns > task->policy->heartbeat_ns;
+}
+
+static void miss_deadline(struct task *task, struct decision *decision)
+{
+    const struct policy *policy = task->policy;
+    enum sc_reason reason = SC_REASON_DEADLINE_EXCEEDED;
+    GString *message = g_string_new("");
+    g_string_printf(message, "the deadline of %s passed ",
+                    sc_duration_text(policy->deadline_ns).text);
+    if (task->found_no_worker) {
+        reason = SC_REASON_NO_WORKER;
+        g_string_append_printf(message, "with no worker listening on %s", policy->subject);
+    } else if (has_lost_heart(task, decision->now)) {
+        reason = SC_REASON_NO_HEARTBEAT;
+        g_string_append_printf(message, "with no sign of life from the worker on %s for over %s",
+                               policy->subject, sc_duration_text(policy->heartbeat_ns).text);
+    } else if (task->state == TASK_TURNED_AWAY) {
+        g_string_append_printf(message, "with the workers on %s still busy", policy->subject);
+    } else {
+        g_string_append_printf(message, "before a worker on %s completed the step",
+                               policy->subject);
+    }
+    if (task->message)
+        g_string_append_printf(message, "; attempt %d had failed: %s", task->failures,
+                               task->message);
+    task_fail(task, reason, g_string_free(message, false), decision);
+}
+
+void task_on_timer(struct task *task, struct decision *decision)
+{
+    assert(task_due(task) <= decision->now.clock_ns);
+    if (decision->now.clock_ns >= task->deadline_at_ns) {
+        miss_deadline(task, decision);
+    } else if (task->state != TASK_READY && decision->now.clock_ns >= task->wake_at_ns) {
+        task->silences += task->state == TASK_SENT;
+        task_enter(task, TASK_READY, decision);
+    } else {
+        decide_moved(decision, task);
+        decide_save_task(decision, task);
+    }
+}
+
+/* ---- Messages ---- */
+
+void task_on_sent(struct task *task, struct decision *decision)
+{
+    assert(task->state == TASK_READY);
+    struct moment now = decision->now;
+    if (task->started_at_ns == 0)
+        task->started_at_ns = now.wall_ns;
+    if (task->deadline_at_ns == NEVER || task->attempts == task->failures)
+        task->alive_at_ns = now.clock_ns;
+    if (task->deadline_at_ns == NEVER)
+        task->deadline_at_ns = now.clock_ns + task->policy->deadline_ns;
+    task->attempts = task->failures + 1;
+    task->doubts++;
+    task->found_no_worker = false;
+    task_enter(task, TASK_SENT, decision);
+    await_sign_of_life(task, now);
+}
+
+void task_on_heartbeat(struct task *task, struct decision *decision)
+{
+    task->alive_at_ns = decision->now.clock_ns;
+    if (task->state == TASK_SENT || task->state == TASK_ACCEPTED)
+        await_sign_of_life(task, decision->now);
+    decide_moved(decision, task);
+}
+
+void task_on_outage(struct task *task, struct decision *decision)
+{
+    task_on_heartbeat(task, decision);
+    if (task->state != TASK_SENT && task->state != TASK_TURNED_AWAY)
+        return;
+    /* Not saved: recovery reads both states as this one. */
+    task->state = TASK_READY;
+}
+
+/* Entries that do not fit are left out: an answer is not refused for its log. */
+static void append_log(struct task *task, struct sc_span entries)
+{
+    if (!entries.text)
+        return;
+    GString *log = g_string_new(task->log);
+    for (struct sc_json_walk walk = sc_json_walk(entries); sc_json_next(&walk);) {
+        if (log->len + walk.value.length < SC_LOG_BYTES_MAX)
+            g_string_append_printf(log, "%s%.*s", log->len > 0 ? "," : "",
+                                   SC_SPAN_ARGS(walk.value));
+    }
+    g_free(task->log);
+    task->log = g_string_free(log, false);
+}
+
+static char *words_of(const struct answer *answer, const char *fallback)
+{
+    const char *words = answer->message && *answer->message ? answer->message : fallback;
+    return g_utf8_make_valid(words, (gssize)strnlen(words, SC_MESSAGE_BYTES_MAX));
+}
+
+static void take_failure(struct task *task, const struct answer *answer, struct decision *decision)
+{
+    const struct policy *policy = task->policy;
+    char *message = words_of(answer, "the worker answered failed, with no message");
+    int spent = ++task->failures - task->failures_forgiven;
+    task->doubts = task->silences = task->rebuffs = 0;
+    if (spent <= NOTED_FAILURES_MAX)
+        decide_note(decision,
+                    (struct note){task->run, task, HAPPENING_ATTEMPT_FAILED,
+                                  g_strdup_printf("attempt %d: %s", task->failures, message)});
+    if (answer->never_retry || spent >= policy->attempts) {
+        task_fail(task, SC_REASON_STEP_FAILED, message, decision);
+        return;
+    }
+    set_message(task, message);
+    int64_t pause_ns = doubled(policy->backoff_ns, spent - 1, policy->max_backoff_ns);
+    task->wake_at_ns = decision->now.clock_ns + jittered(task, pause_ns);
+    task_enter(task, TASK_BACKOFF, decision);
+}
+
+static void take_rebuff(struct task *task, bool no_worker, struct decision *decision)
+{
+    /* An accepted command stays in doubt, whatever became of its other deliveries. */
+    task->doubts = MAX(task->doubts - 1, task->state == TASK_ACCEPTED);
+    if (task->state != TASK_SENT)
+        return;
+    task->found_no_worker = no_worker;
+    int64_t pause_ns = doubled(first_rebuff_ns, task->rebuffs++, longest_rebuff_ns);
+    task->wake_at_ns = decision->now.clock_ns + jittered(task, pause_ns);
+    if (task->wake_at_ns > task->deadline_at_ns - last_call_ns)
+        task->wake_at_ns = NEVER;
+    task_enter(task, TASK_TURNED_AWAY, decision);
+}
+
+static void take_acceptance(struct task *task, struct decision *decision)
+{
+    task->doubts = MAX(task->doubts, 1);
+    /* After a recovery the acceptance can be of a send that left no row. */
+    if (task->deadline_at_ns == NEVER)
+        task->deadline_at_ns = decision->now.clock_ns + task->policy->deadline_ns;
+    task_enter(task, TASK_ACCEPTED, decision);
+    await_sign_of_life(task, decision->now);
+}
+
+static void take_answer(struct task *task, const struct answer *answer, struct decision *decision)
+{
+    struct sc_span result = answer->result.text ? answer->result : SC_JSON_NULL_TEXT;
+    switch (answer->kind) {
+    case ANSWER_COMPLETED:
+        task_succeed(task, span_copy(result), NULL, decision);
+        break;
+    case ANSWER_WARNED:
+        task_succeed(task, span_copy(result), words_of(answer, "the worker gave no message"),
+                     decision);
+        break;
+    case ANSWER_FAILED:
+        take_failure(task, answer, decision);
+        break;
+    case ANSWER_ACCEPTED:
+        take_acceptance(task, decision);
+        break;
+    case ANSWER_BUSY:
+    case ANSWER_NO_RESPONDER:
+        take_rebuff(task, answer->kind == ANSWER_NO_RESPONDER, decision);
+        break;
+    case ANSWER_UNUSABLE:
+        task->tainted = true;
+        task_fail(task, answer->reason, words_of(answer, ""), decision);
+        break;
+    }
+}
+
+bool task_on_answer(struct task *task, const struct answer *answer, struct decision *decision)
+{
+    assert(task_is_open(task) && task->state != TASK_GATHERING);
+    bool is_current = task->attempts > task->failures &&
+                      (answer->attempt == 0 || answer->attempt == task->attempts);
+    if (!answer_is_success(answer) && !is_current)
+        return false;
+    if (answer->kind != ANSWER_NO_RESPONDER) {
+        task->alive_at_ns = decision->now.clock_ns;
+        task->found_no_worker = false;
+    }
+    append_log(task, answer->log);
+    take_answer(task, answer, decision);
+    return true;
+}

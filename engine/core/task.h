@@ -1,0 +1,142 @@
+/* task.h: one command, from its first send to its outcome. Steps, items and compensations are all
+ * tasks; this machine knows nothing of what comes before or after them.
+ *
+ *   pending -> ready -> sent -> completed | warned | failed
+ *                ^        |
+ *                +--------+-- silence, a lost link
+ *                +--------+-- turned_away: no responder, or busy
+ *                +--------+-- accepted, and then silence
+ *                +--------+-- backoff: a failed answer, with attempts left
+ *
+ * A success ends a task from any open state, and so does its deadline. */
+#pragma once
+
+#include "engine/core/decision.h"
+#include "engine/core/definition.h"
+#include "engine/core/step_id.h"
+
+enum task_state {
+    TASK_PENDING, /* its turn has not come */
+    TASK_READY,   /* wants to be sent, when its subject's window has room */
+    TASK_SENT,
+    TASK_TURNED_AWAY,
+    TASK_ACCEPTED,
+    TASK_BACKOFF,
+    TASK_GATHERING, /* a for_each step, which sends nothing itself */
+    TASK_COMPLETED,
+    TASK_WARNED,
+    TASK_FAILED,
+};
+extern const struct sc_vocabulary task_states;
+
+/* The run owns its tasks, and a task its text. */
+struct task {
+    struct run *run;
+    struct task_key key;
+    const struct policy *policy;
+    struct batch *batch; /* of a for_each step that has found its array */
+    struct task *undo;   /* once there is one */
+
+    /* Stored. */
+    enum task_state state;
+    int attempts;          /* the attempt that was last sent */
+    int failures;          /* failed answers; the current attempt is the one after */
+    int failures_forgiven; /* those before an operator's retry, which spend no budget */
+    int doubts;            /* deliveries of this attempt that nobody turned away or failed */
+    bool tainted;          /* it gave an unusable answer or a late success, so it may have acted */
+    bool succeeded_late;
+    int64_t deadline_at_ns; /* on the engine's clock, like wake_at_ns */
+    int64_t wake_at_ns;
+    int64_t started_at_ns, ended_at_ns; /* on the wall clock; 0 for not yet */
+    enum sc_reason reason;
+    char *message; /* the warning, the failure, or while open the last failed attempt's */
+    struct sc_span result;
+    char *log; /* JSON objects with commas between */
+
+    /* Not stored. */
+    int64_t opened_at_ns, alive_at_ns;
+    int silences, rebuffs;
+    bool found_no_worker;
+    bool has_row, unsaved;
+    GList moved;
+    struct flight *flight; /* the dispatcher's */
+};
+
+enum answer_kind {
+    ANSWER_COMPLETED,
+    ANSWER_WARNED,
+    ANSWER_FAILED,
+    ANSWER_ACCEPTED,
+    ANSWER_BUSY,
+    ANSWER_NO_RESPONDER,
+    ANSWER_UNUSABLE,
+};
+
+/* Its text is borrowed. */
+struct answer {
+    enum answer_kind kind;
+    int attempt;           /* 0: the current one */
+    struct sc_span result; /* absent: null */
+    const char *message;
+    struct sc_span log;    /* an array, or absent */
+    bool never_retry;      /* of a failure */
+    enum sc_reason reason; /* why it is unusable */
+};
+
+static inline bool answer_is_success(const struct answer *answer)
+{
+    return answer->kind == ANSWER_COMPLETED || answer->kind == ANSWER_WARNED;
+}
+
+static inline bool task_is_open(const struct task *task)
+{
+    return task && task->state != TASK_PENDING && task->state < TASK_COMPLETED;
+}
+
+static inline bool task_has_ended(const struct task *task)
+{
+    return task && task->state >= TASK_COMPLETED;
+}
+
+static inline bool task_succeeded(const struct task *task)
+{
+    return task && (task->state == TASK_COMPLETED || task->state == TASK_WARNED);
+}
+
+static inline bool task_may_have_acted(const struct task *task)
+{
+    return task->doubts > 0 || task->tainted;
+}
+
+/* When task_on_timer() should next be called, on the engine's clock; perhaps NEVER. */
+int64_t task_due(const struct task *task);
+
+/* The silence that the next send allows. */
+int64_t task_silence_allowed(const struct task *task);
+
+/* ---- Events that cannot end a task, for drivers ---- */
+
+void task_on_sent(struct task *task, struct decision *decision);
+void task_on_heartbeat(struct task *task, struct decision *decision);
+
+/* The engine restarted or lost its broker, so an unanswered command may be lost. */
+void task_on_outage(struct task *task, struct decision *decision);
+
+/* ---- For the run machine, which must see whether the task ended ---- */
+
+void task_open(struct task *task, struct decision *decision);
+void task_on_timer(struct task *task, struct decision *decision);
+
+/* False if the answer made no difference. */
+bool task_on_answer(struct task *task, const struct answer *answer, struct decision *decision);
+
+/* These take `message` and the text of `result`, which come from g_malloc(). A success with a
+ * message is one with warnings. */
+void task_succeed(struct task *task, struct sc_span result, char *message,
+                  struct decision *decision);
+void task_fail(struct task *task, enum sc_reason reason, char *message, struct decision *decision);
+
+/* Makes a failed task pending again, with a fresh budget and the same id. */
+void task_forgive(struct task *task, struct decision *decision);
+
+void task_enter(struct task *task, enum task_state state, struct decision *decision);
