@@ -13,7 +13,7 @@ enum {
     SC_MESSAGE_BYTES_MAX = 4096, /* of a worker's words about a step; longer ones are cut */
     SC_LOG_BYTES_MAX = 64 * 1024,
 
-    SC_STEPS_MAX = 4096,
+    SC_STEPS_MAX = 2000,
     SC_ITEMS_MAX = 100000,
     SC_LABELS_MAX = 32,
     SC_LABEL_BYTES_MAX = 256,

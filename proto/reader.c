@@ -141,7 +141,7 @@ bool sc_reader_finish(struct sc_reader *reader)
     return sc_reader_ok(reader);
 }
 
-static struct sc_span ask(struct sc_reader *reader, const char *name)
+struct sc_span sc_read_any(struct sc_reader *reader, const char *name)
 {
     assert(reader->asked_count + 1 < SC_READER_MEMBERS_MAX);
     reader->asked[reader->asked_count++] = name;
@@ -155,7 +155,7 @@ static struct sc_span ask(struct sc_reader *reader, const char *name)
 struct sc_span sc_read_value(struct sc_reader *reader, const char *name, enum sc_need need,
                              enum sc_json_kind kind)
 {
-    struct sc_span value = ask(reader, name);
+    struct sc_span value = sc_read_any(reader, name);
     if (!value.text || sc_json_kind(value) == SC_JSON_NULL) {
         if (need == SC_REQUIRED && !reader->missing)
             reader->missing = name;
@@ -169,7 +169,7 @@ struct sc_span sc_read_value(struct sc_reader *reader, const char *name, enum sc
 
 struct sc_span sc_read_payload(struct sc_reader *reader, const char *name)
 {
-    struct sc_span value = ask(reader, name);
+    struct sc_span value = sc_read_any(reader, name);
     struct sc_error error;
     if (!value.text || sc_payload_validate(&value, &error))
         return value;

@@ -58,6 +58,7 @@ const char *sc_read_text(struct sc_reader *reader, const char *name, enum sc_nee
                          sc_text_check *check);
 struct sc_span sc_read_value(struct sc_reader *reader, const char *name, enum sc_need need,
                              enum sc_json_kind kind);
+struct sc_span sc_read_any(struct sc_reader *reader, const char *name); /* under no limit */
 struct sc_span sc_read_payload(struct sc_reader *reader, const char *name);
 bool sc_read_boolean(struct sc_reader *reader, const char *name, bool fallback);
 int64_t sc_read_integer(struct sc_reader *reader, const char *name, int64_t min, int64_t max,

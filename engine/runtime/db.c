@@ -7,6 +7,11 @@ static bool poisoned(const struct db *db)
     return db->fault.code != SC_CODE_NONE;
 }
 
+bool db_is_sound(const struct db *db)
+{
+    return !poisoned(db);
+}
+
 void db_fail(struct db *db, const char *format, ...)
 {
     if (poisoned(db))

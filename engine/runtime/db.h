@@ -81,5 +81,8 @@ int64_t db_scalar_with(struct db *db, const char *sql, const struct db_value *va
 /* Runs statements that take no values, uncached. */
 void db_script(struct db *db, const char *sql);
 
+/* False once the transaction is poisoned, when what was read may be incomplete. */
+bool db_is_sound(const struct db *db);
+
 /* Poisons the transaction, for stored data that makes no sense. */
 void db_fail(struct db *db, const char *format, ...) SC_PRINTF(2, 3);

@@ -26,10 +26,15 @@ void request_close(struct request *request)
     sc_arena_release(&request->arena);
 }
 
-bool request_answer_fits(const struct request *request)
+size_t request_room(const struct request *request)
 {
     g_autofree char *text = cJSON_PrintUnformatted(request->answer);
-    return strlen(text) <= request->answer_bytes_max;
+    return request->answer_bytes_max - MIN(strlen(text), request->answer_bytes_max);
+}
+
+bool request_answer_fits(const struct request *request)
+{
+    return request_room(request) > 0;
 }
 
 static natsMsg *refusal(const char *subject, const struct sc_error *error)

@@ -29,5 +29,8 @@ void request_close(struct request *request);
 /* The answer, or the refusal, which the caller owns; NULL if the message asked for none. */
 natsMsg *request_reply(struct request *request, bool accepted);
 
+/* How many bytes the answer may still grow by. It costs as much as printing the answer. */
+size_t request_room(const struct request *request);
+
 /* Whether the answer, as it stands, would be sent. */
 bool request_answer_fits(const struct request *request);

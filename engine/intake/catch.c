@@ -1,0 +1,228 @@
+#include "engine/intake/catch.h"
+
+#include <stdatomic.h>
+
+#include "engine/intake/catch_stream.h"
+#include "engine/intake/intake.h"
+#include "engine/intake/ledger.h"
+#include "engine/runtime/log.h"
+#include "proto/times.h"
+
+enum { ROUND_PAUSE_US = 200000, BARRIER_TIMEOUT_MS = 2000 };
+
+/* How long a start waits for a backlog, and runs for a JetStream that does not answer. */
+static const int64_t first_read_ns = 2 * SC_SECOND, patience_ns = 4 * SC_SECOND;
+
+/* A copy that the stream does not have this long after the message was heard is not coming. */
+static const int64_t copy_delay_max_ns = 5 * SC_SECOND;
+static const int64_t tidy_pause_ns = 2 * SC_SECOND;
+
+struct catch
+{
+    struct engine *engine;
+    char *barrier_subject;
+    GThread *thread;
+    GAsyncQueue *nudges;
+    atomic_uint link;
+    atomic_bool closing;
+
+    /* The thread's own. */
+    struct catch_stream *stream;
+    unsigned link_read;
+    bool is_on, has_reported;
+    int64_t failing_since_ns, tidied_at_ns;
+    GArray *copies;
+    int64_t expire_before_ns;
+};
+
+/* ---- In the writer's turn, while the thread waits ---- */
+
+/* A stream that was made anew, or that lost its tail with the broker's power, uses sequence numbers
+ * again, but at later times. */
+static void judge_copies(void *argument, struct db *db)
+{
+    struct catch *catch = argument;
+    int64_t sequence = db_scalar(db, "SELECT catch_sequence FROM engine", DB_NO_VALUES);
+    int64_t stamp = db_scalar(db, "SELECT catch_stamp FROM engine", DB_NO_VALUES);
+    const struct copy *last = NULL;
+    for (unsigned i = 0; i < catch->copies->len; i++) {
+        const struct copy *copy = &g_array_index(catch->copies, struct copy, i);
+        if (copy->sequence <= sequence && copy->stamp <= stamp)
+            continue;
+        take_copy(catch->engine, copy->message);
+        last = copy;
+    }
+    if (last)
+        db_run(db, "UPDATE engine SET catch_sequence = ?, catch_stamp = ?", DB_INT(last->sequence),
+               DB_INT(last->stamp));
+}
+
+static void report_caught_up(void *argument, struct db *db G_GNUC_UNUSED)
+{
+    const struct catch *catch = argument;
+    struct engine *engine = catch->engine;
+    engine->catch_is_on = catch->is_on;
+    if (catch->link_read != engine->link)
+        return;
+    engine->clock.caught_up = true;
+    dispatcher_release(engine->runner->dispatcher);
+    runner_settle(engine->runner);
+}
+
+static void expire_ledger(void *argument, struct db *db G_GNUC_UNUSED)
+{
+    const struct catch *catch = argument;
+    ledger_expire(catch->engine->ledger, catch->expire_before_ns);
+}
+
+static bool pass_barrier(void *context G_GNUC_UNUSED, struct request *request G_GNUC_UNUSED)
+{
+    return true;
+}
+
+/* ---- On the thread ---- */
+
+/* The broker may send a copy a moment before the message itself, which would then be judged twice.
+ * A request that goes round through the broker comes back behind that message. */
+static bool let_originals_arrive(const struct catch *catch, struct sc_error *error)
+{
+    natsMsg *reply = NULL;
+    natsStatus status =
+        natsConnection_RequestString(&reply, service_nats(catch->engine->service),
+                                     catch->barrier_subject, "", BARRIER_TIMEOUT_MS);
+    natsMsg_Destroy(reply);
+    /* One that timed out is behind a backlog in the mailbox, as the copies will be. */
+    return status == NATS_OK || status == NATS_TIMEOUT ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "%s", natsStatus_GetText(status));
+}
+
+static bool hand_over_batch(struct catch *catch, uint64_t *count, uint64_t *behind,
+                            struct sc_error *error)
+{
+    g_array_set_size(catch->copies, 0);
+    if (!catch_stream_read(catch->stream, catch->copies, behind, error))
+        return false;
+    *count = catch->copies->len;
+    return *count == 0 || (let_originals_arrive(catch, error) &&
+                           (service_call(catch->engine->service, judge_copies, catch) ||
+                            sc_fail(error, SC_CODE_UNAVAILABLE, "the engine is stopping")));
+}
+
+/* Reads what the stream holds now, or as much as it can until then. */
+static bool drain(struct catch *catch, int64_t until_ns, struct sc_error *error)
+{
+    if (!catch->stream)
+        catch->stream = catch_stream_open(service_nats(catch->engine->service), error);
+    bool sound = catch->stream != NULL;
+    for (uint64_t left = UINT64_MAX; sound && left > 0 && sc_monotonic_ns() < until_ns;) {
+        uint64_t count = 0, behind = 0;
+        sound = hand_over_batch(catch, &count, &behind, error);
+        left = MIN(left - MIN(left, count), behind);
+    }
+    g_array_set_size(catch->copies, 0);
+    if (!sound)
+        catch_stream_close(g_steal_pointer(&catch->stream));
+    return sound;
+}
+
+static void report(struct catch *catch, bool is_on, const struct sc_error *why_off)
+{
+    if (catch->has_reported && catch->is_on == is_on)
+        return;
+    if (catch->is_on && !is_on)
+        log_warning("engine", "%s; what is published while the engine is down will be lost",
+                    why_off->message);
+    else if (!catch->is_on && is_on)
+        log_info("engine", "the stream %s keeps what is published again", CATCH_STREAM);
+    catch->is_on = is_on;
+    catch->has_reported = service_call(catch->engine->service, report_caught_up, catch);
+}
+
+static void tidy(struct catch *catch, int64_t began_ns)
+{
+    if (began_ns - catch->tidied_at_ns < tidy_pause_ns)
+        return;
+    catch->tidied_at_ns = began_ns;
+    catch->expire_before_ns = began_ns - copy_delay_max_ns;
+    if (service_call(catch->engine->service, expire_ledger, catch) && catch->stream)
+        catch_stream_trim(catch->stream);
+}
+
+static void read_round(struct catch *catch)
+{
+    int64_t began_ns = sc_monotonic_ns();
+    bool is_up =
+        natsConnection_Status(service_nats(catch->engine->service)) == NATS_CONN_STATUS_CONNECTED;
+    if (catch->link_read != catch->link || !is_up) {
+        catch->link_read = catch->link;
+        catch->has_reported = false;
+        catch->failing_since_ns = began_ns;
+        catch_stream_close(g_steal_pointer(&catch->stream));
+    }
+    if (!is_up)
+        return;
+    struct sc_error error;
+    bool drained = drain(catch, INT64_MAX, &error);
+    bool may_pass = !drained && error.code == SC_CODE_UNAVAILABLE;
+    if (!may_pass) {
+        catch->failing_since_ns = sc_monotonic_ns();
+        tidy(catch, began_ns);
+    }
+    if (!may_pass || (sc_monotonic_ns() - catch->failing_since_ns > patience_ns && !catch->closing))
+        report(catch, drained, &error);
+}
+
+static void *keep_reading(void *context)
+{
+    struct catch *catch = context;
+    while (!catch->closing) {
+        read_round(catch);
+        g_async_queue_timeout_pop(catch->nudges, ROUND_PAUSE_US);
+    }
+    return NULL;
+}
+
+struct catch *catch_open(struct engine *engine)
+{
+    struct catch *catch = g_new0(struct catch, 1);
+    catch->engine = engine;
+    catch->barrier_subject = g_strconcat(engine->inbox, ".barrier", NULL);
+    catch->nudges = g_async_queue_new();
+    catch->copies = copies_new();
+    catch->is_on = true;
+    return catch;
+}
+
+void catch_read_first(struct catch *catch)
+{
+    service_route(catch->engine->service, catch->barrier_subject, pass_barrier);
+    catch->failing_since_ns = sc_monotonic_ns();
+    struct sc_error left_to_the_thread;
+    drain(catch, sc_monotonic_ns() + first_read_ns, &left_to_the_thread);
+}
+
+void catch_start(struct catch *catch)
+{
+    catch->thread = g_thread_new("catch", keep_reading, catch);
+}
+
+void catch_again(struct catch *catch, unsigned link)
+{
+    catch->link = link;
+    g_async_queue_push(catch->nudges, catch);
+}
+
+void catch_close(struct catch *catch)
+{
+    if (!catch)
+        return;
+    catch->closing = true;
+    g_async_queue_push(catch->nudges, catch);
+    if (catch->thread)
+        g_thread_join(catch->thread);
+    catch_stream_close(catch->stream);
+    g_array_unref(catch->copies);
+    g_async_queue_unref(catch->nudges);
+    g_free(catch->barrier_subject);
+    g_free(catch);
+}

@@ -1,0 +1,36 @@
+/* catch_stream.h: the JetStream stream that keeps starts and answers while the engine is away.
+ * It gives no acknowledgements, so that a requester's only reply is the engine's. Every call here
+ * blocks; one thread makes them. */
+#pragma once
+
+#include <glib.h>
+#include <nats/nats.h>
+
+#include "proto/error.h"
+
+#define CATCH_STREAM "STEPCHAIN_CATCH"
+
+struct catch_stream;
+
+/* Makes the stream if it is not there, and begins to read at its oldest message. Fails with
+ * `unavailable` if that may soon succeed, and with another code if this broker will not have it. */
+struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *error);
+
+/* Accepts NULL. */
+void catch_stream_close(struct catch_stream *stream);
+
+struct copy {
+    natsMsg *message;
+    int64_t sequence, stamp;
+};
+
+/* Of struct copy; it destroys their messages. */
+GArray *copies_new(void);
+
+/* Appends the next few, in order, and says how many are behind them. After a failure, which leaves
+ * no gap among those appended, only the close may follow. */
+SC_MUST_CHECK bool catch_stream_read(struct catch_stream *stream, GArray *copies, uint64_t *behind,
+                                     struct sc_error *error);
+
+/* Drops what has been read, which must all have been committed. */
+void catch_stream_trim(struct catch_stream *stream);

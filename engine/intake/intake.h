@@ -1,0 +1,27 @@
+/* intake.h: what the engine hears that changes it. The context of each handler is the engine. */
+#pragma once
+
+#include "engine/state.h"
+
+request_handler take_definition;
+request_handler take_cancel, take_retry;
+request_handler take_heartbeat, take_result_check;
+
+/* A worker's reply, on INBOX.STEP_ID.ATTEMPT. */
+service_listener take_reply;
+
+/* Starts and answers by event come twice: as they are published, and as a copy from the catch
+ * stream. Each is judged once, and kept if it is refused. */
+request_handler take_caught_message;
+void take_copy(struct engine *engine, natsMsg *copy);
+
+enum verdict {
+    VERDICT_REFUSED,
+    VERDICT_IGNORED, /* changed nothing, though at another time it might */
+    VERDICT_TAKEN,   /* can change nothing a second time */
+};
+enum verdict judge_start(struct engine *engine, struct request *request);
+enum verdict judge_step_event(struct engine *engine, struct request *request);
+
+/* A JSON object of labels, for a start or a filter, or the absent span. */
+struct sc_span read_labels(struct sc_reader *reader);

@@ -1,0 +1,53 @@
+/* Judges each start and each answer by event once, whichever of its two arrivals comes. */
+#include "engine/intake/intake.h"
+
+#include "engine/intake/ledger.h"
+#include "engine/runtime/log.h"
+#include "engine/store/refusals.h"
+#include "proto/client/link.h"
+#include "proto/subjects.h"
+#include "proto/times.h"
+
+/* Whoever asked is told. A plain publisher is not, so a person should hear of it. */
+static void log_refusal(struct engine *engine, const struct request *request)
+{
+    if (engine->clock.read_at_ns - engine->refusal_logged_at_ns < SC_SECOND)
+        return;
+    engine->refusal_logged_at_ns = engine->clock.read_at_ns;
+    log_warning("engine", "refused a message on %s: %s (engine-ctl refused lists them all)",
+                natsMsg_GetSubject(request->message), request->error.message);
+}
+
+static enum verdict judge(struct engine *engine, struct request *request, bool is_answered)
+{
+    const char *subject = natsMsg_GetSubject(request->message);
+    enum verdict verdict = strcmp(subject, SC_SUBJECT_START) == 0
+                               ? judge_start(engine, request)
+                               : judge_step_event(engine, request);
+    if (verdict != VERDICT_REFUSED)
+        return verdict;
+    store_refusal(request->db, subject, sc_message_body(request->message), &request->error,
+                  engine->runner->decision.now.wall_ns);
+    if (!is_answered)
+        log_refusal(engine, request);
+    return verdict;
+}
+
+bool take_caught_message(void *context, struct request *request)
+{
+    struct engine *engine = context;
+    enum verdict verdict = judge(engine, request, natsMsg_GetReply(request->message) != NULL);
+    ledger_await_copy(engine->ledger, request->message, verdict != VERDICT_TAKEN,
+                      engine->clock.read_at_ns);
+    return verdict != VERDICT_REFUSED;
+}
+
+void take_copy(struct engine *engine, natsMsg *copy)
+{
+    if (ledger_strike(engine->ledger, copy))
+        return;
+    struct request request;
+    request_open(&request, copy, engine->runner->db, 0);
+    judge(engine, &request, false);
+    request_close(&request);
+}

@@ -1,0 +1,214 @@
+/* What workers say: replies, answers by event, heartbeats and the idempotency check. */
+#include "engine/intake/intake.h"
+
+#include "engine/runtime/page.h"
+#include "proto/client/link.h"
+#include "proto/subjects.h"
+
+static const enum answer_kind kind_of_outcome[] = {
+    [SC_OUTCOME_COMPLETED] = ANSWER_COMPLETED, [SC_OUTCOME_COMPLETED_WITH_WARNINGS] = ANSWER_WARNED,
+    [SC_OUTCOME_FAILED] = ANSWER_FAILED,       [SC_OUTCOME_ACCEPTED] = ANSWER_ACCEPTED,
+    [SC_OUTCOME_BUSY] = ANSWER_BUSY,
+};
+
+static struct task *task_in(const struct run *run, const struct step_id *id)
+{
+    return run && strcmp(run->nonce, id->nonce) == 0 ? run_find_task(run, id->key) : NULL;
+}
+
+/* False if the id names no task that has had its turn. *task is NULL if its run has ended. */
+static bool look_up(struct runner *runner, struct sc_span id_text, struct sc_arena *arena,
+                    struct step_id *id, struct task **task, struct stored_outcome *outcome)
+{
+    *task = NULL;
+    if (!step_id_parse(id_text, id))
+        return false;
+    const struct run *run = runner_open_run(runner, id->run);
+    if (!run)
+        return store_find_outcome(runner->db, id, arena, outcome);
+    *task = task_in(run, id);
+    if (*task)
+        *outcome =
+            (struct stored_outcome){(*task)->state, (*task)->succeeded_late, (*task)->result};
+    return *task != NULL;
+}
+
+/* ---- Answers ---- */
+
+static enum verdict give_answer(struct runner *runner, struct sc_span id_text,
+                                const struct answer *answer, struct sc_error *error)
+{
+    SC_ARENA(arena);
+    struct step_id id;
+    struct task *task;
+    struct stored_outcome outcome;
+    if (!look_up(runner, id_text, &arena, &id, &task, &outcome)) {
+        sc_error_set(error, SC_CODE_NOT_FOUND, "step_id: no command was sent with the id \"%.*s\"",
+                     SC_SPAN_ARGS(id_text));
+        return VERDICT_REFUSED;
+    }
+    if (outcome.state == TASK_GATHERING) {
+        sc_error_set(error, SC_CODE_INVALID,
+                     "step_id: that is a for_each step; answer each item by its own id");
+        return VERDICT_REFUSED;
+    }
+    /* Of all that can come after a run has ended, only a first late success is worth loading it. */
+    bool has_succeeded = outcome.state == TASK_COMPLETED || outcome.state == TASK_WARNED;
+    if (!task && answer_is_success(answer) && !has_succeeded && !outcome.succeeded_late)
+        task = task_in(runner_any_run(runner, id.run), &id);
+    bool taken = task && run_on_answer(task, answer, &runner->decision);
+    runner_settle(runner);
+    return taken || has_succeeded ? VERDICT_TAKEN : VERDICT_IGNORED;
+}
+
+/* `fault` holds the answer's message. */
+static void make_unusable(struct answer *answer, const struct sc_error *fault)
+{
+    answer->kind = ANSWER_UNUSABLE;
+    answer->reason =
+        fault->code == SC_CODE_TOO_LARGE ? SC_REASON_PAYLOAD_TOO_LARGE : SC_REASON_INVALID_ANSWER;
+    answer->message = fault->message;
+}
+
+static bool read_reply(natsMsg *reply, struct answer *answer, struct sc_error *fault)
+{
+    if (!sc_message_headers_readable(reply))
+        return sc_fail(fault, SC_CODE_INVALID, "the reply's headers are malformed");
+    const char *service_error = sc_message_header(reply, SC_HEADER_SERVICE_ERROR);
+    const char *word = sc_message_header(reply, SC_HEADER_OUTCOME);
+    int outcome = word ? sc_word_value(&sc_outcomes, word) : SC_OUTCOME_COMPLETED;
+    if (service_error)
+        outcome = SC_OUTCOME_FAILED;
+    if (outcome < 0)
+        return sc_fail(fault, SC_CODE_INVALID, "the reply's %s is \"%.80s\", and must be %s",
+                       SC_HEADER_OUTCOME, word, sc_word_list(&sc_outcomes).text);
+
+    const char *message = sc_message_header(reply, SC_HEADER_MESSAGE);
+    answer->kind = kind_of_outcome[outcome];
+    answer->message = message ? message : service_error;
+    answer->never_retry = g_strcmp0(sc_message_header(reply, SC_HEADER_RETRY), SC_RETRY_NEVER) == 0;
+    if (!answer_is_success(answer) || sc_message_body(reply).length == 0)
+        return true;
+    answer->result = sc_message_body(reply);
+    return sc_payload_validate(&answer->result, fault) || sc_fail_within(fault, "the reply's body");
+}
+
+void take_reply(void *context, natsMsg *reply)
+{
+    struct engine *engine = context;
+    const char *id_text = natsMsg_GetSubject(reply) + strlen(engine->inbox) + 1;
+    struct sc_span id = {id_text, strcspn(id_text, ".")};
+    struct answer answer = {.attempt = (int)g_ascii_strtoll(id.text + id.length + 1, NULL, 10)};
+    struct sc_error fault, unknown_step;
+    if (natsMsg_IsNoResponders(reply))
+        answer.kind = ANSWER_NO_RESPONDER;
+    else if (!read_reply(reply, &answer, &fault))
+        make_unusable(&answer, &fault);
+    give_answer(engine->runner, id, &answer, &unknown_step);
+}
+
+static struct sc_span read_log(struct sc_reader *parent)
+{
+    struct sc_span log = sc_read_value(parent, "log", SC_OPTIONAL, SC_JSON_ARRAY);
+    if (!log.text)
+        return log;
+    struct sc_json_walk walk = sc_json_walk(log);
+    for (size_t i = 0; sc_reader_ok(parent) && sc_json_next(&walk); i++) {
+        struct sc_reader entry;
+        sc_reader_enter(&entry, parent, walk.value, "log[%zu]", i);
+        sc_read_value(&entry, "level", SC_REQUIRED, SC_JSON_STRING);
+        sc_read_value(&entry, "message", SC_REQUIRED, SC_JSON_STRING);
+        sc_read_payload(&entry, "context");
+        sc_reader_finish(&entry);
+    }
+    return log;
+}
+
+static const char *retry_fault(const char *text)
+{
+    return strcmp(text, SC_RETRY_NEVER) == 0 ? NULL
+                                             : "must be \"" SC_RETRY_NEVER "\" if it is given";
+}
+
+static const char *read_event(struct sc_reader *reader, struct answer *answer)
+{
+    const char *step_id = sc_read_text(reader, "step_id", SC_REQUIRED, sc_id_fault);
+    answer->kind = kind_of_outcome[sc_read_word(reader, "outcome", SC_REQUIRED, &sc_outcomes, 0)];
+    answer->result = sc_read_any(reader, "result");
+    answer->message = sc_read_text(reader, "message", SC_OPTIONAL, NULL);
+    answer->attempt = (int)sc_read_integer(reader, "attempt", 1, INT32_MAX, 0);
+    answer->never_retry = sc_read_text(reader, "retry", SC_OPTIONAL, retry_fault) != NULL;
+    answer->log = read_log(reader);
+    if (sc_reader_finish(reader) && answer->kind == ANSWER_FAILED && answer->attempt == 0)
+        sc_reader_refuse(reader, "attempt", SC_CODE_INVALID,
+                         "is required with the outcome failed: it is the command's %s",
+                         SC_HEADER_ATTEMPT);
+    return sc_reader_ok(reader) ? step_id : NULL;
+}
+
+enum verdict judge_step_event(struct engine *engine, struct request *request)
+{
+    struct answer answer = {0};
+    const char *step_id = read_event(&request->reader, &answer);
+    if (!step_id)
+        return VERDICT_REFUSED;
+    struct sc_error fault;
+    if (!answer_is_success(&answer) || !answer.result.text ||
+        sc_payload_validate(&answer.result, &fault))
+        return give_answer(engine->runner, sc_span_of(step_id), &answer, &request->error);
+
+    /* The worker has finished, and may not be listening: the step must not wait for its deadline.
+     */
+    sc_error_prefix(&fault, "result");
+    make_unusable(&answer, &fault);
+    give_answer(engine->runner, sc_span_of(step_id), &answer, &request->error);
+    request->error = fault;
+    return VERDICT_REFUSED;
+}
+
+/* ---- Questions ---- */
+
+/* An id that names nothing is no error: it is not wanted, and has no result. */
+static bool answer_wanted(struct runner *runner, struct request *request, struct task **task,
+                          struct stored_outcome *outcome)
+{
+    const char *id_text = sc_read_text(&request->reader, "step_id", SC_REQUIRED, sc_id_fault);
+    if (!sc_reader_finish(&request->reader))
+        return false;
+    struct step_id id;
+    if (!look_up(runner, sc_span_of(id_text), &request->arena, &id, task, outcome))
+        outcome->state = TASK_PENDING;
+    cJSON_AddBoolToObject(request->answer, "wanted", task_is_open(*task));
+    return true;
+}
+
+bool take_heartbeat(void *context, struct request *request)
+{
+    struct runner *runner = ((struct engine *)context)->runner;
+    struct task *task;
+    struct stored_outcome outcome;
+    if (!answer_wanted(runner, request, &task, &outcome))
+        return false;
+    if (task_is_open(task))
+        task_on_heartbeat(task, &runner->decision);
+    runner_settle(runner);
+    return true;
+}
+
+bool take_result_check(void *context, struct request *request)
+{
+    struct task *task;
+    struct stored_outcome outcome;
+    if (!answer_wanted(((struct engine *)context)->runner, request, &task, &outcome))
+        return false;
+    bool warned = outcome.state == TASK_WARNED, found = warned || outcome.state == TASK_COMPLETED;
+    cJSON_AddBoolToObject(request->answer, "found", found);
+    if (!found)
+        return true;
+    sc_add_text(
+        request->answer, "outcome",
+        sc_word(&sc_outcomes, warned ? SC_OUTCOME_COMPLETED_WITH_WARNINGS : SC_OUTCOME_COMPLETED));
+    size_t room = request_room(request);
+    add_payload_within(request->answer, "result", outcome.result, &room);
+    return true;
+}

@@ -1,0 +1,249 @@
+/* instances.get: a run in full. Its outline is built first, and then as many of its payloads and
+ * texts as the broker's max_payload leaves room for. */
+#include "engine/query/query.h"
+
+#include "engine/core/batch.h"
+#include "engine/core/memory.h"
+#include "engine/runtime/page.h"
+
+/* Past these, compensations that went well are only counted, and older history is left out. */
+enum { COMPENSATIONS_LISTED = 1000, GIVEN_UP_LISTED = 100, HISTORY_LISTED = 100 };
+enum { DETAILS_PER_TASK = 4 };
+
+static const struct {
+    enum sc_step_status status;
+    const char *waiting_for;
+} looks[] = {
+    [TASK_PENDING] = {SC_STEP_PENDING, NULL},
+    [TASK_READY] = {SC_STEP_IN_PROGRESS, "window"},
+    [TASK_SENT] = {SC_STEP_IN_PROGRESS, "answer"},
+    [TASK_TURNED_AWAY] = {SC_STEP_IN_PROGRESS, "worker"},
+    [TASK_ACCEPTED] = {SC_STEP_IN_PROGRESS, "event"},
+    [TASK_BACKOFF] = {SC_STEP_IN_PROGRESS, "backoff"},
+    [TASK_GATHERING] = {SC_STEP_IN_PROGRESS, "answer"},
+    [TASK_COMPLETED] = {SC_STEP_COMPLETED, NULL},
+    [TASK_WARNED] = {SC_STEP_COMPLETED_WITH_WARNINGS, NULL},
+    [TASK_FAILED] = {SC_STEP_FAILED, NULL},
+};
+
+struct entry {
+    cJSON *object;
+    const struct task *task;
+};
+
+/* The ordinary open step has no row: it was sent when the step before it ended. */
+static void add_rowless_step(struct run *run)
+{
+    if (run->status != SC_RUN_IN_PROGRESS || run->cursor == run->chain.length ||
+        run->steps[run->cursor])
+        return;
+    struct task *task = run_task(run, (struct task_key){run->cursor, NO_ITEM, false});
+    task->state = TASK_SENT;
+    task->attempts = 1;
+    task->started_at_ns =
+        run->cursor > 0 ? run->steps[run->cursor - 1]->ended_at_ns : run->started_at_ns;
+}
+
+static cJSON *add_task(cJSON *list, GArray *entries, const struct task *task)
+{
+    cJSON *object = sc_add_object_item(list);
+    sc_add_text(object, "name", task_name(task));
+    sc_add_text(object, "step_id", task_id_text(task).text);
+    sc_add_text(object, "subject", task->policy->subject);
+    sc_add_text(object, "status", sc_word(&sc_step_statuses, (int)looks[task->state].status));
+    sc_add_text(object, "waiting_for", looks[task->state].waiting_for);
+    sc_add_integer(object, "attempts", task->attempts);
+    add_times(object, task->started_at_ns, task->ended_at_ns);
+    struct entry entry = {object, task};
+    g_array_append_val(entries, entry);
+    return object;
+}
+
+static void add_items(cJSON *object, const struct task *step)
+{
+    const struct batch *batch = step->batch;
+    size_t left = batch->count - batch->completed - batch->warned - batch->failed;
+    cJSON *items = cJSON_AddObjectToObject(object, "items");
+    sc_add_integer(items, "total", (int64_t)batch->count);
+    sc_add_integer(items, "completed", (int64_t)(batch->completed + batch->warned));
+    sc_add_integer(items, "failed", (int64_t)batch->failed);
+    sc_add_integer(items, "open",
+                   task_is_open(step) ? (int64_t)MIN(left, task_step(step)->parallel) : 0);
+}
+
+static void add_steps(cJSON *instance, GArray *entries, struct run *run)
+{
+    cJSON *left_in_place = cJSON_AddArrayToObject(instance, "left_in_place");
+    cJSON *steps = cJSON_AddArrayToObject(instance, "steps");
+    for (int i = 0; i < run->chain.length; i++) {
+        const struct task *step = run_task(run, (struct task_key){i, NO_ITEM, false});
+        cJSON *object = add_task(steps, entries, step);
+        if (step->batch && step->state != TASK_PENDING)
+            add_items(object, step);
+        if (run_leaves_in_place(run, i))
+            cJSON_AddItemToArray(left_in_place, cJSON_CreateString(task_name(step)));
+    }
+}
+
+/* Last step first, last item first, and the terminal one at the end. */
+static int by_order_of_undoing(const void *left, const void *right)
+{
+    const struct task *a = *(struct task *const *)left, *b = *(struct task *const *)right;
+    if (!task_step(a) || !task_step(b))
+        return !task_step(a) - !task_step(b);
+    return a->key.step != b->key.step ? b->key.step - a->key.step : b->key.item - a->key.item;
+}
+
+static GPtrArray *compensations_of(const struct run *run)
+{
+    GPtrArray *compensations = g_ptr_array_new();
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        struct task *task = run->tasks->pdata[i];
+        if (task->key.undo)
+            g_ptr_array_add(compensations, task);
+    }
+    g_ptr_array_sort(compensations, by_order_of_undoing);
+    return compensations;
+}
+
+static void add_index(cJSON *object, int item)
+{
+    if (item == NO_ITEM)
+        cJSON_AddNullToObject(object, "index");
+    else
+        sc_add_integer(object, "index", item);
+}
+
+static void add_compensations(cJSON *instance, GArray *entries, const GPtrArray *compensations)
+{
+    cJSON *list = cJSON_AddArrayToObject(instance, "compensations");
+    unsigned listed = 0;
+    for (unsigned i = 0; i < compensations->len; i++) {
+        const struct task *task = compensations->pdata[i];
+        if (listed < COMPENSATIONS_LISTED + (task_succeeded(task) ? 0 : GIVEN_UP_LISTED)) {
+            add_index(add_task(list, entries, task), task->key.item);
+            listed++;
+        }
+    }
+    if (listed < compensations->len)
+        sc_add_integer(instance, "compensations_omitted", compensations->len - listed);
+}
+
+/* The failure, and after it what became of the first compensation that gave up. */
+static char *error_of(const struct run *run, const GPtrArray *compensations)
+{
+    const struct task *first = NULL;
+    int count = 0;
+    for (unsigned i = compensations->len; i-- > 0;) {
+        const struct task *task = compensations->pdata[i];
+        first = task->state == TASK_FAILED ? task : first;
+        count += task->state == TASK_FAILED;
+    }
+    if (!first)
+        return g_strdup(run->message);
+    g_autofree char *others = g_strdup_printf(" (as did %d more)", count - 1);
+    return g_strdup_printf("%s; then %s%s gave up%s: %s", run->message,
+                           task_step(first) ? "the compensation of " : "", task_name(first),
+                           count > 1 ? others : "", first->message);
+}
+
+static void add_history(cJSON *instance, struct db *db, int64_t run_id)
+{
+    cJSON *history = cJSON_AddArrayToObject(instance, "history");
+    g_auto(db_rows) rows =
+        db_query(db,
+                 "SELECT at, event, step, coalesce(item, -1), undo, substr(message, 1, 500) FROM"
+                 " (SELECT * FROM history WHERE run = ? ORDER BY id DESC LIMIT ?) ORDER BY id",
+                 DB_INT(run_id), DB_INT(HISTORY_LISTED));
+    while (db_next(&rows)) {
+        cJSON *entry = sc_add_object_item(history);
+        sc_add_instant(entry, "at", db_int(&rows, 0));
+        sc_add_text(entry, "event", db_text(&rows, 1));
+        sc_add_text(entry, "step", db_text(&rows, 2));
+        add_index(entry, (int)db_int(&rows, 3));
+        cJSON_AddBoolToObject(entry, "compensation", db_int(&rows, 4) != 0);
+        sc_add_text(entry, "message", db_text(&rows, 5));
+    }
+}
+
+static void add_labels(cJSON *instance, struct db *db, int64_t run_id)
+{
+    g_auto(db_rows) row =
+        db_query(db, "SELECT coalesce(labels, '{}') FROM starts WHERE run = ?", DB_INT(run_id));
+    if (db_next(&row))
+        sc_add_json(instance, "labels", db_span(&row, 0));
+}
+
+static void add_outline(cJSON *instance, GArray *entries, struct run *run, struct db *db)
+{
+    g_autoptr(GPtrArray) compensations = compensations_of(run);
+    g_autofree char *error = error_of(run, compensations);
+    sc_add_text(instance, "instance_id", run->instance_id);
+    sc_add_text(instance, "type", run->definition->type);
+    sc_add_integer(instance, "version", run->definition->version);
+    sc_add_text(instance, "status", sc_word(&sc_run_statuses, (int)run->status));
+    sc_add_text(instance, "failure_reason", sc_word(&sc_reasons, (int)run->reason));
+    sc_add_text(instance, "failed_step", run->failed_step);
+    sc_add_text(instance, "error", error);
+    sc_add_text(instance, "correlation_id", run->correlation_id);
+    add_labels(instance, db, run->id);
+    add_times(instance, run->started_at_ns, run->ended_at_ns);
+    add_steps(instance, entries, run);
+    add_compensations(instance, entries, compensations);
+    add_history(instance, db, run->id);
+}
+
+static void add_text_within(cJSON *object, const char *name, const char *text, size_t *room)
+{
+    SC_BUFFER(json);
+    sc_buffer_add_string(&json, text);
+    add_payload_within(object, name, text ? buffer_whole(&json) : SC_NO_SPAN, room);
+}
+
+static void add_words(const struct entry *entry, size_t *room)
+{
+    bool warned = entry->task->state == TASK_WARNED;
+    add_text_within(entry->object, "error", warned ? NULL : entry->task->message, room);
+    add_text_within(entry->object, "warning", warned ? entry->task->message : NULL, room);
+}
+
+static void add_payloads(const struct entry *entry, size_t *room)
+{
+    add_payload_within(entry->object, "result", entry->task->result, room);
+    g_autofree char *log = g_strdup_printf("[%s]", entry->task->log ? entry->task->log : "");
+    if (entry->task->log)
+        add_payload_within(entry->object, "log", sc_span_of(log), room);
+    else
+        cJSON_AddArrayToObject(entry->object, "log");
+}
+
+bool get_instance(void *context, struct request *request)
+{
+    const struct engine *engine = context;
+    const char *instance_id =
+        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
+    bool wants_payloads = sc_read_boolean(&request->reader, "payloads", true);
+    if (!sc_reader_finish(&request->reader))
+        return false;
+    int64_t id = store_known_run_id(request->db, instance_id, &request->error);
+    g_autoptr(run_t) run = id != 0 ? store_load_run(request->db, engine->query_catalog, id) : NULL;
+    if (!run)
+        return false;
+
+    add_rowless_step(run);
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
+    cJSON *instance = cJSON_AddObjectToObject(request->answer, "instance");
+    add_outline(instance, entries, run, request->db);
+
+    size_t room = request_room(request);
+    room -= MIN(room, (size_t)(entries->len + 1) * DETAILS_PER_TASK * PAYLOAD_OVERHEAD_BYTES);
+    size_t no_room = 0, *payload_room = wants_payloads ? &room : &no_room;
+    add_payload_within(instance, "result",
+                       sc_run_succeeded(run->status) ? run_result(run) : SC_NO_SPAN, payload_room);
+    for (unsigned i = 0; i < entries->len; i++)
+        add_words(&g_array_index(entries, struct entry, i), &room);
+    add_payload_within(instance, "request", run->request, payload_room);
+    for (unsigned i = 0; i < entries->len; i++)
+        add_payloads(&g_array_index(entries, struct entry, i), payload_room);
+    return true;
+}

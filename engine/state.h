@@ -1,0 +1,28 @@
+/* state.h: the engine, as its handlers see it. Unless noted, it belongs to the writer's thread. */
+#pragma once
+
+#include "engine/clock.h"
+#include "engine/drive/runner.h"
+#include "engine/runtime/service.h"
+
+struct engine {
+    struct host *host;
+    struct service *service;
+    char *inbox;
+    int64_t started_at_ns;
+
+    struct runner *runner;
+    struct engine_clock clock;
+    struct timer echo, wake;
+
+    struct catch *catch;
+    struct ledger *ledger;
+    unsigned link; /* counts the changes of the connection to the broker */
+    bool catch_is_on;
+
+    int64_t disk_checked_at_ns;
+    bool disk_is_low;
+    int64_t refusal_logged_at_ns;
+
+    struct catalog *query_catalog; /* belongs to the queries' thread */
+};
