@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "proto/names.h"
+#include "reporting/artifacts/scratch.h"
 #include "reporting/artifacts/wanted.h"
 
 enum { ARTIFACT_KEY_LENGTH = 64 };
@@ -29,7 +30,7 @@ struct artifact_store *artifact_store_open(const char *data_dir, struct sc_error
 /* Accepts NULL. */
 void artifact_store_close(struct artifact_store *store);
 
-/* A folder in which to make artifacts (scratch.h). */
+/* A folder in which to make artifacts. */
 struct scratch *artifact_scratch(struct artifact_store *store, struct sc_error *error);
 
 /* Takes a finished file out of a scratch folder. On success the artifact is on disk for good. */

@@ -1,7 +1,13 @@
-compute_uses = [runtime]
+compute_uses = [runtime, sources]
 compute_library = static_library('compute',
+  'child.c',
+  'command.c',
   'compute.c',
+  'output.c',
+  'package.c',
   'sql_app.c',
+  'sql_input.c',
+  'sql_query.c',
   dependencies: compute_uses,
   kwargs: from_root,
 )

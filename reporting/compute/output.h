@@ -15,7 +15,8 @@
 #include "reporting/artifacts/store.h"
 #include "reporting/sources/source.h"
 
-#define OUTPUT_RESULTS "Output/results.sqlite"
+#define OUTPUT_TOP "Output"
+#define OUTPUT_RESULTS OUTPUT_TOP "/results.sqlite"
 
 struct output_column {
     const char *name;      /* any text, and unique in its table whatever the letter case */

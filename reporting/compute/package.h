@@ -11,6 +11,8 @@
 
 #include "reporting/artifacts/store.h"
 
+#define PACKAGE_TOP "Input"
+
 struct package_table {
     const char *name; /* "trades" */
     const char *key;  /* of what source_gather() made */

@@ -2,7 +2,24 @@
  * again with this one argument. */
 #pragma once
 
+#include <stdint.h>
+
+#include "proto/error.h"
+
 #define SQL_APP_ARGUMENT "--sql-app"
 
-/* Reads Input/ and writes Output/ in the working folder. Returns the exit status. */
+/* The file beside Input/ that holds the command (command.h). */
+#define SQL_APP_COMMAND "command.json"
+
+/* For all of a command's queries together. */
+struct sql_limits {
+    int64_t time_ns, memory_bytes, output_bytes;
+};
+extern const struct sql_limits sql_app_limits;
+
+/* Reads Input/ and writes Output/ in the working folder. The limit of memory binds the whole
+ * process from then on. */
+SC_MUST_CHECK bool sql_app_run(const struct sql_limits *limits, struct sc_error *error);
+
+/* The same as a program: prints any fault, and returns the exit status. */
 int sql_app_main(void);

@@ -8,9 +8,10 @@ enum { SOURCE_COLUMNS_MAX = 1000 };
 enum column_type { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_DATE };
 extern const struct sc_vocabulary column_types;
 
-/* The two settings for what a file's own values may leave open. */
+/* The settings for what a file's own values may leave open. */
 enum decimal_mark { DECIMAL_UNSTATED, DECIMAL_POINT, DECIMAL_COMMA };
 enum date_order { DATE_ORDER_UNSTATED, DATE_ORDER_DMY, DATE_ORDER_MDY, DATE_ORDER_YMD };
+enum totals_rule { TOTALS_UNSTATED, TOTALS_SKIP, TOTALS_DATA };
 
 struct source_column {
     const char *name; /* as declared */
@@ -27,6 +28,7 @@ struct source {
     const char *encoding; /* NULL for UTF-8 */
     enum decimal_mark decimal;
     enum date_order date_order;
+    enum totals_rule totals;
 
     struct sc_span json; /* as written */
 };
@@ -48,3 +50,10 @@ char *source_file_name(const char *file, const char *as_of);
 /* A declared name in lower case, with _ for each run of what is neither letter nor digit, and none
  * at the ends. The caller frees it. */
 char *source_sql_name(const char *name);
+
+/* Adds a column, for which there must be room, unless SQL could not tell it from the others. */
+SC_MUST_CHECK bool source_add_column(struct source *source, const char *name, enum column_type type,
+                                     struct sc_arena *arena, struct sc_error *error);
+
+/* Zeroed memory from the arena. Like GLib, it aborts if there is none. */
+void *source_allocate(struct sc_arena *arena, size_t size);

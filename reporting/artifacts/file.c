@@ -1,0 +1,61 @@
+#include "reporting/artifacts/file.h"
+
+#include <fcntl.h>
+
+file_t file_open(const char *path, struct sc_error *error)
+{
+    file_t file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        (void)fail_errno(error, "open", path);
+    return file;
+}
+
+file_t file_create(const char *path, struct sc_error *error)
+{
+    file_t file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (file < 0)
+        (void)fail_errno(error, "create", path);
+    return file;
+}
+
+bool file_write(file_t file, struct sc_span bytes, struct sc_error *error)
+{
+    while (bytes.length > 0) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.text, bytes.length));
+        if (written < 0)
+            return fail_errno(error, "write", "in the data folder");
+        bytes = (struct sc_span){bytes.text + written, bytes.length - (size_t)written};
+    }
+    return true;
+}
+
+bool file_pour(file_t file, file_taker *take, void *context, struct wanted wanted,
+               struct sc_error *error)
+{
+    g_autofree char *chunk = g_malloc(FILE_CHUNK_BYTES);
+    while (still_wanted(wanted, error)) {
+        ssize_t length = TEMP_FAILURE_RETRY(read(file, chunk, FILE_CHUNK_BYTES));
+        if (length <= 0)
+            return length == 0 || fail_errno(error, "read", "the file");
+        if (!take(context, (struct sc_span){chunk, (size_t)length}, error))
+            break;
+    }
+    return false;
+}
+
+static bool write_chunk(void *file, struct sc_span chunk, struct sc_error *error)
+{
+    return file_write(*(file_t *)file, chunk, error);
+}
+
+bool file_copy(file_t file, const char *path, struct wanted wanted, struct sc_error *error)
+{
+    g_auto(file_t) copy = file_create(path, error);
+    return copy >= 0 && file_pour(file, write_chunk, &copy, wanted, error);
+}
+
+bool path_stays_below(const char *path)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    return path[0] != '\0' && path[0] != '/' && !g_strv_contains((const char *const *)parts, "..");
+}

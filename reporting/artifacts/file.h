@@ -1,0 +1,36 @@
+/* file.h: whole files in bounded memory. Every failure is `unavailable`. */
+#pragma once
+
+#include <errno.h>
+#include <glib.h>
+#include <unistd.h>
+
+#include "proto/span.h"
+#include "reporting/artifacts/wanted.h"
+
+enum { FILE_CHUNK_BYTES = 256 * 1024 };
+
+/* g_auto(file_t) closes a descriptor at the end of its scope; -1 is none. */
+typedef int file_t;
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(file_t, close, -1)
+
+/* For `return fail_errno(error, "write", path)`, straight after the call that failed. */
+#define fail_errno(error, verb, what)                                                              \
+    sc_fail(error, SC_CODE_UNAVAILABLE, "cannot %s %s: %s", verb, what, g_strerror(errno))
+
+/* Neither descriptor is passed on to other programs. The second replaces what is there. */
+file_t file_open(const char *path, struct sc_error *error);
+file_t file_create(const char *path, struct sc_error *error);
+
+SC_MUST_CHECK bool file_write(file_t file, struct sc_span bytes, struct sc_error *error);
+
+/* Hands the rest of a file to `take`, a chunk at a time. */
+typedef bool file_taker(void *context, struct sc_span chunk, struct sc_error *error);
+SC_MUST_CHECK bool file_pour(file_t file, file_taker *take, void *context, struct wanted wanted,
+                             struct sc_error *error);
+
+SC_MUST_CHECK bool file_copy(file_t file, const char *path, struct wanted wanted,
+                             struct sc_error *error);
+
+/* Whether a path can only lead downward: not empty, not absolute, and with no ".." in it. */
+bool path_stays_below(const char *path);

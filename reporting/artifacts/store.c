@@ -1,0 +1,115 @@
+#include "reporting/artifacts/store.h"
+
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+#include <stdio.h>
+
+#include "reporting/artifacts/file.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)
+
+struct artifact_store {
+    char *artifacts, *scratch;
+};
+
+const char *artifact_key_fault(const char *text)
+{
+    size_t length = strspn(text, "0123456789abcdef");
+    if (length != ARTIFACT_KEY_LENGTH || text[length] != '\0')
+        return "must be an artifact's key, which is 64 of 0-9 a-f";
+    return NULL;
+}
+
+static bool sync_path(const char *path, struct sc_error *error)
+{
+    g_auto(file_t) file = file_open(path, error);
+    return file >= 0 && (fsync(file) == 0 || fail_errno(error, "sync", path));
+}
+
+static bool make_folder(const char *path, struct sc_error *error)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 || fail_errno(error, "make", path);
+}
+
+struct artifact_store *artifact_store_open(const char *data_dir, struct sc_error *error)
+{
+    struct artifact_store *store = g_new(struct artifact_store, 1);
+    g_autofree char *root = g_canonicalize_filename(data_dir, NULL);
+    store->artifacts = g_build_filename(root, "artifacts", NULL);
+    store->scratch = g_build_filename(root, "scratch", NULL);
+    if (make_folder(store->artifacts, error) && make_folder(store->scratch, error) &&
+        sync_path(root, error)) {
+        /* Making one sweeps, and shows that the folder can be written. */
+        g_autoptr(scratch_t) first = artifact_scratch(store, error);
+        if (first)
+            return store;
+    }
+    artifact_store_close(store);
+    return NULL;
+}
+
+void artifact_store_close(struct artifact_store *store)
+{
+    if (!store)
+        return;
+    g_free(store->artifacts);
+    g_free(store->scratch);
+    g_free(store);
+}
+
+struct scratch *artifact_scratch(struct artifact_store *store, struct sc_error *error)
+{
+    return scratch_new(store->scratch, error);
+}
+
+static bool digest_went(int result, struct sc_error *error)
+{
+    return result == 1 || sc_fail(error, SC_CODE_UNAVAILABLE, "OpenSSL cannot compute SHA-256");
+}
+
+static bool digest_chunk(void *context, struct sc_span chunk, struct sc_error *error)
+{
+    return digest_went(EVP_DigestUpdate(context, chunk.text, chunk.length), error);
+}
+
+static bool identify(const char *path, struct wanted wanted, struct artifact *artifact,
+                     struct sc_error *error)
+{
+    g_auto(file_t) file = file_open(path, error);
+    g_autoptr(EVP_MD_CTX) context = EVP_MD_CTX_new();
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    if (file < 0 || !digest_went(context && EVP_DigestInit(context, EVP_sha256()), error) ||
+        !file_pour(file, digest_chunk, context, wanted, error) ||
+        !digest_went(EVP_DigestFinal(context, digest, NULL), error))
+        return false;
+    for (size_t i = 0; i < sizeof digest; i++)
+        snprintf(artifact->key + 2 * i, 3, "%02x", digest[i]);
+    artifact->bytes = lseek(file, 0, SEEK_CUR);
+    return true;
+}
+
+bool artifact_put(struct artifact_store *store, const char *path, struct wanted wanted,
+                  struct artifact *artifact, struct sc_error *error)
+{
+    if (!identify(path, wanted, artifact, error) || !sync_path(path, error))
+        return false;
+    g_autofree char *place = g_build_filename(store->artifacts, artifact->key, NULL);
+    if (rename(path, place) != 0)
+        return fail_errno(error, "create", place);
+    return sync_path(store->artifacts, error);
+}
+
+char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error)
+{
+    const char *fault = artifact_key_fault(key);
+    if (fault) {
+        sc_error_set(error, SC_CODE_INVALID, "\"%.80s\" %s", key, fault);
+        return NULL;
+    }
+    g_autofree char *path = g_build_filename(store->artifacts, key, NULL);
+    if (access(path, R_OK) == 0)
+        return g_steal_pointer(&path);
+    sc_error_set(error, errno == ENOENT ? SC_CODE_NOT_FOUND : SC_CODE_UNAVAILABLE,
+                 "cannot read artifact %s in %s: %s", key, store->artifacts, g_strerror(errno));
+    return NULL;
+}

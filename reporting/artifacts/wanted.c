@@ -1,0 +1,17 @@
+#include "reporting/artifacts/wanted.h"
+
+static bool ask_step(const void *step)
+{
+    return sc_step_wanted(step);
+}
+
+struct wanted wanted_by_step(const struct sc_step *step)
+{
+    return (struct wanted){ask_step, step};
+}
+
+bool still_wanted(struct wanted wanted, struct sc_error *error)
+{
+    return !wanted.ask || wanted.ask(wanted.context) ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "stopped, as the work is no longer wanted");
+}

@@ -1,0 +1,178 @@
+#include "reporting/sources/column.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* UTF-8's first byte for U+0300. Text below that is composed already. */
+enum { FIRST_COMBINING_BYTE = 0xcc };
+
+static struct reading read_cell(const struct column *column, enum decimal_mark mark,
+                                enum date_order order)
+{
+    switch (column->declared->type) {
+    case COLUMN_NUMBER:
+        return read_number(column->cell, mark);
+    case COLUMN_DATE:
+        return read_date(column->cell, order);
+    default:
+        return (struct reading){0};
+    }
+}
+
+void column_look(struct column *column, const struct record *record)
+{
+    column->cell =
+        column->position < record->count ? record->cells[column->position] : SC_LITERAL("");
+    column->reading = read_cell(column, column->source->decimal, column->source->date_order);
+}
+
+static bool blame(const struct column *column, int64_t line, struct sc_error *error)
+{
+    return sc_fail_within(error, "line %" PRId64 ", column \"%.80s\"", line,
+                          column->declared->name);
+}
+
+static bool bind_text(struct sc_span cell, sqlite3_stmt *insert, int parameter,
+                      struct sc_error *error)
+{
+    unsigned char lowest = 0xff, highest = 0;
+    for (size_t i = 0; i < cell.length; i++) {
+        lowest = MIN(lowest, (unsigned char)cell.text[i]);
+        highest = MAX(highest, (unsigned char)cell.text[i]);
+    }
+    if ((lowest == 0 || highest >= 0x80) && !g_utf8_validate_len(cell.text, cell.length, NULL))
+        return sc_fail(error, SC_CODE_INVALID,
+                       "\"%.*s\" is not UTF-8 text; save the file as UTF-8, or give the source an "
+                       "\"encoding\" such as windows-1252",
+                       CELL_ARGS(cell));
+    /* Composed, so that an é joins with an é whichever system wrote it. */
+    if (highest >= FIRST_COMBINING_BYTE)
+        sqlite3_bind_text(insert, parameter,
+                          g_utf8_normalize(cell.text, (gssize)cell.length, G_NORMALIZE_NFC), -1,
+                          g_free);
+    else
+        sqlite3_bind_text(insert, parameter, cell.text, (int)cell.length, SQLITE_STATIC);
+    return true;
+}
+
+static const char *setting_of(const struct column *column)
+{
+    return column->declared->type == COLUMN_NUMBER ? "decimal" : "date_order";
+}
+
+static bool refuse_value(const struct column *column, struct sc_error *error)
+{
+    bool is_number = column->declared->type == COLUMN_NUMBER;
+    if (column->reading.ways != NO_WAY)
+        return sc_fail(error, SC_CODE_INVALID,
+                       "\"%.*s\" and line %" PRId64 "'s \"%s\" disagree about %s; write the whole "
+                       "column one way",
+                       CELL_ARGS(column->cell), column->settler.line, column->settler.text,
+                       is_number ? "the decimal mark" : "the order of day and month");
+    bool fits_otherwise = read_cell(column, DECIMAL_UNSTATED, DATE_ORDER_DMY).ways != NO_WAY ||
+                          read_cell(column, DECIMAL_UNSTATED, DATE_ORDER_MDY).ways != NO_WAY;
+    if (fits_otherwise)
+        return sc_fail(error, SC_CODE_INVALID, "\"%.*s\" needs the source's \"%s\" to be %s",
+                       CELL_ARGS(column->cell), setting_of(column),
+                       is_number ? "the other mark" : "its order: \"dmy\", \"mdy\" or \"ymd\"");
+    return sc_fail(error, SC_CODE_INVALID, "\"%.*s\" is not a %s", CELL_ARGS(column->cell),
+                   is_number ? "number" : "date, such as 2026-03-31 or 31 Mar 2026");
+}
+
+static void remember(struct witness *witness, int64_t line, struct sc_span cell)
+{
+    witness->line = line;
+    snprintf(witness->text, sizeof witness->text, "%.*s", SC_SPAN_ARGS(cell));
+}
+
+static bool has_comma(struct sc_span cell)
+{
+    return memchr(cell.text, ',', cell.length) != NULL;
+}
+
+/* Whether a value such as 1,234 is in doubt, and not only ones such as 1.085. */
+static bool doubts_comma(const struct column *column)
+{
+    return has_comma(sc_span_of(column->ambiguous.text));
+}
+
+static bool bind_value(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter,
+                       struct sc_error *error)
+{
+    const struct reading *reading = &column->reading;
+    unsigned ways = column->ways & reading->ways;
+    if (ways == NO_WAY)
+        return refuse_value(column, error);
+    if (ways != column->ways)
+        remember(&column->settler, line, column->cell);
+    if (ways == EITHER_WAY && reading->values[0] != reading->values[1] &&
+        (!column->ambiguous.line || (has_comma(column->cell) && !doubts_comma(column))))
+        remember(&column->ambiguous, line, column->cell);
+    column->ways = ways;
+
+    double value = reading->values[ways & 1U ? 0 : 1];
+    if (column->declared->type == COLUMN_NUMBER) {
+        sqlite3_bind_double(insert, parameter, value);
+        return true;
+    }
+    column->newest = MAX(column->newest, value);
+    date_text(value, column->date);
+    sqlite3_bind_text(insert, parameter, column->date, sizeof column->date - 1, SQLITE_STATIC);
+    return true;
+}
+
+bool column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter,
+                 struct sc_error *error)
+{
+    if (column->cell.length == 0 || column->reading.none) {
+        sqlite3_bind_null(insert, parameter);
+        return true;
+    }
+    bool bound = column->declared->type == COLUMN_TEXT
+                     ? bind_text(column->cell, insert, parameter, error)
+                     : bind_value(column, line, insert, parameter, error);
+    return bound || blame(column, line, error);
+}
+
+static bool some_number_is(const struct column *columns, size_t count, int way)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (columns[i].declared->type == COLUMN_NUMBER && columns[i].ways == 1U << way)
+            return true;
+    }
+    return false;
+}
+
+static bool refuse_ambiguity(const struct column *column, struct sc_error *error)
+{
+    sc_error_set(error, SC_CODE_INVALID,
+                 "\"%s\" can be read two ways, and no other value in the column settles it; give "
+                 "the source %s",
+                 column->ambiguous.text,
+                 column->declared->type == COLUMN_NUMBER
+                     ? "\"decimal\": \"point\" (as in 1,234.50) or \"comma\" (as in 1.234,50)"
+                     : "\"date_order\": \"dmy\" (day first) or \"mdy\" (month first)");
+    return blame(column, column->ambiguous.line, error);
+}
+
+bool columns_settle(struct column *columns, size_t count, bool comma_separated, bool *again,
+                    struct sc_error *error)
+{
+    /* 1.085 is the plain decimal that it seems, where the rest of the file speaks only for that. */
+    bool points_are_plain = (comma_separated || some_number_is(columns, count, WAY_POINT)) &&
+                            !some_number_is(columns, count, WAY_COMMA);
+    *again = false;
+    for (struct column *column = columns; column < columns + count; column++) {
+        if (!column->ambiguous.line)
+            continue;
+        if (column->ways == EITHER_WAY) {
+            if (column->declared->type != COLUMN_NUMBER || !points_are_plain ||
+                doubts_comma(column))
+                return refuse_ambiguity(column, error);
+            column->ways = 1U << WAY_POINT;
+        }
+        *again |= !(column->ways & 1U);
+        column->ambiguous.line = 0;
+    }
+    return true;
+}

@@ -1,0 +1,42 @@
+/* column.h: a declared column while its file is read, and what its values have shown so far about
+ * the way in which it is written. */
+#pragma once
+
+#include <sqlite3.h>
+
+#include "reporting/sources/records.h"
+#include "reporting/sources/spelling.h"
+
+/* A cell that a later message may have to point to. Line 0 is none. */
+struct witness {
+    int64_t line;
+    char text[48];
+};
+
+struct column {
+    const struct source *source;
+    const struct source_column *declared;
+    size_t position; /* among a row's cells */
+
+    /* Of the row at hand. A text column's reading is neither none nor a value. */
+    struct sc_span cell;
+    struct reading reading;
+
+    unsigned ways;            /* in which every value so far can be read */
+    struct witness settler;   /* the value that left only one */
+    struct witness ambiguous; /* one that, before then, was stored in the first of two */
+    double newest;
+    char date[11];
+};
+
+/* Takes the column's cell from a row, which may be short, and reads it. */
+void column_look(struct column *column, const struct record *record);
+
+/* Binds that cell as a value. Its text is borrowed from the row. */
+SC_MUST_CHECK bool column_bind(struct column *column, int64_t line, sqlite3_stmt *insert,
+                               int parameter, struct sc_error *error);
+
+/* After the last row: leaves each column one way, where that matters, or fails. *again says that
+ * some were stored in the wrong way, so that the file must be read once more. */
+SC_MUST_CHECK bool columns_settle(struct column *columns, size_t count, bool comma_separated,
+                                  bool *again, struct sc_error *error);

@@ -1,0 +1,22 @@
+/* folder.h: the only way to a file in the sources folder. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "reporting/artifacts/file.h"
+
+#define SOURCE_BYTES_MAX (INT64_C(2) << 30)
+
+struct source_file {
+    file_t file;
+    struct stat status; /* when it was opened */
+};
+
+/* Opens a plain file that, once links are followed, is below the folder. The caller closes it.
+ * Messages leave it to the caller to name the file. */
+SC_MUST_CHECK bool folder_open(const char *folder, const char *name, struct source_file *opened,
+                               struct sc_error *error);
+
+/* Closes the file, and passes on whether reading it went well. If it was written to meanwhile,
+ * neither what was read nor a fault in it means anything, and this fails with `unavailable`. */
+SC_MUST_CHECK bool folder_close(struct source_file *opened, bool went_well, struct sc_error *error);
