@@ -60,6 +60,8 @@ static bool help(struct ctl *ctl, struct sc_error *error)
         print_verbs(*name ? name : NULL);
     else
         return verb_unknown(ctl, name, error);
+    if (ctl->misused)
+        complain("a verb is needed; choose one of those above");
     return true;
 }
 

@@ -1,1 +1,3 @@
-suites = []
+foreach name : ['command_line', 'connection', 'reports', 'runs']
+  suites += {'name': name, 'sources': files('ctl.c')}
+endforeach

@@ -1,0 +1,214 @@
+/* The verbs for reports, and the CSV that they write. */
+#include <signal.h>
+
+#include "proto/reports.h"
+#include "tests/tools/ctl/ctl.h"
+
+static struct world *world_with_trades(void)
+{
+    struct world *world = world_open(NULL);
+    world_file(world, "sources/trades.csv", "Book,Value\nrates,305606258188.73\nfx,-507\n");
+    return world;
+}
+
+/* `queries` and `more` are members, spelled as for json(). */
+static const char *report_file(const struct world *world, const char *queries, const char *more)
+{
+    return world_file(world, "r.json",
+                      json("{'name':'r','app':'sql','queries':{%s}%s,'trades':{'file':'trades.csv',"
+                           "'columns':{'Book':'text','Value':'number'}}}",
+                           queries, more));
+}
+
+static int files_in(const char *folder)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    int count = 0;
+    while (g_dir_read_name(listing))
+        count++;
+    return count;
+}
+
+TEST(a_report_is_stored_run_and_written_as_csv)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world,
+                                   "'books':'select book, value, :as_of as day from trades',"
+                                   "'none':'select book from trades where 0'",
+                                   "");
+    const char *out = textf("%s/new/out", world->folder);
+    const char *said =
+        ctl_ok(world, ARGS("report", "run", file, "--as-of", "2026-03-31", "--wait", "--out", out));
+    assert_contains(said, "r as of 2026-03-31: completed in ");
+    assert_contains(said, textf("Wrote %s/books.csv (2 rows)\n", out));
+    ck_assert_str_eq(read_file(textf("%s/books.csv", out)),
+                     "book,value,day\nrates,305606258188.73,2026-03-31\nfx,-507,2026-03-31\n");
+    ck_assert_str_eq(read_file(textf("%s/none.csv", out)), "book\n");
+    ck_assert_int_eq(files_in(out), 2);
+
+    const char *shown = squeezed(ctl_ok(world, ARGS("report", "show", "r")));
+    assert_contains(shown, "\nsubmit_compute completed 1 ");
+    assert_contains(shown, "\nbooks 2 book, value, day\n");
+}
+
+TEST(results_are_found_by_name_day_or_id_and_printed)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file =
+        report_file(world, "'a':'select * from trades','b':'select :as_of as day'", "");
+    ck_assert_str_eq(ctl_ok(world, ARGS("report", "define", file)), "r is at version 1\n");
+    const char *const *first = ARGS("report", "run", "r", "--as-of", "2026-01-01", "--key", "k");
+    const char *id = g_strchomp((char *)ctl_ok(world, first));
+    assert_contains(ctl_ok(world, ARGS("report", "run", "r", "--as-of", "2026-01-02", "--wait")),
+                    "\na (2 rows)\nbook             value\nrates  305606258188.73\n"
+                    "fx                -507\n");
+    ck_assert_str_eq(ctl_ok(world, first), textf("%s\n", id));
+    ck_assert_int_eq(count_at(ctl_ok(world, ARGS("report", "list", "--json")), "/instances"), 2);
+    assert_contains(squeezed(ctl_ok(world, ARGS("report", "list", "r", "--state", "completed"))),
+                    textf("\n%s r 2026-01-01 completed ", id));
+
+    assert_json(ctl_ok(world, ARGS("report", "get", "r", "b", "--json")), "/tables",
+                "{'b':{'columns':['day'],'rows':[['2026-01-02']]}}");
+    assert_contains(ctl_ok(world, ARGS("report", "get", "r", "--as-of", "2026-01-01")), id);
+    assert_contains(ctl_ok(world, ARGS("report", "get", id, "b")), "day\n2026-01-01\n");
+    assert_ended(world_ctl(world, ARGS("report", "get", id, "c")), 1,
+                 "no table \"c\"; it has a, b");
+    assert_ended(world_ctl(world, ARGS("report", "get", "s")), 1, "neither an instance's id nor");
+    assert_ended(world_ctl(world, ARGS("report", "get", "r", "--as-of", "2026-01-03")), 1,
+                 "as of 2026-01-03");
+}
+
+TEST(a_table_of_many_pages_arrives_whole_and_in_order)
+{
+    enum { ROWS = 25000 };
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(
+        world,
+        textf(
+            "'n':'with c(n) as (select 1 union all select n + 1 from c limit %d) select n from c'",
+            ROWS),
+        "");
+    ctl_ok(world, ARGS("report", "run", file, "--out", world->folder));
+    g_autoptr(GString) expected = g_string_new("n\n");
+    for (int n = 1; n <= ROWS; n++)
+        g_string_append_printf(expected, "%d\n", n);
+    ck_assert(strcmp(read_file(textf("%s/n.csv", world->folder)), expected->str) == 0);
+    const char *as_json = ctl_ok(world, ARGS("report", "get", "r", "--json"));
+    ck_assert_int_eq(count_at(as_json, "/tables/n/rows"), ROWS);
+    assert_json(as_json, "/tables/n/rows/10000", "[10001]");
+}
+
+TEST(a_failed_report_names_its_cause_and_writes_nothing)
+{
+    g_autoptr(world_t) world = world_open(NULL);
+    const char *file = report_file(world, "'q':'select 1'", ""), *out = scratch_folder();
+    struct finished finished =
+        world_ctl(world, ARGS("report", "run", file, "--wait", "--out", out));
+    assert_ended(finished, 1, "the report r ended failed (step_failed at gather_trades: ");
+    assert_contains(finished.err, "trades.csv");
+    ck_assert_int_eq(files_in(out), 0);
+    finished = world_ctl(world, ARGS("report", "get", "r", "--json"));
+    assert_ended(finished, 1, "trades.csv");
+    assert_json(finished.out, "/instance/state", "'failed'");
+    assert_ended(world_ctl(world, ARGS("report", "run", "r", "--out", file)), 1, "cannot write in");
+    ck_assert_int_eq(count_at(ctl_ok(world, ARGS("report", "list", "--json")), "/instances"), 1);
+}
+
+TEST(a_scheduled_report_shows_among_the_jobs)
+{
+    g_autoptr(world_t) world = world_open(NULL);
+    const char *schedule = ",'schedule':{'cron':'0 0 29 2 *','time_zone':'Asia/Tokyo'}";
+    ctl_ok(world, ARGS("report", "define", report_file(world, "'q':'select 1'", schedule)));
+    const char *columns = " 0 0 29 2 * Asia/Tokyo";
+    assert_contains(squeezed(ctl_ok(world, ARGS("report", "definitions"))), columns);
+    assert_json(ctl_ok(world, ARGS("report", "definitions", "r")), "/queries", "{'q':'select 1'}");
+    WAIT_UNTIL(strstr(squeezed(world_ctl(world, ARGS("schedule", "list")).out), columns));
+}
+
+/* From here on the test plays the reporting role, to choose every byte that it answers. */
+
+static struct background begin_get(struct world *world, const char *instance, const char *out)
+{
+    struct responder *instances = responder_open(world, SC_REPORT_SUBJECT_INSTANCES_GET);
+    struct background ctl = ctl_start(world, ARGS("report", "get", "an id", "--out", out));
+    call_complete(next_call(instances), json("{'success':true,'instance':{%s}}", instance));
+    return ctl;
+}
+
+static void answer_page(const struct call *call, const char *rows, const char *cursor)
+{
+    call_complete(call, textf("{\"success\":true,\"columns\":[\"=c\"],\"rows\":%s,\"cursor\":%s}",
+                              rows, cursor));
+}
+
+TEST(each_cell_is_exact_and_no_text_becomes_a_formula)
+{
+    static const char *const cells[][2] = {
+        {"507.0", "507"},
+        {"-0.50", "-0.5"},
+        {"0", "0"},
+        {"100", "100"},
+        {"9007199254740993", "9007199254740993"},
+        {"0.30000000000000004", "0.30000000000000004"},
+        {"3.0560625818873e+11", "305606258188.73"},
+        {"1e+20", "100000000000000000000"},
+        {"-1.25E-07", "-0.000000125"},
+        {"1e-20", "0.00000000000000000001"},
+        {"1.5e+300", "1.5e+300"},
+        {"null", "\"\""},
+        {"null,\"\",null", ",,"},
+        {"\" Zürich \"", " Zürich "},
+        {"\"a,b\"", "\"a,b\""},
+        {"\"say \\\"hi\\\"\"", "\"say \"\"hi\"\"\""},
+        {"\"two\\r\\nlines\"", "\"two\r\nlines\""},
+        {"\"=1+1\"", "'=1+1"},
+        {"\" =SUM(1,2)\"", "\"' =SUM(1,2)\""},
+        {"\"@A1\"", "'@A1"},
+        {"\"+A1\"", "'+A1"},
+        {"\"-1+1\"", "'-1+1"},
+        {"\"\\tx\"", "'\tx"},
+        {"\"-5.5\"", "-5.5"},
+        {"\"-\"", "-"},
+    };
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    struct responder *results = responder_open(world, SC_REPORT_SUBJECT_RESULTS_GET);
+    struct background ctl = begin_get(world,
+                                      "'state':'completed_with_warnings','tables':[{'name':'t'}],"
+                                      "'warnings':[{'step':'gather','message':'old prices'}]",
+                                      world->folder);
+    const char *expected = "'=c\n";
+    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
+        answer_page(next_call(results), textf("[[%s]]", cells[i][0]), "\"more\"");
+        expected = textf("%s%s\n", expected, cells[i][1]);
+    }
+    answer_page(next_call(results), "[]", "null");
+    assert_ended(background_wait(ctl), 0, "engine-ctl: warning from gather: old prices\n");
+    ck_assert_str_eq(read_file(textf("%s/t.csv", world->folder)), expected);
+}
+
+TEST_ROUNDS(an_export_that_is_refused_or_interrupted_leaves_the_old_files, 2)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    struct responder *results = responder_open(world, SC_REPORT_SUBJECT_RESULTS_GET);
+    const char *out = scratch_folder(), *old = write_file(textf("%s/a.csv", out), "old\n");
+    struct background ctl =
+        begin_get(world, "'state':'completed','tables':[{'name':'a'},{'name':'b'}]", out);
+    answer_page(next_call(results), "[[1]]", "null");
+    const struct call *second = next_call(results);
+    if (_i == 0) {
+        call_complete(second, json("{'success':false,'code':'not_found','message':'gone'}"));
+        assert_ended(background_wait(ctl), 1, "gone");
+    } else {
+        ck_assert_int_eq(process_end(ctl.process, SIGTERM), 128 + SIGTERM);
+    }
+    ck_assert_str_eq(read_file(old), "old\n");
+    ck_assert_int_eq(files_in(out), 1);
+}
+
+TEST(the_name_of_a_table_cannot_lead_out_of_the_folder)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    struct background ctl =
+        begin_get(world, "'state':'completed','tables':[{'name':'../t'}]", scratch_folder());
+    assert_ended(background_wait(ctl), 1, "\"../t\" cannot name a file");
+}
