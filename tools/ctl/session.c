@@ -9,6 +9,7 @@
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
+#include "reporting/compute/command.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
 
@@ -23,6 +24,8 @@ const struct role roles[] = {
     [ROLE_ENGINE] = {"engine", SC_WORKFLOW_PREFIX, SC_SUBJECT_PRESENCE},
     [ROLE_REPORTING] = {"reporting", SC_REPORTING_PREFIX, SC_REPORT_SUBJECT_PRESENCE},
     [ROLE_SCHEDULER] = {"scheduler", SC_SCHEDULER_PREFIX, SC_SUBJECT_SCHEDULER_PRESENCE},
+    /* Nodes are many and claim nothing, but any of them turns away what is no command. */
+    [ROLE_COMPUTE] = {"compute", COMPUTE_SUBJECT_SUBMIT, COMPUTE_SUBJECT_SUBMIT},
 };
 
 struct request {
@@ -100,9 +103,10 @@ struct sc_span session_probe(struct session *session, const char *subject, const
 {
     struct request request = {.subject = subject, .body = body, .arena = arena};
     struct sc_error ignored;
-    bool answered = exchange(session, &request, PROBE_NS) == NATS_OK &&
-                    sc_json_validate(&request.answer, SC_MESSAGE_DEPTH_MAX, &ignored);
-    return answered ? request.answer : SC_NO_SPAN;
+    if (exchange(session, &request, PROBE_NS) != NATS_OK)
+        return SC_NO_SPAN;
+    bool is_json = sc_json_validate(&request.answer, SC_MESSAGE_DEPTH_MAX, &ignored);
+    return is_json ? request.answer : SC_LITERAL("{}");
 }
 
 static enum fate try_request(struct session *session, struct request *request,

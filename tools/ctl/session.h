@@ -11,9 +11,11 @@
 #define SESSION_GRACE_NS (3 * SC_SECOND)
 
 struct role {
-    const char *name, *prefix, *presence_subject;
+    const char *name;
+    const char *prefix;           /* of the subjects that it serves */
+    const char *presence_subject; /* on which it answers {} */
 };
-enum { ROLE_ENGINE, ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COUNT };
+enum { ROLE_ENGINE, ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE, ROLE_COUNT };
 extern const struct role roles[ROLE_COUNT];
 
 struct session {
@@ -39,7 +41,8 @@ struct sc_span session_ask(struct session *session, const char *subject, cJSON *
 struct sc_span session_ask_once(struct session *session, const char *subject, cJSON *body,
                                 struct sc_arena *arena, struct sc_error *error);
 
-/* One quick try on a connected session: any JSON that answers, or the absent span. */
+/* One quick try on a connected session: the answer, as {} if it is no JSON, or else the absent
+ * span. */
 struct sc_span session_probe(struct session *session, const char *subject, const char *body,
                              struct sc_arena *arena);
 

@@ -110,6 +110,7 @@ TEST(status_shows_every_role)
     assert_contains(status, textf("Broker %s\n", world->url));
     for (const char *const *role = ARGS("engine", "reporting", "scheduler"); *role; role++)
         assert_contains(status, textf("%s up %s %d ", *role, g_get_host_name(), world->server));
+    assert_contains(status, "\ncompute up\n");
     assert_json(ctl_ok(world, ARGS("status", "--json")), "/engine/open_runs", "0");
 }
 
