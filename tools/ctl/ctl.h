@@ -29,6 +29,7 @@ struct verb {
     const char *const *details; /* may be NULL */
     const char *const *examples;
     const struct flag *flags; /* may be NULL */
+    const char *finder;       /* the verb to look with, if something is `not_found`; may be NULL */
     bool (*run)(struct ctl *ctl, struct sc_error *error);
 };
 

@@ -107,6 +107,7 @@ const struct verb definition_verbs[] = {
         .summary = "list the workflows, or print one's definition",
         .examples = LINES("engine-ctl definitions", "engine-ctl definitions order --version 2"),
         .flags = FLAGS(DEFINITIONS_FLAGS),
+        .finder = "definitions",
         .run = definitions,
     },
     {0},

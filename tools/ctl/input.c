@@ -30,7 +30,7 @@ static bool read_content(const char *path, GString *content, struct sc_error *er
         return read_stream(stdin, content, error) || sc_fail_within(error, "standard input");
     FILE *file = fopen(path, "re");
     if (!file)
-        return sc_fail(error, SC_CODE_NOT_FOUND, "cannot read %s: %s", path, strerror(errno));
+        return sc_fail(error, SC_CODE_INVALID, "cannot read %s: %s", path, strerror(errno));
     bool read = read_stream(file, content, error);
     fclose(file);
     return read || sc_fail_within(error, "%s", path);

@@ -9,7 +9,8 @@
 #include "proto/utf8.h"
 
 #define CURSOR_UP "\033[%dA"
-#define ERASE_BELOW "\r\033[J"
+#define ERASE_RIGHT "\033[K"
+#define ERASE_BELOW "\033[J"
 #define WRAPPING_OFF "\033[?7l"
 #define WRAPPING_ON "\033[?7h"
 
@@ -127,17 +128,15 @@ static void flush_results(void)
         note_loss();
 }
 
-/* One write, with wrapping off, so that lines can be counted and no kill leaves a mode behind. */
+/* One write, with wrapping off, so that lines can be counted and no kill leaves a mode behind.
+ * Erasing first would flicker, and fill the scrollback of some terminals with old frames. */
 void frame_draw(const char *text)
 {
     flush_results();
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (frame_lines > 0)
-        g_string_printf(out, CURSOR_UP, frame_lines);
-    g_string_append_printf(out, ERASE_BELOW WRAPPING_OFF "%s" WRAPPING_ON, text);
-    fputs(out->str, stderr);
-    for (frame_lines = 0; (text = strchr(text, '\n')); text++)
-        frame_lines++;
+    g_autoptr(GString) lines = g_string_new(text);
+    g_autofree char *up = frame_lines > 0 ? g_strdup_printf(CURSOR_UP, frame_lines) : g_strdup("");
+    frame_lines = (int)g_string_replace(lines, "\n", ERASE_RIGHT "\n", 0);
+    fprintf(stderr, "%s\r" WRAPPING_OFF "%s" WRAPPING_ON ERASE_BELOW, up, lines->str);
 }
 
 static void erase_frame(void)

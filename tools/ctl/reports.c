@@ -82,7 +82,7 @@ static struct sc_span choose_tables(struct sc_span report, const char *name, str
             return sc_span_of(sc_arena_printf(arena, "[%.*s]", SC_SPAN_ARGS(table.value)));
         others = joined(others, ", ", other, arena);
     }
-    sc_error_set(error, SC_CODE_NOT_FOUND, "the report has no table \"%s\"; it has %s", name,
+    sc_error_set(error, SC_CODE_INVALID, "the report has no table \"%s\"; it has %s", name,
                  *others ? others : "none");
     return SC_NO_SPAN;
 }
@@ -183,9 +183,7 @@ static const char *instance_id(struct ctl *ctl, const char *operand, struct sc_e
     }
     if (*newest || !as_of)
         return *newest ? newest : operand;
-    sc_error_set(error, SC_CODE_NOT_FOUND,
-                 "no report named \"%s\" has an instance as of %s; `engine-ctl report list` shows "
-                 "those that there are",
+    sc_error_set(error, SC_CODE_NOT_FOUND, "no report named \"%s\" has an instance as of %s",
                  operand, as_of);
     return NULL;
 }
@@ -202,9 +200,7 @@ static struct sc_span find_instance(struct ctl *ctl, struct sc_error *error)
                                           body_with("report_instance_id", id), error);
     if (!answer.text && error->code == SC_CODE_NOT_FOUND)
         sc_error_set(error, error->code,
-                     "\"%s\" is neither an instance's id nor a report that has been run; "
-                     "`engine-ctl report list` shows the instances",
-                     id);
+                     "\"%s\" is neither an instance's id nor a report that has been run", id);
     return answer;
 }
 
@@ -251,6 +247,7 @@ const struct verb report_verbs[] = {
         .examples = LINES("engine-ctl report definitions",
                           "engine-ctl report definitions exposure > exposure.json"),
         .flags = FLAGS(DEFINITIONS_FLAGS),
+        .finder = "report definitions",
         .run = definitions,
     },
     {
@@ -267,6 +264,7 @@ const struct verb report_verbs[] = {
                   {"out", "DIR", NULL, "wait, and write each table to DIR/TABLE.csv"},
                   {"key", "KEY", sc_id_fault, "the trigger's key, which makes a repeat harmless"},
                   WAIT_FLAGS),
+        .finder = "report definitions",
         .run = run,
     },
     {
@@ -290,6 +288,7 @@ const struct verb report_verbs[] = {
         .examples = LINES("engine-ctl report show exposure"),
         .flags =
             FLAGS({"as-of", "DATE", date_fault, "the newest instance about this day"}, WAIT_FLAGS),
+        .finder = "report list",
         .run = show,
     },
     {
@@ -301,6 +300,7 @@ const struct verb report_verbs[] = {
                           "engine-ctl report get exposure --as-of 2026-03-31 --out results"),
         .flags = FLAGS({"as-of", "DATE", date_fault, "the newest instance about this day"},
                        {"out", "DIR", NULL, "write each table to DIR/TABLE.csv"}, WAIT_FLAGS),
+        .finder = "report list",
         .run = get,
     },
     {0},

@@ -204,6 +204,7 @@ const struct verb run_verbs[] = {
             FLAGS({"id", "ID", sc_id_fault, "the run's id, which makes a repeat harmless"},
                   {"label", "KEY=VALUE", label_fault, "a label to find the run by; may repeat"},
                   {"correlation-id", "ID", sc_id_fault, "passed on to every worker"}, WAIT_FLAGS),
+        .finder = "definitions",
         .run = start,
     },
     {
@@ -227,6 +228,7 @@ const struct verb run_verbs[] = {
         .details = LINES("--json has each step's result too."),
         .examples = LINES("engine-ctl show order-1042", "engine-ctl show order-1042 --wait"),
         .flags = FLAGS(WAIT_FLAGS),
+        .finder = "list",
         .run = show,
     },
     {
@@ -235,6 +237,7 @@ const struct verb run_verbs[] = {
         .summary = "cancel an open or failed run, undoing its steps",
         .examples = LINES("engine-ctl cancel order-1042 --wait"),
         .flags = FLAGS(WAIT_FLAGS),
+        .finder = "list",
         .run = cancel,
     },
     {
@@ -243,6 +246,7 @@ const struct verb run_verbs[] = {
         .summary = "resume a failed run at the step or undo that failed",
         .examples = LINES("engine-ctl retry order-1042 --wait"),
         .flags = FLAGS(WAIT_FLAGS),
+        .finder = "list",
         .run = retry,
     },
     {

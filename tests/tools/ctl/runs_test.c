@@ -39,7 +39,7 @@ TEST(a_definition_is_stored_as_people_save_it_and_printed_back)
     assert_contains(printed, "\n      \"input\": [\n        0.10,\n        {}\n      ]\n");
 
     write_file(path, json("{'type':'t','steps':[{'name':'a','subjet':'do.a'}]}"));
-    assert_ended(world_ctl(world, ARGS("define", path)), 1, textf("%s: steps[0].subjet", path));
+    assert_ended(world_ctl(world, ARGS("define", path)), 1, textf("%s: steps[0]: unknown", path));
     write_file(path, json("{'name':'r','app':'sql'}"));
     assert_ended(world_ctl(world, ARGS("define", path)), 1, "`engine-ctl report define`");
 }
@@ -69,8 +69,10 @@ TEST(a_start_prints_its_id_and_a_repeat_starts_nothing)
     assert_json(world_run(world, "o-1"), "/request", "{'n':1}");
     assert_ended(world_ctl(world, start), 0, "had been started already");
     assert_ended(world_ctl(world, ARGS("start", "order", "2", "--id", "o-1")), 1, "o-1");
-    assert_ended(world_ctl(world, ARGS("start", "ordre")), 1, "ordre");
-    assert_ended(world_ctl(world, ARGS("show", "o-2", "--wait")), 1, "o-2");
+    assert_ended(world_ctl(world, ARGS("start", "ordre")), 1,
+                 "\"ordre\" is defined; `engine-ctl definitions` shows");
+    assert_ended(world_ctl(world, ARGS("show", "o-2", "--wait")), 1,
+                 "\"o-2\"; `engine-ctl list` shows");
 }
 
 TEST(a_list_is_filtered_and_aligned_by_width_even_in_the_c_locale)
