@@ -87,9 +87,8 @@ bool session_connect(struct session *session, struct sc_error *error)
 static natsStatus exchange(struct session *session, struct request *request, int64_t timeout_ns)
 {
     natsMsg *reply = NULL;
-    natsStatus status =
-        natsConnection_RequestString(&reply, session->broker.nats, request->subject, request->body,
-                                     MAX(timeout_ns / SC_MILLISECOND, NAP_MS));
+    natsStatus status = natsConnection_RequestString(&reply, session->broker.nats, request->subject,
+                                                     request->body, timeout_ns / SC_MILLISECOND);
     if (status == NATS_OK) {
         struct sc_span body = sc_message_body(reply);
         request->answer = (struct sc_span){sc_arena_copy(request->arena, body), body.length};
@@ -115,7 +114,7 @@ static enum fate try_request(struct session *session, struct request *request,
     if (!broker_reach(&session->broker, error))
         return error->code == SC_CODE_UNAVAILABLE ? PUT_OFF : FAILED;
     int64_t left_ns = session->waiting ? session->wait_ends_ns - sc_monotonic_ns() : INT64_MAX;
-    switch (exchange(session, request, MIN(request->try_ns, left_ns))) {
+    switch (exchange(session, request, CLAMP(left_ns, FIRST_TRY_NS, request->try_ns))) {
     case NATS_OK:
         session->was_answered = true;
         session->met_silence = false;
