@@ -1,6 +1,7 @@
 subdir('common')
 subdir('server')
 subdir('ctl')
+subdir('examples')
 
 # Defined here so that both are built into this folder.
 executable('engine-server', server_sources, dependencies: server_uses, kwargs: from_root)

@@ -1,1 +1,5 @@
-suites = []
+suites = [
+  {'name': 'examples'},
+  {'name': 'runs', 'sources': files('puppet.c')},
+  {'name': 'worker', 'sources': files('puppet.c')},
+]
