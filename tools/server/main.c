@@ -1,78 +1,94 @@
 /* engine-server: runs the roles in one process, until a signal or a fault. */
 #include <signal.h>
 
-#include "engine/engine.h"
 #include "engine/runtime/log.h"
+#include "proto/client/link.h"
 #include "proto/times.h"
-#include "reporting/compute/compute.h"
 #include "reporting/compute/sql_app.h"
-#include "reporting/reporting.h"
-#include "scheduler/scheduler.h"
+#include "tools/server/broker.h"
+#include "tools/server/roles.h"
 
-static sigset_t signals;
+enum { EXIT_USAGE = 2, NATS_CLOSE_TIMEOUT_MS = 2000 };
 
-static void *await_signal(void *host)
+/* Static, as the thread that waits for a signal may outlast main(). */
+static struct host host;
+static sigset_t stop_signals;
+
+static void *await_signal(void *unused G_GNUC_UNUSED)
 {
-    int number;
-    sigwait(&signals, &number);
-    host_halt(host, NULL);
+    int number = 0;
+    sigwait(&stop_signals, &number);
+    log_info("server", "stopping on SIG%s", sigabbrev_np(number));
+    host_halt(&host, NULL);
     return NULL;
+}
+
+/* Before there is any other thread, so that all of them inherit the mask. */
+static void halt_on_signal(void)
+{
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGINT);
+    sigaddset(&stop_signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    g_thread_unref(g_thread_new("signals", await_signal, NULL));
+}
+
+/* The roles take their files first, so a second server on the folder gets no further than that. */
+static bool start(const struct options *options, struct roles *roles, struct broker **broker,
+                  struct sc_error *error)
+{
+    host.data_dir = options->data_dir;
+    if (!roles_open(roles, &host, options, error))
+        return false;
+    log_info("server", "Stepchain " STEPCHAIN_VERSION " starts, with its data in %s",
+             options->data_dir);
+    if (options->runs[ROLE_REPORTING])
+        log_info("server", "reports read their files from %s", options->reporting.sources_dir);
+
+    if (!options->nats_url) {
+        *broker = broker_open(&host, error);
+        if (!*broker)
+            return false;
+    }
+    host.nats_url = *broker ? broker_url(*broker) : options->nats_url;
+    if (!roles_start(roles, error))
+        return false;
+    log_info("server", "ready: %s on %s", options->role_names, sc_public_url(host.nats_url).text);
+    return true;
+}
+
+static int serve(const struct options *options)
+{
+    struct roles roles = {0};
+    struct broker *broker = NULL;
+    struct sc_error error;
+    if (!start(options, &roles, &broker, &error))
+        host_halt(&host, &error);
+    while (!host_wait(&host, SC_DAY))
+        continue;
+    roles_close(&roles);
+    broker_close(broker);
+    nats_CloseAndWait(NATS_CLOSE_TIMEOUT_MS);
+
+    if (host.fault.code != SC_CODE_NONE) {
+        log_error("server", "%s", host.fault.message);
+        return EXIT_FAILURE;
+    }
+    log_info("server", "stopped");
+    return EXIT_SUCCESS;
 }
 
 int main(int argc, char **argv)
 {
     if (argc == 2 && strcmp(argv[1], SQL_APP_ARGUMENT) == 0)
         return sql_app_main();
-    static struct host host;
-    static struct reporting_settings reporting_settings;
-    static const char *roles = "engine,reporting,scheduler,compute";
-    struct engine_settings engine_settings = ENGINE_DEFAULTS;
-    struct compute_settings compute_settings = {0};
-    const GOptionEntry entries[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &host.data_dir, "", ""},
-        {"nats", 0, 0, G_OPTION_ARG_FILENAME, &host.nats_url, "", ""},
-        {"sources", 0, 0, G_OPTION_ARG_FILENAME, &reporting_settings.sources_dir, "", ""},
-        {"role", 0, 0, G_OPTION_ARG_FILENAME, &roles, "", ""},
-        {"window", 0, 0, G_OPTION_ARG_INT, &engine_settings.window_commands, "", ""},
-        {"window-mib", 0, 0, G_OPTION_ARG_INT, &engine_settings.window_mib, "", ""},
-        {"slots", 0, 0, G_OPTION_ARG_INT, &compute_settings.slots, "", ""},
-        G_OPTION_ENTRY_NULL,
-    };
-    g_autoptr(GOptionContext) options = g_option_context_new("");
-    g_option_context_add_main_entries(options, entries, NULL);
-    if (!g_option_context_parse(options, &argc, &argv, NULL) || !host.data_dir || !host.nats_url)
-        return 2;
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
-    g_thread_unref(g_thread_new("signals", await_signal, &host));
+    halt_on_signal();
 
-    struct sc_error error;
-    struct engine *engine = NULL;
-    struct scheduler *scheduler = NULL;
-    struct reporting *reporting = NULL;
-    struct compute *compute = NULL;
-    if ((!strstr(roles, "engine") || ((engine = engine_open(&host, &engine_settings, &error)) &&
-                                      engine_start(engine, &error))) &&
-        (!strstr(roles, "compute") || ((compute = compute_open(&host, &compute_settings, &error)) &&
-                                       compute_start(compute, &error))) &&
-        (!strstr(roles, "reporting") ||
-         ((reporting = reporting_open(&host, &reporting_settings, &error)) &&
-          reporting_start(reporting, &error))) &&
-        (!strstr(roles, "scheduler") ||
-         ((scheduler = scheduler_open(&host, &error)) && scheduler_start(scheduler, &error))))
-        log_info("server", "ready");
-    else
-        host_halt(&host, &error);
-    while (!host_wait(&host, SC_DAY))
-        continue;
-    scheduler_close(scheduler);
-    reporting_close(reporting);
-    compute_close(compute);
-    engine_close(engine);
-    nats_CloseAndWait(2000);
-    if (host.fault.code == SC_CODE_NONE)
-        return 0;
-    log_error("server", "%s", host.fault.message);
-    return 1;
+    struct options options;
+    enum options_result parsed = options_parse(&options, argc, argv);
+    int status = parsed == OPTIONS_WRONG ? EXIT_USAGE : EXIT_SUCCESS;
+    if (parsed == OPTIONS_RUN)
+        status = serve(&options);
+    options_release(&options);
+    return status;
 }

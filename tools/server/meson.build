@@ -1,2 +1,2 @@
-server_sources = files('main.c')
+server_sources = files('address.c', 'broker.c', 'main.c', 'options.c', 'roles.c')
 server_uses = [common, compute, engine, reporting, scheduler]

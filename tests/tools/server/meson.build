@@ -1,1 +1,1 @@
-suites = []
+suites = [{'name': 'broker', 'uses': [common]}, {'name': 'server'}]

@@ -1,0 +1,130 @@
+/* engine-server's command line, start and stop, on a broker of the test's. */
+#include <signal.h>
+
+#include "proto/reports.h"
+#include "proto/schedules.h"
+#include "proto/subjects.h"
+#include "tests/support/doc.h"
+#include "tests/support/world.h"
+
+static const char *const *server(const char *const *options)
+{
+    return args_join(ARGS(build_path("tools/engine-server")), options);
+}
+
+static const char *log_of(const struct world *world)
+{
+    return write_file(textf("%s/server.log", world->folder), "");
+}
+
+TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
+{
+    const char *data = textf("%s/data", scratch_folder());
+    const char *const cases[][3] = {
+        {"--colour", "red", "--colour"},
+        {"start", "now", "unexpected argument \"start\""},
+        {"--role", "engine,reports", "scheduler or compute, not \"reports\""},
+        {"--role", "", "--role is empty"},
+        {"--nats", "", "--nats is empty"},
+        {"--window", "0", "--window must be from 1"},
+        {"--window-mib", "lots", "--window-mib"},
+        {"--slots", "-1", "--slots must be from 0"},
+        {"--sources", data, "--sources: there is no folder"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct finished run = process_run(server(ARGS("--data", data, cases[i][0], cases[i][1])));
+        ck_assert_int_eq(run.status, 2);
+        assert_contains(run.err, cases[i][2]);
+        ck_assert(!g_file_test(data, G_FILE_TEST_EXISTS));
+    }
+}
+
+TEST(the_manual_and_the_help_list_the_same_options)
+{
+    struct finished help = process_run(server(ARGS("--help")));
+    ck_assert_int_eq(help.status, 0);
+    g_autoptr(GRegex) option = g_regex_new("^  (?:-., )?(--[a-z-]+)", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *const *names = ARGS(NULL);
+    g_regex_match(option, help.out, 0, &match);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
+        names = args_join(names, ARGS(keep(g_match_info_fetch(match, 1))));
+    assert_table_lists("doc/server.org", "options", names);
+    ck_assert_str_eq(process_run(server(ARGS("--version"))).out,
+                     "engine-server " STEPCHAIN_VERSION "\n");
+}
+
+TEST(only_the_chosen_roles_run)
+{
+    g_autoptr(world_t) world = world_open("scheduler");
+    world_ok(world, SC_SUBJECT_JOBS_LIST, "{}");
+    ck_assert_ptr_null(world_try(world, SC_SUBJECT_DEFINITIONS_LIST, "{}"));
+    ck_assert(!g_file_test(textf("%s/engine.db", world->data), G_FILE_TEST_EXISTS));
+}
+
+TEST(it_waits_for_the_broker_and_once_the_engine_answers_every_role_does)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_kill_broker(world);
+    g_setenv("NATS_URL", world->url, true);
+    world->server = process_start(server(ARGS("--data", world->data)), log_of(world));
+    WAIT_UNTIL(strstr(world_server_log(world), "waiting for it"));
+    world_start_broker(world);
+    WAIT_UNTIL(world_try(world, SC_SUBJECT_DEFINITIONS_LIST, "{}"));
+    world_ok(world, SC_SUBJECT_JOBS_LIST, "{}");
+    world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_LIST, "{}");
+    assert_contains(world_server_log(world), textf("files from %s/sources\n", world->data));
+}
+
+TEST_ROUNDS(a_signal_stops_it_cleanly_while_it_waits, 2)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_kill_broker(world);
+    GPid process =
+        process_start(server(ARGS("--data", world->data, "--nats", world->url)), log_of(world));
+    WAIT_UNTIL(strstr(world_server_log(world), "reports read"));
+    ck_assert_int_eq(process_end(process, _i ? SIGINT : SIGTERM), 0);
+}
+
+TEST(it_stops_cleanly_while_the_broker_is_away)
+{
+    g_autoptr(world_t) world = world_open(NULL);
+    world_kill_broker(world);
+    world_stop_server(world);
+    assert_contains(world_server_log(world), "server: stopped");
+}
+
+TEST(a_second_server_on_the_folder_is_refused_before_it_starts_a_broker)
+{
+    g_autoptr(world_t) world = world_open(NULL);
+    struct finished second = process_run(server(ARGS("--data", world->data)));
+    ck_assert_int_eq(second.status, 1);
+    assert_contains(second.err, "another engine-server is already using");
+    ck_assert(!g_file_test(textf("%s/nats", world->data), G_FILE_TEST_EXISTS));
+    world_ok(world, SC_SUBJECT_DEFINITIONS_LIST, "{}");
+}
+
+TEST_ROUNDS(a_second_server_on_the_account_is_refused, 3)
+{
+    const char *role = ARGS("engine", "reporting", "scheduler")[_i];
+    g_autoptr(world_t) world = world_open(NULL);
+    struct finished second =
+        process_run(server(ARGS("--data", scratch_folder(), "--nats", world->url, "--role", role)));
+    ck_assert_int_eq(second.status, 1);
+    assert_contains(second.err, textf("already running the %s role", role));
+    world_ok(world, SC_SUBJECT_DEFINITIONS_LIST, "{}");
+}
+
+TEST(wrong_credentials_end_it_and_stay_out_of_the_log)
+{
+    g_autoptr(world_t) world = world_open_broker(ARGS(NULL));
+    world_kill_broker(world);
+    natsConnection_Destroy(g_steal_pointer(&world->nats));
+    world->broker_options = ARGS("--user", "u", "--pass", "right");
+    world_start_broker(world);
+    const char *url = textf("nats://u:hunter2@%s", world->url + strlen("nats://"));
+    struct finished run = process_run(server(ARGS("--data", world->data, "--nats", url)));
+    ck_assert_int_eq(run.status, 1);
+    assert_contains(run.err, "refused the credentials");
+    ck_assert_ptr_null(strstr(run.err, "hunter2"));
+}

@@ -1,0 +1,88 @@
+#include "tools/server/address.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <netinet/in.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "engine/runtime/log.h"
+#include "tools/common/places.h"
+
+#define HOST "127.0.0.1"
+#define USER "stepchain"
+
+char *address_url(const struct address *address)
+{
+    return g_strdup_printf("nats://" USER ":%s@" HOST ":%u", address->secret, address->port);
+}
+
+bool address_recall(struct address *address, const char *data_dir)
+{
+    g_autofree char *url = private_url(data_dir);
+    return url &&
+           sscanf(url, "nats://" USER ":%64[0-9a-f]@" HOST ":%5u", address->secret,
+                  &address->port) == 2 &&
+           strlen(address->secret) == sizeof address->secret - 1 && address->port > 0 &&
+           address->port <= UINT16_MAX;
+}
+
+/* That port if it is free, or any free one for 0. Otherwise 0, with errno. */
+static unsigned free_port(unsigned port)
+{
+    struct sockaddr_in at = {.sin_family = AF_INET,
+                             .sin_port = htons((uint16_t)port),
+                             .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof at;
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return 0;
+    bool bound = setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+                 bind(fd, (struct sockaddr *)&at, size) == 0 &&
+                 getsockname(fd, (struct sockaddr *)&at, &size) == 0;
+    close(fd);
+    return bound ? ntohs(at.sin_port) : 0;
+}
+
+bool address_choose(struct address *address, const char *data_dir, struct sc_error *error)
+{
+    if (address_recall(address, data_dir)) {
+        if (free_port(address->port))
+            return true;
+        log_warning("server",
+                    "port %u is taken, so the private broker moves; give workers the "
+                    "new URL from `engine-ctl env`",
+                    address->port);
+    }
+    /* A new secret too: clients that reconnect have offered the old one to whoever has the port. */
+    unsigned char random[32];
+    address->port = free_port(0);
+    if (address->port == 0 || getentropy(random, sizeof random) != 0)
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot find it an address on " HOST ": %s",
+                       g_strerror(errno));
+    for (size_t i = 0; i < sizeof random; i++)
+        snprintf(address->secret + 2 * i, 3, "%02x", random[i]);
+    return true;
+}
+
+static bool write_private(const char *path, const char *text, struct sc_error *error)
+{
+    g_autoptr(GError) fault = NULL;
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &fault) ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "%s", fault->message);
+}
+
+bool address_save(const struct address *address, const char *data_dir, const char *config_path,
+                  struct sc_error *error)
+{
+    g_autofree char *config =
+        g_strdup_printf("# engine-server writes this each time that it starts the broker.\n"
+                        "listen: \"" HOST ":%u\"\n"
+                        "authorization { user: \"" USER "\", password: \"%s\" }\n",
+                        address->port, address->secret);
+    g_autofree char *url_path = private_url_path(data_dir);
+    g_autofree char *url = address_url(address);
+    g_autofree char *line = g_strconcat(url, "\n", NULL);
+    return write_private(config_path, config, error) && write_private(url_path, line, error);
+}
