@@ -7,8 +7,14 @@ enum { PAGE_OVERHEAD_BYTES = 1024 };
 
 struct page page_open(struct request *request, const char *list_name)
 {
+    return page_open_up_to(request, list_name, SC_PAGE_DEFAULT, SC_PAGE_MAX);
+}
+
+struct page page_open_up_to(struct request *request, const char *list_name, int64_t limit_default,
+                            int64_t limit_max)
+{
     struct page page = {.request = request};
-    page.items_left = sc_read_integer(&request->reader, "limit", 1, SC_PAGE_MAX, SC_PAGE_DEFAULT);
+    page.items_left = sc_read_integer(&request->reader, "limit", 1, limit_max, limit_default);
     page.cursor = sc_read_text(&request->reader, "cursor", SC_OPTIONAL, NULL);
     page.items = cJSON_AddArrayToObject(request->answer, list_name);
     page.room = MAX(request->answer_bytes_max, PAGE_OVERHEAD_BYTES) - PAGE_OVERHEAD_BYTES;

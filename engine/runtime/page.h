@@ -21,6 +21,10 @@ struct page {
 
 struct page page_open(struct request *request, const char *list_name);
 
+/* The same, for a list with limits of its own. */
+struct page page_open_up_to(struct request *request, const char *list_name, int64_t limit_default,
+                            int64_t limit_max);
+
 /* Takes the item, and copies the cursor that would continue after it. False if the page is full. */
 bool page_add(struct page *page, cJSON *item, const char *cursor);
 
