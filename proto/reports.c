@@ -24,6 +24,6 @@ static const char *const reasons[] = {
     [SC_REPORT_REASON_START_REFUSED] = "start_refused",
     [SC_REPORT_REASON_CONCURRENCY_POLICY] = "concurrency_policy",
     [SC_REPORT_REASON_QUEUE_FULL] = "queue_full",
-    [SC_REPORT_REASON_RUN_LOST] = "run_lost",
+    [SC_REPORT_REASON_RESULTS_LOST] = "results_lost",
 };
 const struct sc_vocabulary sc_report_reasons = SC_VOCABULARY(reasons);

@@ -71,8 +71,7 @@
 #define SC_REPORT_OWNER "reporting"
 
 enum {
-    SC_REPORT_DEFINITION_BYTES_MAX = 256 * 1024,
-    SC_REPORT_QUERIES_MAX = 256,
+    SC_REPORT_DEFINITION_BYTES_MAX = 192 * 1024, /* a workunit quotes it, and is a payload */
     SC_REPORT_QUEUE_MAX = 1000, /* queued instances of one definition */
     SC_REPORT_PAGE_ROWS_MAX = 100000,
 };
@@ -113,6 +112,6 @@ enum sc_report_reason {
     SC_REPORT_REASON_START_REFUSED,
     SC_REPORT_REASON_CONCURRENCY_POLICY,
     SC_REPORT_REASON_QUEUE_FULL,
-    SC_REPORT_REASON_RUN_LOST,
+    SC_REPORT_REASON_RESULTS_LOST,
 };
 extern const struct sc_vocabulary sc_report_reasons;

@@ -1,24 +1,93 @@
 #include "reporting/reporting.h"
 
-struct reporting {
-    struct host *host;
+#include "reporting/catalogue.h"
+#include "reporting/results.h"
+#include "reporting/runs.h"
+#include "reporting/steps/workers.h"
+#include "reporting/trigger.h"
+#include "reporting/views.h"
+
+extern const char reporting_schema_sql[];
+
+static const char *const migrations[] = {engine_runtime_outbox_sql, reporting_schema_sql, NULL};
+
+static void link_changed(void *context, bool up)
+{
+    struct reporting *reporting = context;
+    if (up)
+        service_set_timer(reporting->service, &reporting->reconcile, 0);
+}
+
+static const struct service_role role = {
+    .name = REPORTING,
+    .presence_subject = SC_REPORT_SUBJECT_PRESENCE,
+    .migrations = migrations,
+    .link_changed = link_changed,
 };
 
-struct reporting *reporting_open(struct host *host,
-                                 const struct reporting_settings *settings G_GNUC_UNUSED,
-                                 struct sc_error *error G_GNUC_UNUSED)
+struct reporting *reporting_open(struct host *host, const struct reporting_settings *settings,
+                                 struct sc_error *error)
 {
-    struct reporting *reporting = g_new0(struct reporting, 1);
-    reporting->host = host;
+    struct reporting *reporting = g_new(struct reporting, 1);
+    *reporting = (struct reporting){
+        .host = host,
+        .sources_dir = settings->sources_dir,
+        .reconcile = {.fire = runs_reconcile, .context = reporting},
+        .sweep = {.fire = results_sweep, .context = reporting},
+    };
+    reporting->service = service_open(host, &role, reporting, error);
+    reporting->store = reporting->service ? artifact_store_open(host->data_dir, error) : NULL;
+    if (!reporting->store) {
+        reporting_close(reporting);
+        return NULL;
+    }
+    reporting->db = service_db(reporting->service);
     return reporting;
 }
 
-bool reporting_start(struct reporting *reporting, struct sc_error *error G_GNUC_UNUSED)
+static void resume(void *context, struct db *db G_GNUC_UNUSED)
 {
-    return reporting->host != NULL;
+    struct reporting *reporting = context;
+    reporting->outbox = outbox_open(reporting->service, errand_answered, reporting);
+    runs_define_workflow(reporting);
+    catalogue_renew_jobs(reporting);
+    runs_reconcile(reporting);
+    results_sweep_soon(reporting);
+}
+
+static void add_routes(struct reporting *reporting)
+{
+    struct service *service = reporting->service;
+    service_listen(service, SC_REPORT_SUBJECT_TRIGGER, trigger_hear, reporting);
+    service_route(service, SC_REPORT_SUBJECT_FAIL, runs_hear_failure);
+    service_route(service, SC_REPORT_SUBJECT_DEFINITIONS_PUT, catalogue_put);
+    service_route(service, SC_REPORT_SUBJECT_DEFINITIONS_REMOVE, catalogue_remove);
+    service_route_query(service, SC_REPORT_SUBJECT_DEFINITIONS_GET, catalogue_get);
+    service_route_query(service, SC_REPORT_SUBJECT_DEFINITIONS_LIST, catalogue_list);
+    service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_GET, views_get);
+    service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_LIST, views_list);
+    service_route_query(service, SC_REPORT_SUBJECT_RESULTS_GET, results_get);
+}
+
+bool reporting_start(struct reporting *reporting, struct sc_error *error)
+{
+    if (!service_start(reporting->service, error))
+        return false;
+    if (!service_call(reporting->service, resume, reporting))
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "reporting stopped while it was starting");
+    add_routes(reporting);
+    reporting->workers = step_workers_start(reporting, error);
+    return reporting->workers != NULL;
 }
 
 void reporting_close(struct reporting *reporting)
 {
+    if (!reporting)
+        return;
+    step_workers_stop(reporting->workers);
+    service_stop(reporting->service);
+    outbox_close(reporting->outbox);
+    service_close(reporting->service);
+    artifact_store_close(reporting->store);
     g_free(reporting);
 }

@@ -1,0 +1,98 @@
+#include "reporting/definition.h"
+
+#include "engine/runtime/zone.h"
+#include "proto/cron.h"
+
+/* Each phase is executed, or else replaced in its own way. */
+static const char *const pre_processing_words[] = {[false] = "execute", [true] = "substitute"};
+static const char *const post_processing_words[] = {[false] = "execute", [true] = "ignore"};
+const struct sc_vocabulary pre_processings = SC_VOCABULARY(pre_processing_words);
+const struct sc_vocabulary post_processings = SC_VOCABULARY(post_processing_words);
+
+static void read_run(struct sc_reader *parent, struct report_definition *definition)
+{
+    struct sc_reader run;
+    sc_reader_enter(&run, parent, sc_read_value(parent, "run", SC_OPTIONAL, SC_JSON_OBJECT), "run");
+    bool substitutes = sc_read_word(&run, "pre_processing", SC_OPTIONAL, &pre_processings, false);
+    definition->ignores_results =
+        sc_read_word(&run, "post_processing", SC_OPTIONAL, &post_processings, false);
+    definition->prepared_input = sc_read_text(
+        &run, "prepared_input", substitutes ? SC_REQUIRED : SC_OPTIONAL, source_file_fault);
+    if (sc_reader_finish(&run) && definition->prepared_input && !substitutes)
+        sc_reader_refuse(&run, "prepared_input", SC_CODE_INVALID,
+                         "is read only with \"pre_processing\": \"substitute\"; state that, or "
+                         "leave this out");
+}
+
+static void read_schedule(struct sc_reader *parent, struct report_definition *definition)
+{
+    struct sc_span object = sc_read_value(parent, "schedule", SC_OPTIONAL, SC_JSON_OBJECT);
+    if (!object.text)
+        return;
+    struct sc_reader schedule;
+    sc_reader_enter(&schedule, parent, object, "schedule");
+    definition->cron = sc_read_text(&schedule, "cron", SC_REQUIRED, NULL);
+    definition->time_zone = sc_read_text(&schedule, "time_zone", SC_OPTIONAL, NULL);
+    if (!sc_reader_finish(&schedule))
+        return;
+    struct sc_cron cron;
+    struct sc_error fault;
+    if (!sc_cron_parse(definition->cron, &cron, &fault))
+        sc_reader_refuse(&schedule, "cron", fault.code, "%s", fault.message);
+    else if (!zone_find(definition->time_zone, &fault))
+        sc_reader_refuse(&schedule, "time_zone", fault.code, "%s", fault.message);
+}
+
+bool report_definition_read(struct sc_reader *reader, struct report_definition *definition)
+{
+    *definition = (struct report_definition){0};
+    definition->name = sc_read_text(reader, "name", SC_REQUIRED, sc_name_fault);
+    read_run(reader, definition);
+    definition->trades =
+        source_read(reader, "trades", definition->prepared_input ? SC_OPTIONAL : SC_REQUIRED);
+    definition->market_data = source_read(reader, "market_data", SC_OPTIONAL);
+    definition->computation = computation_read(reader);
+    read_schedule(reader, definition);
+    definition->policy = (enum sc_report_policy)sc_read_word(
+        reader, "concurrency_policy", SC_OPTIONAL, &sc_report_policies, SC_REPORT_POLICY_QUEUE);
+    return sc_reader_finish(reader);
+}
+
+bool report_definition_parse(const char *text, struct sc_arena *arena,
+                             struct report_definition *definition, struct sc_error *error)
+{
+    struct sc_reader reader;
+    sc_reader_open(&reader, sc_span_of(text), arena, error);
+    return report_definition_read(&reader, definition);
+}
+
+struct sc_time_text report_date(const struct report_definition *definition, int64_t instant_ns)
+{
+    g_autoptr(GTimeZone) local = g_time_zone_new_local();
+    struct sc_error none; /* the zone was found when the definition was read, and is kept */
+    return zone_date_text(definition->cron ? zone_find(definition->time_zone, &none) : local,
+                          instant_ns);
+}
+
+/* Of two values that are equal but for the order of their members. */
+static bool in_same_order(struct sc_span a, struct sc_span b)
+{
+    if (!a.text)
+        return true;
+    struct sc_json_walk left = sc_json_walk(a), right = sc_json_walk(b);
+    while (sc_json_next(&left) && sc_json_next(&right)) {
+        if (sc_json_string_compare(left.key, right.key) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool report_definitions_equal(struct sc_span a, struct sc_span b)
+{
+    /* Queries run in the order written, and `select *` gives columns in the order declared. */
+    static const char *const ordered[] = {"/queries", "/trades/columns", "/market_data/columns"};
+    bool equal = sc_json_equal(a, b);
+    for (size_t i = 0; equal && i < G_N_ELEMENTS(ordered); i++)
+        equal = in_same_order(sc_json_follow(a, ordered[i]), sc_json_follow(b, ordered[i]));
+    return equal;
+}

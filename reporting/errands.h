@@ -1,0 +1,26 @@
+/* errands.h: what reporting asks of the engine and the scheduler. An errand commits with the turn
+ * that makes it, and is repeated until answered. */
+#pragma once
+
+#include "reporting/role.h"
+
+enum errand {
+    ERRAND_DEFINE_WORKFLOW,
+    ERRAND_START,
+    ERRAND_START_AGAIN,
+    ERRAND_CHECK_RUN,
+    ERRAND_TELL_CALLER,
+    ERRAND_KEEP_JOB,
+};
+
+/* Within a turn. `about` is the id or name that the errand concerns; an unanswered errand of the
+ * same kind about the same thing is replaced. Takes `body`. */
+void errand_put(struct reporting *reporting, enum errand errand, const char *about,
+                const char *subject, cJSON *body);
+
+/* Hears the answer to one kind of errand; the last two arguments are as for outbox_answered. */
+typedef void errand_listener(struct reporting *reporting, const char *about, struct sc_span answer,
+                             const struct sc_error *refusal);
+
+/* For the outbox, with the role as its context. */
+outbox_answered errand_answered;

@@ -1,0 +1,36 @@
+#include "reporting/jobs.h"
+
+#include "engine/runtime/log.h"
+#include "proto/schedules.h"
+
+static cJSON *job_named_after(const char *definition_name)
+{
+    g_autofree char *name = g_strconcat("report:", definition_name, NULL);
+    cJSON *job = cJSON_CreateObject();
+    sc_add_text(job, "name", name);
+    return job;
+}
+
+void job_put(struct reporting *reporting, const struct report_definition *definition)
+{
+    cJSON *job = job_named_after(definition->name);
+    sc_add_text(job, "cron", definition->cron);
+    sc_add_text(job, "time_zone", definition->time_zone);
+    sc_add_text(job, "subject", SC_REPORT_SUBJECT_TRIGGER);
+    sc_add_text(cJSON_AddObjectToObject(job, "body"), "definition", definition->name);
+    errand_put(reporting, ERRAND_KEEP_JOB, definition->name, SC_SUBJECT_JOBS_PUT, job);
+}
+
+void job_remove(struct reporting *reporting, const char *definition_name)
+{
+    errand_put(reporting, ERRAND_KEEP_JOB, definition_name, SC_SUBJECT_JOBS_REMOVE,
+               job_named_after(definition_name));
+}
+
+void jobs_hear_answer(struct reporting *reporting G_GNUC_UNUSED, const char *about,
+                      struct sc_span answer G_GNUC_UNUSED, const struct sc_error *refusal)
+{
+    if (refusal)
+        log_error(REPORTING, "the scheduler refused the schedule of %s: %s", about,
+                  refusal->message);
+}

@@ -1,0 +1,91 @@
+-- Reports, their instances, and what each instance's steps produced. Bulk input and output are in
+-- the artifact store, and are named here by key. Instants are nanoseconds since 1970.
+
+-- Every version there has been. A row never changes, so an instance keeps the one it began with.
+CREATE TABLE definition_versions (
+    name      TEXT NOT NULL,
+    version   INTEGER NOT NULL,
+    stored_at INTEGER NOT NULL,
+    content   TEXT NOT NULL, -- as written
+    PRIMARY KEY (name, version)
+) STRICT;
+
+-- The definitions that have not been removed, each with its newest version.
+CREATE TABLE definitions (
+    name    TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    FOREIGN KEY (name, version) REFERENCES definition_versions
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE instances (
+    serial          INTEGER PRIMARY KEY,  -- the order of triggers; other tables refer to it
+    id              TEXT NOT NULL UNIQUE, -- also the id of its workflow run
+    definition      TEXT NOT NULL,
+    version         INTEGER NOT NULL,
+    as_of           TEXT NOT NULL,
+    trigger_run     TEXT UNIQUE,          -- the trigger's idempotency key
+    prepared_input  INTEGER NOT NULL,     -- whether pre-processing is substituted
+    ignores_results INTEGER NOT NULL,     -- whether post-processing is
+    state           TEXT NOT NULL,
+    created_at      INTEGER NOT NULL,
+    started_at      INTEGER,              -- when the start of its run was committed
+    ended_at        INTEGER,
+    failure_step    TEXT,
+    failure_reason  TEXT,
+    failure_message TEXT,
+    FOREIGN KEY (definition, version) REFERENCES definition_versions
+) STRICT;
+CREATE INDEX instances_by_definition ON instances (definition);
+CREATE INDEX instances_by_state ON instances (state);
+CREATE INDEX instances_by_as_of ON instances (as_of);
+CREATE INDEX open_instances ON instances (definition, state) WHERE ended_at IS NULL;
+
+-- Steps of other workflows that triggered an open instance, and are owed its outcome.
+CREATE TABLE callers (
+    instance INTEGER PRIMARY KEY REFERENCES instances,
+    attempt  INTEGER NOT NULL -- the step's id is the instance's trigger_run
+) STRICT;
+
+-- A row commits with the rest of its step's work, and answers every later delivery of the step.
+CREATE TABLE finished_steps (
+    serial        INTEGER PRIMARY KEY, -- the order in which they finished
+    instance      INTEGER NOT NULL REFERENCES instances,
+    name          TEXT NOT NULL,
+    result        TEXT NOT NULL,
+    warning       TEXT,
+    artifact_name TEXT,
+    artifact_key  TEXT,
+    UNIQUE (instance, name)
+) STRICT;
+
+-- The input of one instance, as it was gathered.
+CREATE TABLE bundles (
+    instance    INTEGER PRIMARY KEY REFERENCES instances,
+    id          TEXT NOT NULL,
+    trades      TEXT NOT NULL,
+    market_data TEXT
+) STRICT;
+
+-- Rows arrive over many commits. Readers find them through result_tables, which gets all of an
+-- instance's tables in the last of those commits.
+CREATE TABLE result_tables (
+    instance  INTEGER NOT NULL REFERENCES instances,
+    position  INTEGER NOT NULL,
+    name      TEXT NOT NULL,
+    columns   TEXT NOT NULL, -- a JSON array of names
+    row_count INTEGER NOT NULL,
+    PRIMARY KEY (instance, position)
+) STRICT;
+
+CREATE TABLE result_rows (
+    instance       INTEGER NOT NULL,
+    table_position INTEGER NOT NULL,
+    position       INTEGER NOT NULL,
+    cells          TEXT NOT NULL, -- a JSON array, in which every number is exact
+    PRIMARY KEY (instance, table_position, position)
+) STRICT, WITHOUT ROWID;
+
+-- Instances that have rows and no tables yet. If one ends like that, its rows are deleted.
+CREATE TABLE partial_loads (
+    instance INTEGER PRIMARY KEY REFERENCES instances
+) STRICT;
