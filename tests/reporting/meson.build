@@ -1,1 +1,4 @@
 suites = []
+foreach name : ['definitions', 'doc', 'recovery', 'results', 'schedule', 'steps', 'trigger']
+  suites += {'name': name, 'uses': [reporting], 'sources': files('reports.c')}
+endforeach

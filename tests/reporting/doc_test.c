@@ -1,0 +1,99 @@
+/* doc/reports.org says what the code does. */
+#include "reporting/instance.h"
+#include "tests/reporting/reports.h"
+#include "tests/support/doc.h"
+
+#define PAGE "doc/reports.org"
+
+TEST(the_table_of_states_has_exactly_the_legal_transitions)
+{
+    assert_table_lists_words(PAGE, "states", &sc_report_states);
+    const char *const *states = doc_column(PAGE, "states", 0);
+    const char *const *successors = doc_column(PAGE, "states", 2);
+    for (int row = 0; states[row]; row++) {
+        int from = sc_word_value(&sc_report_states, states[row]);
+        g_auto(GStrv) listed = g_strsplit(successors[row], ", ", -1);
+        for (int to = 0; to < sc_report_states.count; to++) {
+            const char *word = sc_word(&sc_report_states, to);
+            ck_assert_msg(
+                g_strv_contains((const char *const *)listed, word) ==
+                    instance_may_move((enum sc_report_state)from, (enum sc_report_state)to),
+                "from %s to %s", states[row], word);
+        }
+    }
+}
+
+TEST(the_tables_of_words_and_subjects_are_complete)
+{
+    assert_table_lists_words(PAGE, "policies", &sc_report_policies);
+    assert_table_lists_words(PAGE, "reasons", &sc_report_reasons);
+    assert_table_lists(PAGE, "subjects",
+                       args_join(header_texts("proto/reports.h", "SC_REPORT_SUBJECT_", ""),
+                                 ARGS("finished.NAME", "steps.STEP")));
+}
+
+/* Adds the steps that a run with those words takes, or with NULL all steps, in order. */
+static void add_steps(GPtrArray *steps, const char *list, const char *const *words)
+{
+    for (int i = 0; i < count_at(list, ""); i++) {
+        const char *step = json_at(list, textf("/%d", i)), *cases = json_at(step, "/cases");
+        if (!cases) {
+            g_ptr_array_add(steps, (void *)step);
+            continue;
+        }
+        const char *word = words ? json("'%s'", *words++) : NULL;
+        for (struct sc_json_walk each = sc_json_walk(sc_span_of(cases)); sc_json_next(&each);) {
+            if (!word || sc_span_equal(each.key, sc_span_of(word)))
+                add_steps(steps, textf("%.*s", SC_SPAN_ARGS(each.value)), NULL);
+        }
+    }
+}
+
+static const char *of_steps(const char *member, const char *const *words)
+{
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    add_steps(steps, json_at(read_file(source_path("reporting/report_execution.json")), "/steps"),
+              words);
+    for (unsigned i = 0; i < steps->len; i++)
+        steps->pdata[i] = (void *)text_at(steps->pdata[i], member);
+    g_ptr_array_add(steps, NULL);
+    return keep(g_strjoinv(", ", (char **)steps->pdata));
+}
+
+static const char *of_table(const char *table, int column)
+{
+    g_autoptr(GString) joined = g_string_new("");
+    for (const char *const *cell = doc_column(PAGE, table, column); *cell; cell++) {
+        if (**cell && **cell != '(')
+            g_string_append_printf(joined, "%s%s", joined->len > 0 ? ", " : "", *cell);
+    }
+    return textf("%s", joined->str);
+}
+
+TEST(the_tables_of_steps_and_phases_follow_the_workflow)
+{
+    ck_assert_str_eq(of_table("steps", 0), of_steps("/name", NULL));
+    ck_assert_str_eq(of_table("steps", 2), of_steps("/deadline", NULL));
+    ck_assert_str_eq(of_table("steps", 3), of_steps("/heartbeat", NULL));
+    ck_assert_str_eq(of_table("phases", 0), "pre-processing, submission, execution, retrieval, "
+                                            "post-processing, finalisation");
+    ck_assert_str_eq(of_table("phases", 1), of_steps("/name", ARGS("execute", "execute")));
+    ck_assert_str_eq(of_table("phases", 2), of_steps("/name", ARGS("substitute", "execute")));
+    ck_assert_str_eq(of_table("phases", 3), of_steps("/name", ARGS("substitute", "ignore")));
+}
+
+TEST(the_first_example_runs_as_shown)
+{
+    g_autoptr(world_t) world = world_open(NULL);
+    write_file(textf("%s/holdings.csv", world->sources), doc_block(PAGE, "holdings"));
+    write_file(textf("%s/fx/" AS_OF ".csv", world->sources), doc_block(PAGE, "rates"));
+    const char *file = write_file(textf("%s/e.json", world->folder), doc_block(PAGE, "exposure"));
+    const char *out = textf("%s/out", world->folder);
+
+    struct finished ctl =
+        world_ctl(world, ARGS("report", "run", file, "--as-of", AS_OF, "--wait", "--out", out));
+    ck_assert_msg(ctl.status == 0, "%s", ctl.err);
+    g_autoptr(GString) written = g_string_new(read_file(textf("%s/by_currency.csv", out)));
+    g_string_replace(written, "\r", "", 0);
+    ck_assert_str_eq(written->str, doc_block(PAGE, "result"));
+}

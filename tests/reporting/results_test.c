@@ -1,0 +1,149 @@
+/* Result tables: exact cells, pages, loads in slices, and the numbers of the examples. */
+#include "tests/reporting/reports.h"
+
+#define COLLECT "collect_compute_results"
+
+static const char *trigger_query(struct world *world, const char *query)
+{
+    define(world, textf("{'name':'r'," TRADES ",'app':'sql','queries':{'first':'select 1 one',"
+                        "'none':'select book from trades where 0','q':'%s'}}",
+                        query));
+    return trigger(world, "r");
+}
+
+static const char *counting_to(int rows, const char *columns)
+{
+    return textf("with recursive n (i) as (values (1) union all select i + 1 from n where i < %d)"
+                 " select %s from n",
+                 rows, columns);
+}
+
+static const char *page_request(const char *id, const char *table, const char *more)
+{
+    return json("{'report_instance_id':'%s','table':'%s',%s}", id, table, more);
+}
+
+/* Checks that the first column counts from 1 to `rows`, and gives the number of pages. */
+static int assert_counts_to(struct world *world, const char *id, int rows, int limit)
+{
+    int pages = 0;
+    int64_t seen = 0;
+    for (const char *cursor = "null"; pages == 0 || !g_str_equal(cursor, "null"); pages++) {
+        const char *page =
+            world_ok(world, SC_REPORT_SUBJECT_RESULTS_GET,
+                     page_request(id, "q", textf("'limit':%d,'cursor':%s", limit, cursor)));
+        bool in_order = true;
+        for (struct sc_json_walk row = sc_json_walk(sc_span_of(json_at(page, "/rows")));
+             sc_json_next(&row);)
+            in_order &= g_ascii_strtoll(row.value.text + 1, NULL, 10) == ++seen;
+        ck_assert(in_order);
+        cursor = json_at(page, "/cursor");
+    }
+    ck_assert_int_eq(seen, rows);
+    return pages;
+}
+
+TEST(cells_keep_their_type_and_every_digit)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *id = trigger_query(
+        world, "select 9007199254740993 a, 0.1 b, 0.1 + 0.2 c, 1.0 / 3 d, -1e300 e, 0.0 * -1 f,"
+               " null g, `007` h, `` i, char(34, 92, 10, 233) j");
+    assert_json(ended_report(world, id), "/tables/1",
+                "{'name':'none','rows':0,'columns':['book']}");
+    ck_assert_str_eq(rows_of(world, id, "q"),
+                     "[[9007199254740993,0.1,0.30000000000000004,0.3333333333333333,-1e+300,0,"
+                     "null,\"007\",\"\",\"\\\"\\\\\\u000aé\"]]");
+    ck_assert_str_eq(rows_of(world, id, "none"), "[]");
+    assert_contains(world_refused(world, SC_REPORT_SUBJECT_RESULTS_GET,
+                                  page_request(id, "nonesuch", "'limit':1"), "not_found"),
+                    "first, none, q");
+}
+
+TEST(pages_end_at_the_limit_or_at_max_payload)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *id = trigger_query(world, counting_to(25, "i, printf(`%100000d`, i) wide"));
+    ended_report(world, id);
+    ck_assert_int_eq(assert_counts_to(world, id, 25, 5), 5);
+    ck_assert_int_eq(assert_counts_to(world, id, 25, 1000), 3);
+
+    id = trigger_query(world, "select printf(`%1100000d`, 1) wide");
+    ended_report(world, id);
+    assert_contains(world_refused(world, SC_REPORT_SUBJECT_RESULTS_GET,
+                                  page_request(id, "q", "'limit':1"), "too_large"),
+                    "max_payload");
+}
+
+/* Kills the server with part of the rows in, unless the load is quicker than the test. */
+static const struct call *kill_during_load(struct world *world, int rows, const char **id)
+{
+    struct responder *step = intercept(world, COLLECT);
+    *id = trigger_query(world, counting_to(rows, "i"));
+    const struct call *command = command_for(step, *id);
+    deliver_to(command, COLLECT, command->step_id, "test.unheard");
+    WAIT_UNTIL(stored(world, "SELECT EXISTS (SELECT 1 FROM result_rows)"));
+    world_kill_server(world);
+    world_start_server(world, NULL);
+    return command;
+}
+
+TEST(a_large_result_is_seen_only_whole_and_survives_a_kill_in_its_load)
+{
+    enum { ROWS = 60000 };
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *id;
+    const struct call *command = kill_during_load(world, ROWS, &id);
+    bool whole = stored(world, "SELECT count(*) FROM result_rows") == ROWS + 1;
+    ck_assert_int_eq(count_at(report(world, id), "/tables"), whole ? 3 : 0);
+
+    deliver_to(command, COLLECT, "twin", "test.unheard");
+    pass_back(command, deliver(command, COLLECT, command->step_id));
+    assert_json(ended_report(world, id), "/tables/2/rows", textf("%d", ROWS));
+    assert_counts_to(world, id, ROWS, SC_REPORT_PAGE_ROWS_MAX);
+    ck_assert_int_eq(stored(world, "SELECT count(*) FROM result_rows"), ROWS + 1);
+    ck_assert_int_eq(stored(world, "SELECT count(*) FROM partial_loads"), 0);
+}
+
+TEST(the_rows_of_a_load_that_is_given_up_are_deleted)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *id;
+    pass_back(kill_during_load(world, 100000, &id), (struct delivered){NULL, "failed", "no"});
+    assert_json(ended_report(world, id), "/state", "'failed'");
+    WAIT_UNTIL(stored(world, "SELECT count(*) FROM partial_loads") == 0);
+    ck_assert_int_eq(stored(world, "SELECT count(*) FROM result_rows"),
+                     stored(world, "SELECT sum(row_count) FROM result_tables"));
+}
+
+/* The expected numbers were worked out in decimal arithmetic, without SQL. */
+TEST(the_examples_give_the_right_numbers_on_both_chains_without_warnings)
+{
+    g_autoptr(world_t) world = world_open(NULL);
+    const char *folder = textf("%s/risk", world->sources);
+    const char *const *copy = ARGS("cp", "-rp", source_path("reporting/examples/risk"), folder);
+    const char *const *pack =
+        ARGS("tar", "-C", folder, "-czf", textf("%s.tar.gz", folder), "Input");
+    ck_assert_int_eq(process_run(copy).status, 0);
+    ck_assert_int_eq(process_run(pack).status, 0);
+
+    for (const char *const *name = ARGS("risk", "risk-prepared"); *name; name++) {
+        world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
+                 read_file(source_path(textf("reporting/examples/%s.json", *name))));
+        const char *body = json("{'definition':'%s','as_of':'2099-01-02'}", *name);
+        const char *id =
+            text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id");
+        assert_json(ended_report(world, id), "/state", "'completed'");
+        assert_json(rows_of(world, id, "exposure"), "",
+                    "[['Commodities','EUR',588000,588000],['Commodities','USD',122268,774732],"
+                    "['Equities','EUR',200800,200800],['Equities','GBP',205335,205335],"
+                    "['Equities','USD',-65136,1025616],['Rates','EUR',2453750,2453750],"
+                    "['Rates','GBP',1099215,1099215],['Rates','USD',-907120,1814240]]");
+        assert_json(rows_of(world, id, "pnl"), "",
+                    "[['2099-01-02','Commodities',3,-24272],['2099-01-02','Equities',5,51521],"
+                    "['2099-01-02','Rates',4,17545]]");
+        assert_json(rows_of(world, id, "stress"), "",
+                    "[['Commodities',-106540.2,-12226.8],['Equities',-68199.8,-14019.9],"
+                    "['Rates',-79375.35,-19209.5]]");
+    }
+}
