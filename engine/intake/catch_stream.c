@@ -67,7 +67,8 @@ struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *er
 {
     g_autofree char *unique = g_uuid_string_random();
     struct catch_stream *stream = g_new(struct catch_stream, 1);
-    *stream = (struct catch_stream){.nats = nats, .inbox = g_strconcat("_INBOX.", unique, NULL)};
+    *stream =
+        (struct catch_stream){.nats = nats, .inbox = g_strconcat("_INBOX.catch.", unique, NULL)};
     jsOptions options;
     jsOptions_Init(&options);
     options.Wait = API_TIMEOUT_MS;

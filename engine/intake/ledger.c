@@ -38,7 +38,8 @@ static gboolean entries_equal(const void *a, const void *b)
 static struct entry entry_for(const struct ledger *ledger, natsMsg *message)
 {
     const char *subject = natsMsg_GetSubject(message);
-    const char *owner = sc_message_header(message, SC_HEADER_OWNER);
+    SC_ARENA(arena);
+    const char *owner = sc_foreign_header(message, SC_HEADER_OWNER, &arena);
     struct sc_span body = sc_message_body(message);
     struct entry entry = {0};
     if (!EVP_DigestInit_ex(ledger->hasher, ledger->sha256, NULL) ||

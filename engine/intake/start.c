@@ -56,7 +56,7 @@ static bool has_disk_to_spare(struct engine *engine, struct sc_error *error)
 
 static bool comes_from_owner(const struct definition *definition, struct request *request)
 {
-    const char *claimed = sc_message_header(request->message, SC_HEADER_OWNER);
+    const char *claimed = sc_foreign_header(request->message, SC_HEADER_OWNER, &request->arena);
     return !definition->owner || g_strcmp0(claimed, definition->owner) == 0 ||
            sc_fail(
                &request->error, SC_CODE_INVALID,
@@ -65,9 +65,10 @@ static bool comes_from_owner(const struct definition *definition, struct request
 }
 
 /* As W3C Trace Context asks, one that cannot be passed on is dropped, and the request is served. */
-static const char *traceparent_of(natsMsg *message)
+static const char *traceparent_of(struct request *request)
 {
-    const char *traceparent = sc_message_header(message, SC_HEADER_TRACEPARENT);
+    const char *traceparent =
+        sc_foreign_header(request->message, SC_HEADER_TRACEPARENT, &request->arena);
     return traceparent && !sc_id_fault(traceparent) ? traceparent : NULL;
 }
 
@@ -91,7 +92,7 @@ static bool start_run(struct engine *engine, struct request *request, const char
     char nonce[NONCE_DIGITS + 1];
     make_nonce(nonce);
     origin.nonce = nonce;
-    origin.traceparent = traceparent_of(request->message);
+    origin.traceparent = traceparent_of(request);
     origin.started_at_ns = runner->decision.now.wall_ns;
     struct run *run = run_new(&origin, &request->error);
     if (run)

@@ -70,12 +70,11 @@ static void make_unusable(struct answer *answer, const struct sc_error *fault)
     answer->message = fault->message;
 }
 
-static bool read_reply(natsMsg *reply, struct answer *answer, struct sc_error *fault)
+static bool read_reply(natsMsg *reply, struct sc_arena *arena, struct answer *answer,
+                       struct sc_error *fault)
 {
-    if (!sc_message_headers_readable(reply))
-        return sc_fail(fault, SC_CODE_INVALID, "the reply's headers are malformed");
-    const char *service_error = sc_message_header(reply, SC_HEADER_SERVICE_ERROR);
-    const char *word = sc_message_header(reply, SC_HEADER_OUTCOME);
+    const char *service_error = sc_foreign_header(reply, SC_HEADER_SERVICE_ERROR, arena);
+    const char *word = sc_foreign_header(reply, SC_HEADER_OUTCOME, arena);
     int outcome = word ? sc_word_value(&sc_outcomes, word) : SC_OUTCOME_COMPLETED;
     if (service_error)
         outcome = SC_OUTCOME_FAILED;
@@ -83,10 +82,11 @@ static bool read_reply(natsMsg *reply, struct answer *answer, struct sc_error *f
         return sc_fail(fault, SC_CODE_INVALID, "the reply's %s is \"%.80s\", and must be %s",
                        SC_HEADER_OUTCOME, word, sc_word_list(&sc_outcomes).text);
 
-    const char *message = sc_message_header(reply, SC_HEADER_MESSAGE);
+    const char *message = sc_foreign_header(reply, SC_HEADER_MESSAGE, arena);
     answer->kind = kind_of_outcome[outcome];
-    answer->message = message ? message : service_error;
-    answer->never_retry = g_strcmp0(sc_message_header(reply, SC_HEADER_RETRY), SC_RETRY_NEVER) == 0;
+    answer->message = message && *message ? message : service_error;
+    answer->never_retry =
+        g_strcmp0(sc_foreign_header(reply, SC_HEADER_RETRY, arena), SC_RETRY_NEVER) == 0;
     if (!answer_is_success(answer) || sc_message_body(reply).length == 0)
         return true;
     answer->result = sc_message_body(reply);
@@ -100,9 +100,10 @@ void take_reply(void *context, natsMsg *reply)
     struct sc_span id = {id_text, strcspn(id_text, ".")};
     struct answer answer = {.attempt = (int)g_ascii_strtoll(id.text + id.length + 1, NULL, 10)};
     struct sc_error fault, unknown_step;
-    if (natsMsg_IsNoResponders(reply))
+    SC_ARENA(arena);
+    if (sc_is_no_responders(reply))
         answer.kind = ANSWER_NO_RESPONDER;
-    else if (!read_reply(reply, &answer, &fault))
+    else if (!read_reply(reply, &arena, &answer, &fault))
         make_unusable(&answer, &fault);
     give_answer(engine->runner, id, &answer, &unknown_step);
 }

@@ -32,11 +32,6 @@ size_t request_room(const struct request *request)
     return request->answer_bytes_max - MIN(strlen(text), request->answer_bytes_max);
 }
 
-bool request_answer_fits(const struct request *request)
-{
-    return request_room(request) > 0;
-}
-
 static natsMsg *refusal(const char *subject, const struct sc_error *error)
 {
     assert(error->code != SC_CODE_NONE);

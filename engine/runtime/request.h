@@ -31,6 +31,3 @@ natsMsg *request_reply(struct request *request, bool accepted);
 
 /* How many bytes the answer may still grow by. It costs as much as printing the answer. */
 size_t request_room(const struct request *request);
-
-/* Whether the answer, as it stands, would be sent. */
-bool request_answer_fits(const struct request *request);

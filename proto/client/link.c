@@ -1,8 +1,7 @@
 #include "proto/client/link.h"
 
 #include <stdio.h>
-
-#include "proto/subjects.h"
+#include <strings.h>
 
 enum {
     RECONNECT_WAIT_MS = 100,
@@ -78,11 +77,37 @@ const char *sc_message_header(natsMsg *message, const char *name)
     return natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : NULL;
 }
 
-bool sc_message_headers_readable(natsMsg *message)
+/* libnats has no call for the headers as they came. It keeps a message in one block: the subject,
+ * any reply subject, any headers and the body, each ending in NUL. */
+static const char *raw_headers(natsMsg *message)
 {
-    const char *value = NULL;
-    natsStatus status = natsMsgHeader_Get(message, SC_HEADER_OUTCOME, &value);
-    return status == NATS_OK || status == NATS_NOT_FOUND;
+    const char *reply = natsMsg_GetReply(message);
+    const char *before = reply ? reply : natsMsg_GetSubject(message);
+    const char *headers = before + strlen(before) + 1;
+    return headers == natsMsg_GetData(message) ? "" : headers;
+}
+
+const char *sc_foreign_header(natsMsg *message, const char *name, struct sc_arena *arena)
+{
+    size_t name_length = strlen(name);
+    for (const char *line = raw_headers(message); (line = strchr(line, '\n'));) {
+        line++;
+        if (strncasecmp(line, name, name_length) != 0 || line[name_length] != ':')
+            continue;
+        const char *value = line + name_length + 1;
+        value += strspn(value, " \t");
+        size_t length = strcspn(value, "\r\n");
+        while (length > 0 && strchr(" \t", value[length - 1]))
+            length--;
+        return sc_arena_copy(arena, (struct sc_span){value, length});
+    }
+    return NULL;
+}
+
+bool sc_is_no_responders(natsMsg *message)
+{
+    static const char status[] = "NATS/1.0 503";
+    return strncmp(raw_headers(message), status, sizeof status - 1) == 0;
 }
 
 natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,

@@ -3,6 +3,7 @@
 
 #include <nats/nats.h>
 
+#include "proto/arena.h"
 #include "proto/error.h"
 #include "proto/span.h"
 
@@ -24,8 +25,16 @@ struct sc_public_url sc_public_url(const char *url);
 struct sc_span sc_message_body(natsMsg *message);
 const char *sc_message_header(natsMsg *message, const char *name);
 
-/* False if the message has headers that libnats cannot parse, which would read as none at all. */
-bool sc_message_headers_readable(natsMsg *message);
+/* A header of a received message that any program may have written, in any letter case, or NULL.
+ * The arena owns the text. Use it before any call that has libnats parse the message's headers,
+ * natsMsg_IsNoResponders() included.
+ *
+ * libnats 3.4 takes the line after an empty header as that header's value, and drops an empty one
+ * that comes last. A failure with an empty message would so read as a success. */
+const char *sc_foreign_header(natsMsg *message, const char *name, struct sc_arena *arena);
+
+/* The broker's word that nobody listens, read under the same care. */
+bool sc_is_no_responders(natsMsg *message);
 
 /* `reply` may be NULL. `headers` is NULL, or names and values in turn up to a NULL name; a NULL
  * value is left out. The subjects and names must be known to be safe (see names.h). The caller
