@@ -1,1 +1,20 @@
-suites = []
+suites = [
+  {'name': 'chaos', 'uses': [engine]},
+  {'name': 'clock', 'uses': [engine]},
+  {'name': 'definition', 'uses': [core]},
+  {'name': 'task', 'uses': [core]},
+]
+
+foreach name : [
+  'answers',
+  'catch',
+  'compensation',
+  'for_each',
+  'limits',
+  'manual',
+  'queries',
+  'recovery',
+  'starts',
+]
+  suites += {'name': name, 'sources': files('scenario.c'), 'uses': [sqlite]}
+endforeach

@@ -1,1 +1,1 @@
-suites = [{'name': 'times'}]
+suites = [{'name': 'json'}, {'name': 'names'}, {'name': 'reader'}, {'name': 'times'}]

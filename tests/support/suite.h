@@ -28,8 +28,8 @@ void suite_add(const TTest *test, int rounds);
 
 /* Polls the condition, and fails the test if it does not come to hold. */
 #define WAIT_UNTIL(condition)                                                                      \
-    for (int64_t began_ns = sc_monotonic_ns(); !(condition);)                                      \
-    keep_waiting(began_ns, #condition, __FILE__, __LINE__)
+    for (int64_t waiting_since_ns = sc_monotonic_ns(); !(condition);)                              \
+    keep_waiting(waiting_since_ns, #condition, __FILE__, __LINE__)
 void keep_waiting(int64_t began_ns, const char *condition, const char *file, int line);
 
 #define assert_contains(text, part) assert_contains_at(text, part, __FILE__, __LINE__)
