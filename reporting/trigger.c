@@ -15,24 +15,22 @@ struct trigger {
 
 static const char *read_header(struct request *request, const char *name, sc_text_check *check)
 {
-    const char *value = sc_message_header(request->message, name);
+    const char *value = sc_foreign_header(request->message, name, &request->arena);
     const char *fault = value ? check(value) : NULL;
     if (fault)
         sc_reader_refuse(&request->reader, name, SC_CODE_INVALID, "%s", fault);
     return value;
 }
 
-static int64_t attempt_of(natsMsg *command)
+static int64_t attempt_of(struct request *command)
 {
-    const char *attempt = sc_message_header(command, SC_HEADER_ATTEMPT);
+    const char *attempt = sc_foreign_header(command->message, SC_HEADER_ATTEMPT, &command->arena);
     return attempt ? MAX(1, g_ascii_strtoll(attempt, NULL, 10)) : 1;
 }
 
 static bool read_trigger(struct request *request, struct trigger *trigger)
 {
     struct sc_reader *body = &request->reader;
-    if (!sc_message_headers_readable(request->message))
-        return sc_fail(&request->error, SC_CODE_INVALID, "the headers cannot be read");
     trigger->definition = sc_read_text(body, "definition", SC_REQUIRED, sc_name_fault);
     const char *own_key = sc_read_text(body, "idempotency_key", SC_OPTIONAL, sc_id_fault);
     const char *own_as_of = sc_read_text(body, "as_of", SC_OPTIONAL, as_of_fault);
@@ -42,7 +40,7 @@ static bool read_trigger(struct request *request, struct trigger *trigger)
 
     trigger->key = step_id ? step_id : firing ? firing : own_key;
     trigger->as_of = own_as_of ? own_as_of : firing_as_of;
-    trigger->attempt = step_id ? attempt_of(request->message) : 0;
+    trigger->attempt = step_id ? attempt_of(request) : 0;
     return sc_reader_finish(body);
 }
 
