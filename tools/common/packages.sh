@@ -1,0 +1,125 @@
+# shellcheck shell=bash
+# packages.sh: installs what a script needs on Debian 12. Sourced from the project's root.
+#
+# Root and users with sudo get apt-get. Anyone else gets the same packages unpacked into
+# .cache/debian, with all that they depend on, so that the folder is a whole toolchain.
+
+build_packages=(gcc libc6-dev meson ninja-build pkgconf nats-server tzdata check libarchive-dev
+    libcjson-dev libcsv-dev libglib2.0-dev libnats-dev libsmartcols-dev libsqlite3-dev libssl-dev
+    zlib1g-dev)
+own_folder=$PWD/.cache/debian
+
+# need_packages NAME...: those, and what a build needs.
+need_packages() {
+    local wanted=("${build_packages[@]}" "$@") missing=() package
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian, so nothing is installed. Debian calls what is needed: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    if ((${#missing[@]} == 0)); then
+        return
+    elif ((EUID == 0)); then
+        install_packages env "${missing[@]}"
+    elif [[ ! -f $own_folder/env ]] && may_sudo; then
+        install_packages sudo "${missing[@]}"
+    elif unpack_packages "${wanted[@]}"; then
+        # shellcheck source=/dev/null
+        . "$own_folder/env"
+    else
+        echo "Cannot fetch the missing packages. Ask an administrator to run:" >&2
+        echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+        return 1
+    fi
+}
+
+# build_into FOLDER OPTION...: a folder that has been set up keeps its options.
+build_into() {
+    local folder=$1
+    shift
+    [[ -f $folder/build.ninja ]] || quietly meson setup "$folder" "$@" || return
+    if [[ -t 1 ]]; then ninja -C "$folder"; else quietly ninja -C "$folder"; fi
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        printf '%s\n' "$output" >&2
+        return 1
+    }
+}
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat '${db:Status-Abbrev}' "$1" 2>/dev/null) == *[ih]i* ]]
+}
+
+may_sudo() {
+    command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }
+}
+
+# install_packages env|sudo NAME...
+install_packages() {
+    local as_root=("$1" env DEBIAN_FRONTEND=noninteractive)
+    shift
+    echo "Installing $*"
+    # A source that has nothing to do with these may fail to update; the install will tell.
+    quietly "${as_root[@]}" apt-get update || true
+    quietly "${as_root[@]}" apt-get -o DPkg::Lock::Timeout=300 install --yes \
+        --no-install-recommends "$@" || return
+    # The package starts a broker for the whole machine, open to all its users and not needed here.
+    if [[ " $* " == *" nats-server "* && -d /run/systemd/system ]]; then
+        quietly "${as_root[@]}" systemctl disable --now nats-server
+    fi
+}
+
+# The folder is whole once it has its `env`, and `packages` lists what it was made for.
+unpack_packages() {
+    local had=() wanted
+    [[ ! -f $own_folder/env ]] || mapfile -t had <"$own_folder/packages"
+    mapfile -t wanted < <(printf '%s\n' "${had[@]}" "$@" | sort -u)
+    [[ ${wanted[*]} != "${had[*]}" ]] || return 0
+
+    echo "With neither root nor sudo, unpacking Debian's packages into $own_folder"
+    local state=$own_folder/apt archive
+    rm -rf "$own_folder"
+    mkdir -p "$state/lists/partial" "$state/archives/partial" && touch "$state/status" || return
+    # With an empty status, apt takes nothing as installed. Its hooks are for the system's lists.
+    printf '%s\n' '#clear APT::Update;' "Dir::State \"$state\";" "Dir::Cache \"$state\";" \
+        "Dir::State::status \"$state/status\";" 'Debug::NoLocking "true";' >"$state/apt.conf"
+    quietly apt-get -c "$state/apt.conf" update || true
+    quietly apt-get -c "$state/apt.conf" install --yes --download-only --no-install-recommends \
+        "${wanted[@]}" || return
+    for archive in "$state"/archives/*.deb; do
+        dpkg-deb --extract "$archive" "$own_folder" || return
+    done
+    rm -r "$state"
+    relocate_packages && printf '%s\n' "${wanted[@]}" >"$own_folder/packages" && write_env || return
+    echo "To use what is built from another shell, first run: . $own_folder/env"
+}
+
+relocate_packages() {
+    local file
+    while IFS= read -r -d '' file; do
+        ln -sfn "$own_folder$(readlink "$file")" "$file" || return
+    done < <(find "$own_folder" -lname '/*' -print0)
+    # The C library must be the one that belongs to the system's loader.
+    while IFS= read -r file; do
+        [[ ! -f $file || ! -d $own_folder${file%/*} ]] || ln -sfn "$file" "$own_folder$file" || return
+    done < <(dpkg-query --listfiles "libc6:$(dpkg --print-architecture)" | grep '\.so')
+    sed -i '1s|.*|#!/usr/bin/env python3|' "$own_folder/usr/bin/meson"
+}
+
+write_env() {
+    local libraries
+    libraries=$(echo "$own_folder"/usr/lib/*-linux-gnu*)
+    cat >"$own_folder/env" <<ENV
+export PATH="$own_folder/usr/bin:$own_folder/usr/sbin:\$PATH"
+export LD_LIBRARY_PATH="$libraries:$own_folder/lib/${libraries##*/}:$own_folder/usr/lib"
+export CC="gcc --sysroot='$own_folder'"
+export PKG_CONFIG_SYSROOT_DIR="$own_folder"
+export PKG_CONFIG_LIBDIR="$libraries/pkgconfig:$own_folder/usr/lib/pkgconfig:$own_folder/usr/share/pkgconfig"
+ENV
+}
