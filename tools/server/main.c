@@ -37,14 +37,14 @@ static void halt_on_signal(void)
 static bool start(const struct options *options, struct roles *roles, struct broker **broker,
                   struct sc_error *error)
 {
-    host.data_dir = options->data_dir;
-    if (!roles_open(roles, &host, options, error))
-        return false;
     log_info("server", "Stepchain " STEPCHAIN_VERSION " starts, with its data in %s",
              options->data_dir);
     if (options->runs[ROLE_REPORTING])
         log_info("server", "reports read their files from %s", options->reporting.sources_dir);
 
+    host.data_dir = options->data_dir;
+    if (!roles_open(roles, &host, options, error))
+        return false;
     if (!options->nats_url) {
         *broker = broker_open(&host, error);
         if (!*broker)

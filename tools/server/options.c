@@ -68,14 +68,23 @@ static char *absolute(char *path)
     return whole;
 }
 
+/* A shell that has run `engine-ctl env` names the folder's own private broker, for which a server
+ * that is started from there would otherwise wait for ever. */
+static void choose_broker(struct options *options)
+{
+    if (!options->nats_url)
+        options->nats_url = g_strdup(g_getenv("NATS_URL"));
+    g_autofree char *own_url = private_url(options->data_dir);
+    if (options->nats_url && (!*options->nats_url || g_strcmp0(options->nats_url, own_url) == 0))
+        g_clear_pointer(&options->nats_url, g_free);
+}
+
 /* Whoever may define a report may read any table under the sources folder. So the default is a
  * folder that holds only what was put there for that, and not the working folder. */
 static bool choose_places(struct options *options, struct sc_error *error)
 {
-    const char *url = g_getenv("NATS_URL");
-    if (!options->nats_url && url && *url)
-        options->nats_url = g_strdup(url);
     options->data_dir = absolute(options->data_dir ? options->data_dir : default_data_dir());
+    choose_broker(options);
     if (!options->sources_dir) {
         options->sources_dir = g_build_filename(options->data_dir, "sources", NULL);
         if (options->runs[ROLE_REPORTING])

@@ -119,6 +119,16 @@ TEST_ROUNDS(it_ends_with_the_server_and_comes_back_at_the_same_url, 2)
     stop(server);
 }
 
+TEST(a_server_that_is_given_its_own_private_url_still_starts_it)
+{
+    const char *data = scratch_folder();
+    stop(start(data, "scheduler"));
+    g_setenv("NATS_URL", url_of(data), true);
+    struct server server = start(data, "scheduler");
+    ck_assert(answers(NULL, SC_SUBJECT_JOBS_LIST));
+    stop(server);
+}
+
 TEST(it_is_started_again_when_it_dies)
 {
     const char *data = scratch_folder();
