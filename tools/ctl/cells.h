@@ -9,7 +9,7 @@ typedef const char *cell_format(struct sc_span value, struct sc_arena *arena);
 cell_format as_text;     /* a string's text, or else JSON on one line */
 cell_format as_brief;    /* the same, cut to fit a table */
 cell_format as_payload;  /* JSON, indented if it is long and cut if it is very long */
-cell_format as_number;   /* a number, exactly, with no exponent or ".0" unless it is extreme */
+cell_format as_number;   /* as_text(), but a number has no ".0", and an exponent only if extreme */
 cell_format as_time;     /* an instant, in the local zone */
 cell_format as_duration; /* nanoseconds */
 cell_format as_list;     /* "a, b" of an array, and "a=1, b=2" of an object */

@@ -19,15 +19,14 @@ static bool run(struct ctl *ctl, int argc, char **argv, struct sc_error *error)
 
 static void explain(struct ctl *ctl, const struct sc_error *error)
 {
-    if (error->code == SC_CODE_NOT_FOUND && ctl->verb->finder)
-        complain("%s; `engine-ctl %s` shows what there is", error->message, ctl->verb->finder);
-    else
-        complain("%s", error->message);
+    complain("%s", error->message);
     if (ctl->misused && ctl->verb) {
         remark("Usage: %s", verb_usage(ctl->verb, &ctl->arena));
         remark("`engine-ctl help %s` has the options and examples.", ctl->verb->name);
     } else if (ctl->misused) {
         remark("`engine-ctl help` lists the verbs.");
+    } else if (error->code == SC_CODE_NOT_FOUND && ctl->verb->finder) {
+        remark("`engine-ctl %s` shows what there is.", ctl->verb->finder);
     }
 }
 

@@ -160,14 +160,17 @@ static const struct role *role_serving(const char *subject)
     return &roles[i];
 }
 
-/* Says why there was no answer. True if the role is there, so that one may still come. */
+/* Says why there was no answer. True if the role may be there, so that one may still come. */
 static bool diagnose(struct session *session, const char *subject, struct sc_error *error)
 {
     const struct role *role = role_serving(subject);
     struct sc_public_url url = sc_public_url(session->broker.url);
-    if (session_finds(session, role)) {
+    SC_ARENA(arena);
+    struct request probe = {.subject = role->presence_subject, .body = "{}", .arena = &arena};
+    if (exchange(session, &probe, PROBE_NS) != NATS_NO_RESPONDERS) {
         sc_error_set(error, SC_CODE_UNAVAILABLE,
-                     "the %s role is running but does not answer on %s; look at the server's log",
+                     "the %s role does not answer on %s, and may be stalled or overloaded; look at "
+                     "the server's log",
                      role->name, subject);
         return true;
     }

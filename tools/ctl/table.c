@@ -138,16 +138,37 @@ void print_fields(const struct column *columns, struct sc_span object)
     print(table);
 }
 
-static void add_cells(scols_table *table, struct sc_span row)
+/* The characters from a number's point on. */
+static int fraction_width(const char *number)
+{
+    return (int)strlen(strchrnul(number, '.'));
+}
+
+static void measure_fractions(struct sc_span row, int *widths, size_t count)
+{
+    SC_ARENA(arena);
+    struct sc_json_walk cell = sc_json_walk(row);
+    for (size_t i = 0; i < count && sc_json_next(&cell); i++) {
+        int width = sc_json_kind(cell.value) == SC_JSON_NUMBER
+                        ? fraction_width(as_number(cell.value, &arena))
+                        : 0;
+        widths[i] = MAX(widths[i], width);
+    }
+}
+
+static void add_cells(scols_table *table, struct sc_span row, const int *fraction_widths)
 {
     SC_ARENA(arena);
     struct libscols_line *line = scols_table_new_line(table, NULL);
     struct sc_json_walk cell = sc_json_walk(row);
     for (size_t i = 0; i < scols_table_get_ncols(table) && sc_json_next(&cell); i++) {
-        bool number = sc_json_kind(cell.value) == SC_JSON_NUMBER;
-        set_cell(line, i, (number ? as_number : as_text)(cell.value, &arena), PLAIN);
-        if (number)
+        const char *text = as_number(cell.value, &arena);
+        if (sc_json_kind(cell.value) == SC_JSON_NUMBER) {
+            text = sc_arena_printf(&arena, "%s%*s", text, fraction_widths[i] - fraction_width(text),
+                                   "");
             scols_column_set_flags(scols_table_get_column(table, i), SCOLS_FL_RIGHT);
+        }
+        set_cell(line, i, text, PLAIN);
     }
 }
 
@@ -157,7 +178,10 @@ void print_grid(struct sc_span names, struct sc_span rows)
     g_autoptr(scols_table) table = table_new(stdout);
     for (struct sc_json_walk name = sc_json_walk(names); sc_json_next(&name);)
         add_column(table, as_text(name.value, &arena), 0);
+    g_autofree int *fraction_widths = g_new0(int, scols_table_get_ncols(table));
     for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);)
-        add_cells(table, row.value);
+        measure_fractions(row.value, fraction_widths, scols_table_get_ncols(table));
+    for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);)
+        add_cells(table, row.value, fraction_widths);
     print(table);
 }

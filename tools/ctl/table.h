@@ -31,5 +31,6 @@ char *table_text(const struct column *columns, struct sc_span rows, size_t first
 /* A heading and a value on each line, for those columns in which the object has something. */
 void print_fields(const struct column *columns, struct sc_span object);
 
-/* An array of names above an array of arrays, with numbers to the right. Keeps every column. */
+/* An array of names above an array of arrays, with numbers aligned on their points. Keeps every
+ * column. */
 void print_grid(struct sc_span names, struct sc_span rows);

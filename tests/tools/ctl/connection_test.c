@@ -1,5 +1,8 @@
 /* How engine-ctl finds a server, and what it says when there is none. Each of those waits out the
  * grace, so they run side by side. */
+#include <signal.h>
+#include <stdio.h>
+
 #include "proto/reports.h"
 #include "proto/subjects.h"
 #include "tests/tools/ctl/ctl.h"
@@ -88,6 +91,30 @@ TEST(what_is_named_outranks_the_environment_which_outranks_the_default_folder)
         assert_ended(process_run(choices[i]), 0, "There are no such runs");
     ck_assert_str_eq(process_run(ARGS("env", other, good_home, program, "env")).out,
                      textf("export NATS_URL=%s\n", world->url));
+}
+
+static struct background start_private_server(const char *data)
+{
+    return background_start(
+        ARGS(build_path("tools/engine-server"), "--data", data, "--role", "engine"));
+}
+
+TEST(a_wait_follows_a_private_broker_to_its_new_address)
+{
+    const char *data = scratch_folder();
+    const char *definition = write_file(textf("%s/t.json", data),
+                                        json("{'type':'t','steps':[{'name':'a','subject':'a'}]}"));
+    struct background server = start_private_server(data);
+    WAIT_UNTIL(ctl_alone(ARGS("--data", data, "define", definition)).status == 0);
+    struct background ctl = start_with(ARGS("--data", data, "start", "t", "--id", "r", "--wait"));
+    WAIT_UNTIL(ctl_alone(ARGS("--data", data, "show", "r")).status == 0);
+
+    ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
+    ck_assert_int_eq(remove(textf("%s/nats.url", data)), 0);
+    server = start_private_server(data);
+    WAIT_UNTIL(ctl_alone(ARGS("--data", data, "cancel", "r")).status == 0);
+    assert_ended(background_wait(ctl), 1, "the run ended cancelled");
+    ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
 }
 
 TEST(env_survives_the_shell_and_other_verbs_keep_the_secret)

@@ -61,7 +61,7 @@ TEST(results_are_found_by_name_day_or_id_and_printed)
     const char *id = g_strchomp((char *)ctl_ok(world, first));
     assert_contains(ctl_ok(world, ARGS("report", "run", "r", "--as-of", "2026-01-02", "--wait")),
                     "\na (2 rows)\nbook             value\nrates  305606258188.73\n"
-                    "fx                -507\n");
+                    "fx             -507\n");
     ck_assert_str_eq(ctl_ok(world, first), textf("%s\n", id));
     ck_assert_int_eq(count_at(ctl_ok(world, ARGS("report", "list", "--json")), "/instances"), 2);
     assert_contains(squeezed(ctl_ok(world, ARGS("report", "list", "r", "--state", "completed"))),

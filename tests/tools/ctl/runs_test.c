@@ -70,9 +70,9 @@ TEST(a_start_prints_its_id_and_a_repeat_starts_nothing)
     assert_ended(world_ctl(world, start), 0, "had been started already");
     assert_ended(world_ctl(world, ARGS("start", "order", "2", "--id", "o-1")), 1, "o-1");
     assert_ended(world_ctl(world, ARGS("start", "ordre")), 1,
-                 "\"ordre\" is defined; `engine-ctl definitions` shows");
+                 "\"ordre\" is defined\n`engine-ctl definitions` shows");
     assert_ended(world_ctl(world, ARGS("show", "o-2", "--wait")), 1,
-                 "\"o-2\"; `engine-ctl list` shows");
+                 "\"o-2\"\n`engine-ctl list` shows");
 }
 
 TEST(a_list_is_filtered_and_aligned_by_width_even_in_the_c_locale)
@@ -179,6 +179,20 @@ TEST(a_wait_outlasts_the_server_and_the_broker_and_says_so)
     struct finished finished = background_wait(ctl);
     ck_assert_int_eq(finished.status, 0);
     assert_contains(squeezed(finished.out), "\nResult 7\n");
+}
+
+TEST(a_server_that_is_stalled_is_not_taken_for_one_that_is_gone)
+{
+    struct responder *worker;
+    g_autoptr(world_t) world = world_with_orders("stop", &worker);
+    struct background ctl = ctl_start(world, ARGS("start", "order", "--wait"));
+    call_complete(expect_call(worker, "do.reserve"), "{}");
+    const struct call *charge = expect_call(worker, "do.charge");
+    ck_assert_int_eq(kill(world->server, SIGSTOP), 0);
+    WAIT_UNTIL(background_said(ctl, "still waiting, though the engine role does not answer"));
+    ck_assert_int_eq(kill(world->server, SIGCONT), 0);
+    call_complete(charge, "{}");
+    ck_assert_int_eq(background_wait(ctl).status, 0);
 }
 
 TEST(a_wait_that_is_cut_short_leaves_the_run_going_and_says_how_to_follow_it)
