@@ -120,7 +120,7 @@ TEST(a_wait_follows_a_private_broker_to_its_new_address)
 TEST(env_survives_the_shell_and_other_verbs_keep_the_secret)
 {
     const char *secret = "a'b$(c)d";
-    g_autoptr(world_t) world = world_open("engine");
+    g_autoptr(world_t) world = world_open(NULL);
     const char *url = with_credentials(world->url, secret), *data = data_folder_with(url);
     const char *script = "eval \"$(\"$0\" env --data \"$1\")\" && printenv NATS_URL";
     ck_assert_str_eq(
