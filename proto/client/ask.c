@@ -74,12 +74,12 @@ enum sc_status sc_client_insist(struct sc_client *client, const struct sc_questi
         if (!natsConnection_IsReconnecting(client->nats))
             status = exchange(client, question,
                               sc_least(deadline_ns, sc_monotonic_ns() + patience_ns), &reply);
-        if (status == NATS_OK)
-            return read_answer(reply, answer);
+        enum sc_status outcome =
+            status == NATS_OK ? read_answer(reply, answer) : explain(status, question->subject);
+        if ((outcome != SC_UNAVAILABLE && outcome != SC_TIMED_OUT) ||
+            status == NATS_CONNECTION_CLOSED)
+            return outcome;
 
-        enum sc_status failure = explain(status, question->subject);
-        if (status == NATS_MAX_PAYLOAD || status == NATS_CONNECTION_CLOSED)
-            return failure;
         int64_t left_ns = deadline_ns - sc_monotonic_ns();
         if (left_ns > 0)
             nats_Sleep(sc_least(pause_ns, left_ns) / SC_MILLISECOND + 1);

@@ -10,8 +10,7 @@
 #include "proto/times.h"
 #include "proto/vocabulary.h"
 
-/* Each awaited run lengthens the pause, so that together they ask about 200 times a second at most.
- */
+/* Each awaited run lengthens the pause, so together they ask at most 200 times a second. */
 static const int64_t poll_pause_ns = SC_SECOND, poll_pause_per_run_ns = 5 * SC_MILLISECOND;
 
 /* However short the wait, the engine has this long to say that the run has ended already. */
@@ -102,8 +101,7 @@ static void watch_leave(struct sc_client *client, struct watch *watch)
     pthread_mutex_unlock(&client->lock);
 }
 
-/* An instance and a notice name their members alike. A status that is unknown here reads as open.
- */
+/* An instance and a notice name their members alike. An unknown status reads as open. */
 static void read_run(struct sc_run *run, struct sc_span object)
 {
     sc_arena_release(&run->arena);
@@ -119,10 +117,7 @@ static void read_run(struct sc_run *run, struct sc_span object)
 static bool read_result(struct sc_run *run, struct sc_span object)
 {
     struct sc_span result = sc_json_member(object, "result");
-    if (!result.text ||
-        (sc_json_kind(result) == SC_JSON_NULL && sc_member_is_true(object, "result_omitted")))
-        return false;
-    run->result = sc_arena_copy(&run->arena, result);
+    run->result = result.text ? sc_arena_copy(&run->arena, result) : NULL;
     return run->result != NULL;
 }
 
@@ -138,7 +133,7 @@ static const char *last_step_id(struct sc_span instance, struct sc_arena *arena)
     return sc_json_text(last, arena);
 }
 
-/* A whole run may not fit in a message where its last step's result does. */
+/* The outline of a long chain can crowd out a result that fits in a message by itself. */
 static enum sc_status fetch_result(struct sc_client *client, struct sc_span instance,
                                    int64_t deadline_ns, struct sc_run *run)
 {

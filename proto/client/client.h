@@ -52,7 +52,8 @@ struct sc_question {
 };
 
 /* On success the caller frees *answer, which is valid JSON. The first sends once; the second
- * repeats until there is an answer. A deadline is an instant of sc_monotonic_ns(). */
+ * repeats until there is an answer other than `unavailable`. A deadline is an instant of
+ * sc_monotonic_ns(). */
 enum sc_status sc_client_ask(struct sc_client *client, const struct sc_question *question,
                              int64_t deadline_ns, char **answer);
 enum sc_status sc_client_insist(struct sc_client *client, const struct sc_question *question,

@@ -108,22 +108,6 @@ TEST_ROUNDS(an_unusable_result_ends_the_step_with_its_reason, 3)
     ck_assert_str_eq(sc_run_failure_reason(run), cases[_i][1]);
 }
 
-TEST(the_result_of_a_run_too_large_for_one_message_is_still_found)
-{
-    g_autoptr(GString) steps = g_string_new(ONE_STEP);
-    for (int i = 0; i < 5; i++)
-        g_string_append_printf(steps, ",{'name':'s%d','subject':'%s','input':'$/request'}", i,
-                               PUPPET_SUBJECT);
-    g_autoptr(world_t) world = world_defining(steps->str);
-    g_autoptr(client_t) client = client_open(world);
-    assert_ok(sc_serve(client, PUPPET_SUBJECT, echo, NULL, NULL, NULL));
-    const char *large = keep(g_strnfill(SC_PAYLOAD_BYTES_MAX, '1'));
-    start(client, "r", large);
-    assert_contains(world_ended_run(world, "r"), "result_omitted");
-    g_autoptr(run_t) run = await(client, "r");
-    ck_assert(g_str_equal(sc_run_result(run), large));
-}
-
 TEST(a_cancel_reaches_the_handler)
 {
     g_autoptr(world_t) world = world_defining(ONE_STEP);
@@ -208,7 +192,8 @@ TEST(a_start_is_repeated_until_it_is_answered)
     GThread *starter = g_thread_new("starter", start_r, client);
     const struct call *ignored = next_call(engine), *again = next_call(engine);
     ck_assert_str_eq(again->body, ignored->body);
-    call_complete(again, json("{'success':true}"));
+    call_complete(again, json("{'success':false,'code':'unavailable','message':'not now'}"));
+    call_complete(next_call(engine), json("{'success':true}"));
     g_thread_join(starter);
 }
 
@@ -227,6 +212,23 @@ TEST_ROUNDS(a_wait_ends_on_the_notice_or_without_it, 2)
     call_complete(get, json("{'success':true,'instance':{'status':'in_progress'}}"));
     if (_i == 1)
         call_complete(next_call(engine), json("{'success':true,'instance':%s}", ended));
+    g_autoptr(run_t) run = g_thread_join(waiter);
+    ck_assert_str_eq(sc_run_result(run), "7");
+}
+
+TEST(a_result_that_is_left_out_is_fetched_from_the_last_step)
+{
+    g_autoptr(world_t) world = world_open_broker(ARGS(NULL));
+    g_autoptr(client_t) client = client_open(world);
+    struct responder *gets = responder_open(world, SC_SUBJECT_INSTANCES_GET);
+    struct responder *checks = responder_open(world, SC_SUBJECT_GET_RESULT);
+    GThread *waiter = g_thread_new("waiter", await_r, client);
+    call_complete(next_call(gets),
+                  json("{'success':true,'instance':{'status':'completed','result_omitted':true,"
+                       "'steps':[{'step_id':'a'},{'step_id':'b'},{'status':'skipped'}]}}"));
+    const struct call *check = next_call(checks);
+    assert_json(check->body, "", "{'step_id':'b'}");
+    call_complete(check, json("{'success':true,'found':true,'result':7}"));
     g_autoptr(run_t) run = g_thread_join(waiter);
     ck_assert_str_eq(sc_run_result(run), "7");
 }
