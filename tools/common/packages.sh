@@ -19,20 +19,10 @@ need_packages() {
     for package in "${wanted[@]}"; do
         is_installed "$package" || missing+=("$package")
     done
-    if ((${#missing[@]} == 0)); then
-        return
-    elif ((EUID == 0)); then
-        install_packages env "${missing[@]}"
-    elif [[ ! -f $own_folder/env ]] && may_sudo; then
-        install_packages sudo "${missing[@]}"
-    elif unpack_packages "${wanted[@]}"; then
-        # shellcheck source=/dev/null
-        . "$own_folder/env"
-    else
-        echo "Cannot fetch the missing packages. Ask an administrator to run:" >&2
-        echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
-        return 1
-    fi
+    provide_packages "${missing[*]}" "${wanted[@]}" && return
+    echo "Cannot get the missing packages. Have an administrator run:" >&2
+    echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
+    return 1
 }
 
 # build_into FOLDER OPTION...: a folder that has been set up keeps its options.
@@ -60,6 +50,31 @@ may_sudo() {
     command -v sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }
 }
 
+# The folder is whole once it has its `env`, which must be for where the tree is now.
+has_own_folder() {
+    grep -qsF "\"$own_folder\"" "$own_folder/env"
+}
+
+# provide_packages "MISSING..." WANTED...: builds that began with the folder stay with it.
+provide_packages() {
+    local missing
+    read -ra missing <<<"$1"
+    shift
+    if ! has_own_folder; then
+        if ((${#missing[@]} == 0)); then
+            return 0
+        elif ((EUID == 0)); then
+            install_packages env "${missing[@]}"
+            return
+        elif may_sudo; then
+            install_packages sudo "${missing[@]}"
+            return
+        fi
+    fi
+    # shellcheck source=/dev/null
+    unpack_packages "$@" && . "$own_folder/env"
+}
+
 # install_packages env|sudo NAME...
 install_packages() {
     local as_root=("$1" env DEBIAN_FRONTEND=noninteractive)
@@ -75,10 +90,10 @@ install_packages() {
     fi
 }
 
-# The folder is whole once it has its `env`, and `packages` lists what it was made for.
+# Makes the folder anew, unless it was made for all of these.
 unpack_packages() {
     local had=() wanted
-    [[ ! -f $own_folder/env ]] || mapfile -t had <"$own_folder/packages"
+    ! has_own_folder || mapfile -t had <"$own_folder/packages"
     mapfile -t wanted < <(printf '%s\n' "${had[@]}" "$@" | sort -u)
     [[ ${wanted[*]} != "${had[*]}" ]] || return 0
 

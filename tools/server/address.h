@@ -11,8 +11,7 @@ struct address {
 /* False if the folder has none. */
 bool address_recall(struct address *address, const char *data_dir);
 
-/* Keeps the folder's address if its port is free, so that clients reconnect; else makes a new one.
- */
+/* Keeps the folder's address if its port is free, so that clients reconnect; else makes one. */
 SC_MUST_CHECK bool address_choose(struct address *address, const char *data_dir,
                                   struct sc_error *error);
 
