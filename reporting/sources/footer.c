@@ -1,15 +1,17 @@
 #include "reporting/sources/sorter.h"
 
-enum { SENTENCE_WORDS_MIN = 5 };
+/* From so many words a first cell may be a sentence, and from so many it can hardly be a name. */
+enum { SHORT_SENTENCE_WORDS = 5, LONG_SENTENCE_WORDS = 8 };
 
 /* What speaks for a row being a note, or for its being data. */
 struct signs {
-    size_t words;    /* in its first cell */
-    bool labelled;   /* "Source: …", "* …", "© …" */
-    bool sentence;   /* too long for a name, or unlike the data's first cells */
-    bool set_apart;  /* by a blank row, or by the notes above it */
-    bool has_value;  /* in a number or date column */
-    bool has_misfit; /* text in such a column */
+    size_t words;     /* in its first cell */
+    bool labelled;    /* "Source: …", "* …", "© …", where no data is */
+    bool unlike_data; /* in having many more words */
+    bool sentence;
+    bool in_footer, set_apart; /* below a note; below a note or a blank row */
+    bool has_value;            /* in a number or date column */
+    bool has_misfit;           /* text in such a column */
 };
 
 static size_t count_words(struct sc_span text)
@@ -20,15 +22,32 @@ static size_t count_words(struct sc_span text)
     return words;
 }
 
-static bool is_labelled(struct sc_span text)
+static bool has_colon_label(struct sc_span text)
 {
-    static const char *const openings[] = {"# ", "*", "©", "(c) ", "---", "===", "```", "\x1a"};
+    return text.text[text.length - 1] == ':' || memmem(text.text, text.length, ": ", 2);
+}
+
+static bool opens_a_note(struct sc_span text)
+{
+    static const char *const openings[] = {
+        "# ",       "*",       "©",         "(c) ",       "---",          "===",
+        "```",      "\x1a",    "end of ",   "as of",      "created",      "generated",
+        "exported", "printed", "copyright", "disclaimer", "confidential",
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(openings); i++) {
         size_t length = strlen(openings[i]);
-        if (text.length >= length && memcmp(text.text, openings[i], length) == 0)
+        if (text.length >= length && g_ascii_strncasecmp(text.text, openings[i], length) == 0)
             return true;
     }
-    return text.text[text.length - 1] == ':' || memmem(text.text, text.length, ": ", 2);
+    return false;
+}
+
+void footer_learn(struct sorter *sorter, const struct record *record)
+{
+    struct sc_span first = record->cells[record->first_filled];
+    size_t words = count_words(first);
+    sorter->most_words = MAX(sorter->most_words, words);
+    sorter->has_labels |= words > 1 && has_colon_label(first);
 }
 
 static void weigh_cells(const struct sorter *sorter, struct signs *signs)
@@ -42,32 +61,40 @@ static void weigh_cells(const struct sorter *sorter, struct signs *signs)
     }
 }
 
-static void weigh_words(const struct sorter *sorter, struct sc_span first, struct signs *signs)
+static void weigh_words(const struct sorter *sorter, const struct record *record,
+                        struct signs *signs)
 {
+    struct sc_span first = record->cells[record->first_filled];
     signs->words = count_words(first);
-    signs->labelled = is_labelled(first);
-    signs->set_apart = sorter->after_blank || sorter->footer_fault.code != SC_CODE_NONE;
-    bool unlike_data = sorter->rows > 0 && !sorter->begins_with_phrases;
-    signs->sentence = signs->words >= 2 * SENTENCE_WORDS_MIN ||
-                      (signs->words >= SENTENCE_WORDS_MIN && (unlike_data || signs->set_apart));
+    signs->labelled = opens_a_note(first) || (has_colon_label(first) && !sorter->has_labels);
+    signs->in_footer = sorter->footer_fault.code != SC_CODE_NONE;
+    signs->set_apart = sorter->after_blank || signs->in_footer;
+    signs->unlike_data = sorter->rows > 0 && signs->words > 2 * sorter->most_words;
+    if (signs->set_apart)
+        signs->sentence =
+            signs->words >= SHORT_SENTENCE_WORDS && (signs->unlike_data || record->filled == 1);
+    else
+        signs->sentence =
+            signs->words >= LONG_SENTENCE_WORDS && signs->words > sorter->most_words + 2;
 }
 
 /* A spreadsheet pads its notes to the table's width, and prose may have just enough commas. */
 static bool takes_whole_row(struct sorter *sorter, const struct record *record,
                             const struct signs *signs)
 {
+    bool is_prose = signs->labelled || signs->sentence;
     struct sc_span first = record->cells[record->first_filled];
-    if (sorter->header->width == 1 && !signs->has_misfit)
-        return signs->set_apart && (signs->labelled || signs->sentence);
-    if (record->filled > 1)
-        return first.text[first.length - 1] == ':' ||
-               (signs->has_misfit && !sorter->begins_with_phrases &&
-                (signs->labelled || signs->sentence));
-    if (signs->labelled || signs->sentence || sorter->footer_fault.code != SC_CODE_NONE)
+    if (record->filled > 1 || sorter->header->width == 1)
+        return is_prose && sorter->rows > 0 &&
+               (signs->set_apart || first.text[first.length - 1] == ':' ||
+                (signs->has_misfit && record->filled == 1));
+    if (is_prose || signs->in_footer || signs->unlike_data)
         return true;
-    if (sorter->rows == 0 || sorter->begins_with_phrases || signs->words < 2)
+    if (!signs->set_apart || signs->words < 2 || sorter->rows == 0)
         return false;
-    return signs->set_apart || signs->words > 2;
+    if (signs->words <= sorter->most_words)
+        sorter_warn(sorter, record, "a footer");
+    return true;
 }
 
 static bool takes_ragged_row(struct sorter *sorter, const struct record *record,
@@ -75,18 +102,12 @@ static bool takes_ragged_row(struct sorter *sorter, const struct record *record,
 {
     if (signs->labelled || (signs->sentence && !signs->has_value))
         return true;
-    bool unlike_data = signs->words > 1 && !sorter->begins_with_phrases;
-    if (record->filled == 1 && !signs->has_value) {
-        if (sorter->footer_fault.code != SC_CODE_NONE || (signs->set_apart && signs->words > 1) ||
-            (unlike_data && signs->words > 2))
-            return true;
-        if (!signs->set_apart && signs->words < 3)
-            return false;
-    } else if (!signs->set_apart || signs->words < 2 || (signs->has_value && !unlike_data)) {
-        return false;
-    } else if (unlike_data && !signs->has_value) {
+    bool alone = record->filled == 1 && !signs->has_value;
+    if (alone && (signs->in_footer || signs->unlike_data || (signs->set_apart && signs->words > 1)))
         return true;
-    }
+    bool may_be_note = alone || (signs->words > sorter->most_words && sorter->rows > 0);
+    if (!signs->set_apart || !may_be_note)
+        return false;
     sorter_warn(sorter, record, "a footer");
     return true;
 }
@@ -97,7 +118,7 @@ bool footer_takes(struct sorter *sorter, const struct record *record, bool whole
     weigh_cells(sorter, &signs);
     if (whole && signs.has_value)
         return false;
-    weigh_words(sorter, record->cells[record->first_filled], &signs);
+    weigh_words(sorter, record, &signs);
     return whole ? takes_whole_row(sorter, record, &signs)
                  : takes_ragged_row(sorter, record, &signs);
 }

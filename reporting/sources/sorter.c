@@ -28,6 +28,18 @@ void sorter_warn(struct sorter *sorter, const struct record *record, const char 
     sc_utf8_repair(sorter->warning);
 }
 
+/* Or a rule of dashes. In a file of one column, a dash is a row with no value. */
+static bool is_blank(const struct sorter *sorter, const struct record *record)
+{
+    for (size_t i = record->first_filled; i < record->count; i++) {
+        for (size_t at = 0; at < record->cells[i].length; at++) {
+            if (record->cells[i].text[at] != '-')
+                return false;
+        }
+    }
+    return record->filled == 0 || sorter->header->width > 1;
+}
+
 /* Empty cells past the header's are harmless if every row has them. In one row alone they may
  * mean that a separator inside a value has pushed the rest along. */
 static bool is_whole(const struct sorter *sorter, const struct record *record)
@@ -84,8 +96,7 @@ static void learn(struct sorter *sorter, const struct record *record)
         sorter->cell_count = record->count;
     for (size_t i = 0; i < sorter->header->width; i++)
         sorter->ever_empty[i] |= record->cells[i].length == 0;
-    struct sc_span first = record->cells[record->first_filled];
-    sorter->begins_with_phrases |= memchr(first.text, ' ', first.length) != NULL;
+    footer_learn(sorter, record);
     for (size_t i = 0; i < sorter->source->column_count; i++) {
         const struct reading *reading = &sorter->columns[i].reading;
         for (int way = 0; way < WAY_COUNT; way++) {
@@ -99,7 +110,7 @@ static void learn(struct sorter *sorter, const struct record *record)
 enum row_kind sorter_sort(struct sorter *sorter, const struct record *record,
                           struct sc_error *error)
 {
-    if (record->filled == 0) {
+    if (is_blank(sorter, record)) {
         sorter->after_blank = true;
         return ROW_OTHER;
     }

@@ -22,10 +22,11 @@ struct sorter {
 
     /* What the data has been like. */
     int64_t rows;
-    size_t cell_count;        /* of its rows, where they have more than the header */
-    bool *ever_empty;         /* by position */
-    bool begins_with_phrases; /* a first cell has had several words */
-    struct sums *sums;        /* by column */
+    size_t cell_count; /* of its rows, where they have more than the header */
+    bool *ever_empty;  /* by position */
+    size_t most_words; /* in a first cell */
+    bool has_labels;   /* a first cell such as "Fund: A" */
+    struct sums *sums; /* by column */
 
     bool after_blank;
     struct sc_error footer_fault; /* stands if data follows what was taken as a footer */
@@ -57,6 +58,9 @@ SC_MUST_CHECK bool sorter_finish(struct sorter *sorter, struct sc_error *error);
 enum row_kind totals_sort(struct sorter *sorter, const struct record *record, bool whole,
                           struct sc_error *error);
 bool footer_takes(struct sorter *sorter, const struct record *record, bool whole);
+
+/* Takes note of a row of data. */
+void footer_learn(struct sorter *sorter, const struct record *record);
 
 /* Notes that the row was passed over as `what`. */
 void sorter_warn(struct sorter *sorter, const struct record *record, const char *what);

@@ -1,1 +1,7 @@
-suites = []
+compute_helpers = artifact_helpers + files('helpers.c')
+
+suites = [
+  {'name': 'child', 'uses': [compute], 'sources': artifact_helpers},
+  {'name': 'sql_app', 'uses': [compute], 'sources': compute_helpers},
+  {'name': 'node', 'uses': [compute], 'sources': compute_helpers},
+]

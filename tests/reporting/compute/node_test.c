@@ -1,0 +1,167 @@
+#include "proto/subjects.h"
+#include "reporting/compute/command.h"
+#include "reporting/compute/package.h"
+#include "reporting/sources/gather.h"
+#include "tests/reporting/compute/helpers.h"
+#include "tests/support/world.h"
+
+#define TOTAL "'queries':{'total':'select count(*) n, max(value) v from trades'}"
+#define TOTAL_TEXT "total(n:number,v:number) 3|7"
+#define FOR_EVER "'queries':{'q':'" ENDLESS "select count(*) from n'}"
+
+static struct sc_error error;
+
+static const char *adopt(struct world *world, struct artifact_store *store, const char *name)
+{
+    struct artifact package;
+    assert_went(
+        package_adopt(store, world->sources, name, "2026-03-31", ALWAYS_WANTED, &package, &error));
+    return textf("%s", package.key);
+}
+
+static const char *package_by_hand(struct world *world, struct artifact_store *store)
+{
+    write_file(textf("%s/Input/trades.csv", world->folder), TRADES_CSV);
+    shell(world->folder, textf("tar -czf '%s/2026-03-31.tar.gz' ./Input", world->sources));
+    return adopt(world, store, "{as_of}.tar.gz");
+}
+
+static const char *package_gathered(struct world *world, struct artifact_store *store)
+{
+    write_file(textf("%s/t.csv", world->sources), TRADES_CSV);
+    struct source source = {"trades", "t.csv",
+                            &(struct source_column){"Value", "value", COLUMN_NUMBER},
+                            .column_count = 1};
+    struct gathered gathered;
+    struct artifact package;
+    assert_went(source_gather(&source, world->sources, "2026-03-31", store, ALWAYS_WANTED,
+                              &gathered, &error));
+    assert_went(package_write(store, &(struct package_table){"trades", gathered.artifact.key}, 1,
+                              ALWAYS_WANTED, &package, &error));
+    return textf("%s", package.key);
+}
+
+/* A run of one step, which has attempts to spare. */
+static void submit(struct world *world, const char *id, const char *command)
+{
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'compute','steps':[{'name':'submit','subject':'" COMPUTE_SUBJECT_SUBMIT
+                  "','input':'$/request','heartbeat':'1s','retry':{'attempts':3}}]}"));
+    world_ok(world, SC_SUBJECT_START,
+             textf("{\"type\":\"compute\",\"instance_id\":\"%s\",\"request\":%s}", id, command));
+}
+
+static const char *output_of(struct world *world, const char *id)
+{
+    const char *run = world_ended_run(world, id);
+    assert_json(run, "/status", "'completed'");
+    return text_at(run, "/result/output");
+}
+
+static bool app_has_begun(struct world *world)
+{
+    return *shell(world->data, "ls -d scratch/*/Output 2>/dev/null || true");
+}
+
+TEST(work_that_is_done_twice_leaves_one_package_and_one_output)
+{
+    g_autoptr(world_t) world = world_open("engine,compute");
+    g_autoptr(store_t) store = open_store(world->data);
+    const char *package = package_gathered(world, store);
+    ck_assert_str_eq(package_gathered(world, store), package);
+    ck_assert_str_eq(adopt(world, store, package), package);
+    submit(world, "a", command_for(package, TOTAL));
+    submit(world, "b", command_for(package, TOTAL));
+    ck_assert_str_eq(output_of(world, "a"), output_of(world, "b"));
+    ck_assert_str_eq(output_text(store, output_of(world, "a")), TOTAL_TEXT);
+    ck_assert_int_eq(count_entries(world->data, "artifacts"), 3);
+    ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
+}
+
+TEST(a_fault_of_the_command_fails_the_step_at_the_first_attempt)
+{
+    g_autoptr(world_t) world = world_open("engine,compute");
+    g_autoptr(store_t) store = open_store(world->data);
+    const char *package = package_by_hand(world, store);
+    const char *const cases[][2] = {
+        {command_for(package, "'queries':{'q':'select x'}"), "query \"q\": no such column: x"},
+        {command_for(package, "'queries':{'q':'select 1','Q':'select 2'}"), "same name in SQL"},
+        {command_for(package, "'queries':{'../q':'select 1'}"), "queries: must have names"},
+        {command_for("../engine.db", TOTAL), "package: must be an artifact's key"},
+        {command_for(keep(g_strnfill(ARTIFACT_KEY_LENGTH, '0')), TOTAL), "cannot read artifact"},
+        {json("{'package':'%s','app':'/bin/true','as_of':'2026-03-31'," TOTAL "}", package),
+         "app: must be sql"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        submit(world, textf("%zu", i), cases[i][0]);
+        const char *run = world_ended_run(world, textf("%zu", i));
+        assert_contains(text_at(run, "/error"), cases[i][1]);
+        assert_json(run, "/steps/0/attempts", "1");
+    }
+    ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
+}
+
+TEST(a_full_node_answers_busy_until_a_cancel_frees_its_slot)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_start_server(world, ARGS("--role", "engine,compute", "--slots", "1"));
+    g_autoptr(store_t) store = open_store(world->data);
+    const char *package = package_by_hand(world, store);
+    submit(world, "endless", command_for(package, FOR_EVER));
+    WAIT_UNTIL(app_has_begun(world));
+
+    natsMsg *command =
+        sc_message_new(COMPUTE_SUBJECT_SUBMIT, NULL, sc_span_of(command_for(package, TOTAL)),
+                       ARGS(SC_HEADER_STEP_ID, "other", SC_HEADER_ATTEMPT, "1"));
+    natsMsg *reply = NULL;
+    ck_assert_int_eq(
+        natsConnection_RequestMsg(&reply, world->nats, command, PATIENCE_NS / SC_MILLISECOND),
+        NATS_OK);
+    ck_assert_pstr_eq(sc_message_header(reply, SC_HEADER_OUTCOME), "busy");
+    natsMsg_Destroy(command);
+    natsMsg_Destroy(reply);
+
+    submit(world, "next", command_for(package, TOTAL));
+    world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'endless'}"));
+    ck_assert_str_eq(output_text(store, output_of(world, "next")), TOTAL_TEXT);
+    ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
+}
+
+TEST(a_server_stops_cleanly_in_the_middle_of_an_endless_query)
+{
+    g_autoptr(world_t) world = world_open("engine,compute");
+    g_autoptr(store_t) store = open_store(world->data);
+    submit(world, "a", command_for(package_by_hand(world, store), FOR_EVER));
+    WAIT_UNTIL(app_has_begun(world));
+    world_stop_server(world);
+    ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
+}
+
+TEST(a_kill_in_the_middle_leaves_one_output_and_no_work_folder)
+{
+    g_autoptr(world_t) world = world_open("engine,compute");
+    g_autoptr(store_t) store = open_store(world->data);
+    submit(world, "a",
+           command_for(package_by_hand(world, store),
+                       "'queries':{'q':'" ENDLESS
+                       "select count(*) n from (select i from n limit 2000000)'}"));
+    WAIT_UNTIL(app_has_begun(world) || count_entries(world->data, "artifacts") > 1);
+    world_kill_server(world);
+    world_start_server(world, ARGS("--role", "engine,compute"));
+    ck_assert_str_eq(output_text(store, output_of(world, "a")), "q(n:number) 2000000");
+    ck_assert_int_eq(count_entries(world->data, "artifacts"), 2);
+    ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
+}
+
+TEST(a_prepared_archive_that_is_no_package_is_refused_by_name_and_not_kept)
+{
+    const char *folder = scratch_folder();
+    g_autoptr(store_t) store = open_store(folder);
+    shell(folder, "echo a > a.csv; tar -czf flat.tar.gz a.csv");
+    struct artifact package;
+    assert_refused(package_adopt(store, folder, "flat.tar.gz", "", ALWAYS_WANTED, &package, &error),
+                   SC_CODE_INVALID, "flat.tar.gz: it has no Input/");
+    assert_refused(package_adopt(store, folder, "gone.tar.gz", "", ALWAYS_WANTED, &package, &error),
+                   SC_CODE_NOT_FOUND, "gone.tar.gz: there is no such file");
+    ck_assert_int_eq(count_entries(folder, "artifacts"), 0);
+}
