@@ -70,10 +70,10 @@ TEST(each_firing_gives_one_right_report_however_often_everything_is_killed)
     define_total(world, "sum", "'schedule':{'cron':'* * * * * *'}");
 
     /* The kills come as a firing is sent, and as its report reaches these steps. */
-    const char *const *moments = ARGS(SC_REPORT_SUBJECT_TRIGGER, step_subject("assemble_bundle"),
-                                      step_subject("submit_compute"), step_subject("finalise"));
-    for (; *moments; moments++) {
-        struct responder *watch = responder_open(world, *moments);
+    for (const char *const *step = ARGS("", "assemble_bundle", "submit_compute", "finalise"); *step;
+         step++) {
+        struct responder *watch =
+            responder_open(world, **step ? step_subject(*step) : SC_REPORT_SUBJECT_TRIGGER);
         next_call(watch);
         world_kill_server(world);
         responder_leave(watch);

@@ -151,8 +151,7 @@ TEST_ROUNDS(a_step_delivered_across_kills_leaves_one_of_everything, G_N_ELEMENTS
 
     /* A step that read its files again would now make a second artifact. */
     write_file(textf("%s/trades.csv", world->sources), "Book,Amount\nA,1\n");
-    if (_i > 0)
-        write_file(textf("%s/fx.csv", world->sources), "Currency,Rate\nUSD,2\n");
+    write_file(textf("%s/fx.csv", world->sources), "Currency,Rate\nUSD,2\n");
     write_file(textf("%s/prepared.tar.gz", world->sources), "spoilt");
     struct delivered answer = deliver(command, chain->step, command->step_id);
     ck_assert_str_eq(answer.result, lost.result);
