@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "proto/client/link.h"
 #include "proto/times.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/tarball.h"
@@ -10,6 +11,8 @@
 #include "reporting/compute/output.h"
 #include "reporting/compute/package.h"
 #include "reporting/compute/sql_app.h"
+
+#define ROLE "compute"
 
 struct compute {
     struct host *host;
@@ -75,8 +78,21 @@ struct compute *compute_open(struct host *host, const struct compute_settings *s
     return compute;
 }
 
+/* For host_connect()'s word in the log, where this role runs alone. */
+static bool await_broker(struct host *host, struct sc_error *error)
+{
+    natsOptions *options = sc_link_options(host->nats_url, ROLE, error);
+    natsConnection *probe = options ? host_connect(host, ROLE, options, error) : NULL;
+    bool reached = probe != NULL;
+    natsConnection_Destroy(probe);
+    natsOptions_Destroy(options);
+    return reached;
+}
+
 bool compute_start(struct compute *compute, struct sc_error *error)
 {
+    if (!await_broker(compute->host, error))
+        return false;
     enum sc_status status;
     while ((status = sc_connect(compute->host->nats_url, &compute->client)) == SC_UNAVAILABLE &&
            !host_wait(compute->host, 100 * SC_MILLISECOND))

@@ -8,6 +8,7 @@ compute_library = static_library('compute',
   'sql_app.c',
   'sql_input.c',
   'sql_query.c',
+  'sql_sums.c',
   dependencies: compute_uses,
   kwargs: from_root,
 )

@@ -11,6 +11,7 @@
 #include "reporting/compute/output.h"
 #include "reporting/compute/sql_input.h"
 #include "reporting/compute/sql_query.h"
+#include "reporting/compute/sql_sums.h"
 
 const struct sql_limits sql_app_limits = {
     .time_ns = 10 * SC_MINUTE,
@@ -32,7 +33,7 @@ bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
 
     sqlite3_hard_heap_limit64(limits->memory_bytes);
     g_autoptr(sqlite3) db = tables_create(OUTPUT_RESULTS, error);
-    return db && sql_input_attach(db, &command, error) &&
+    return db && sql_sums_install(db, error) && sql_input_attach(db, &command, error) &&
            sql_queries_run(db, &command, limits, error);
 }
 

@@ -45,6 +45,14 @@ static const char *const answered[][2] = {
      "q(a:number,A_2:number,a_2_2:number,x\"y:number) 1|2|3|4"},
     {"'q':'select 0.1 + 0.2 r, 9007199254740993 i, `1.0` t, null n'",
      "q(r:number,i:number,t:text,n:text) 0.30000000000000004|9007199254740993|1.0|NULL"},
+    {"'q':'" ENDLESS
+     "select sum(x) s, total(x) t, avg(x) a from (select 0.1 x from n limit 10000)'",
+     "q(s:number,t:number,a:number) 1000|1000|0.10000000000000001"},
+    {"'q':'select sum(null) s, total(null) t, avg(null) a, sum(9007199254740993) i'",
+     "q(s:text,t:number,a:text,i:number) NULL|0|NULL|9007199254740993"},
+    {"'q':'select sum(value) over w s, avg(value) over w a from json_each(`[1e20,1,2,null,null]`)"
+     " window w as (order by key rows 1 preceding)'",
+     "q(s:number,a:number) 1e+20|1e+20 1e+20|5e+19 3|1.5 2|2 NULL|NULL"},
     {"'q':'select 1 m union all select `x`'", "q(m:text) 1 x"},
     {"'a':'select 1 a','q':'select sum(value) s, sqrt(4) r from json_each(`[1,2]`)'",
      "a(a:number) 1\nq(s:number,r:number) 3|2"},
@@ -66,7 +74,8 @@ static const char *const refused[][2] = {
     {"select 1; select 2", "more than one statement"},
     {"select 1; drop table first", "more than one statement"},
     {"select :asof", "unknown parameter :asof"},
-    {"select abs(-9223372036854775808)", "integer overflow"},
+    {"select sum(9223372036854775807) from trades", "integer overflow"},
+    {"select sum(`1.234,50`)", "cannot add up the text \"1.234,50\""},
     {"select 1e999 big", "column \"big\" holds an infinite number"},
     {"select x`00` b", "holds a blob"},
     {"select cast(x`ff` as text) t", "not UTF-8"},
@@ -173,7 +182,7 @@ TEST(a_sqlite_file_made_elsewhere_gives_its_tables_and_views)
     enter_folder();
     make_database("Input/it's 100%?.db", "pragma journal_mode = wal; create table t(v);"
                                          "insert into t values (5);"
-                                         "create view doubled as select 2 * v w from t");
+                                         "create view doubled as select 2 * sum(v) w from t");
     assert_went(run("'queries':{'q':'select * from t, doubled'}"));
     ck_assert_str_eq(results(), "q(v:number,w:number) 5|10");
 }
