@@ -72,7 +72,7 @@
 
 enum {
     SC_REPORT_DEFINITION_BYTES_MAX = 192 * 1024, /* a workunit quotes it, and is a payload */
-    SC_REPORT_QUEUE_MAX = 1000, /* queued instances of one definition */
+    SC_REPORT_QUEUE_MAX = 1000,                  /* queued instances of one definition */
     SC_REPORT_PAGE_ROWS_MAX = 100000,
 };
 
