@@ -112,7 +112,7 @@ unpack_packages() {
     done
     rm -r "$state"
     relocate_packages && printf '%s\n' "${wanted[@]}" >"$own_folder/packages" && write_env || return
-    echo "To use what is built from another shell, first run: . $own_folder/env"
+    echo "To build or to run a server from another shell, first run: . $own_folder/env"
 }
 
 relocate_packages() {
@@ -127,12 +127,15 @@ relocate_packages() {
     sed -i '1s|.*|#!/usr/bin/env python3|' "$own_folder/usr/bin/meson"
 }
 
+# The run path lets what is built find its libraries in any environment: an app's is empty.
 write_env() {
-    local libraries
+    local libraries search_path
     libraries=$(echo "$own_folder"/usr/lib/*-linux-gnu*)
+    search_path=$libraries:$own_folder/lib/${libraries##*/}:$own_folder/usr/lib
     cat >"$own_folder/env" <<ENV
 export PATH="$own_folder/usr/bin:$own_folder/usr/sbin:\$PATH"
-export LD_LIBRARY_PATH="$libraries:$own_folder/lib/${libraries##*/}:$own_folder/usr/lib"
+export LD_LIBRARY_PATH="$search_path"
+export LDFLAGS="'-Wl,--disable-new-dtags,-rpath,$search_path'"
 export CC="gcc --sysroot='$own_folder'"
 export PKG_CONFIG_SYSROOT_DIR="$own_folder"
 export PKG_CONFIG_LIBDIR="$libraries/pkgconfig:$own_folder/usr/lib/pkgconfig:$own_folder/usr/share/pkgconfig"
