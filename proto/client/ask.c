@@ -104,7 +104,7 @@ enum sc_status sc_request(struct sc_client *client, const char *subject, const c
                           int64_t timeout_ms, char **answer)
 {
     char *text = NULL;
-    const char *fault = sc_subject_fault(subject ? subject : "");
+    const char *fault = subject ? sc_subject_fault(subject) : "is required";
     struct sc_question question = {subject, sc_span_of(body ? body : "{}"), NULL};
     enum sc_status status =
         fault ? sc_status_set(SC_INVALID, "subject: %s", fault)

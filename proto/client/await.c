@@ -213,7 +213,7 @@ enum sc_status sc_await(struct sc_client *client, const char *instance_id, int64
                         struct sc_run **run)
 {
     *run = NULL;
-    const char *fault = sc_id_fault(instance_id ? instance_id : "");
+    const char *fault = instance_id ? sc_id_fault(instance_id) : "is required";
     if (fault)
         return sc_status_set(SC_INVALID, "instance_id: %s", fault);
     struct sc_run *made = calloc(1, sizeof *made);

@@ -258,7 +258,7 @@ enum sc_status sc_serve(struct sc_client *client, const char *subject, sc_handle
     if (worker)
         *worker = NULL;
     struct sc_serve_options chosen = options ? *options : (struct sc_serve_options){0};
-    const char *fault = sc_command_subject_fault(subject ? subject : "");
+    const char *fault = subject ? sc_command_subject_fault(subject) : "is required";
     if (fault)
         return sc_status_set(SC_INVALID, "subject: %s", fault);
     if (!handler)

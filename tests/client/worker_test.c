@@ -362,7 +362,7 @@ TEST(an_answer_that_a_small_broker_will_not_carry_fails_the_step)
 TEST(a_subject_that_takes_no_commands_is_refused)
 {
     begin(NULL);
-    const char *const subjects[] = {NULL, "", "a b", "a.*", "a\r\nPING", SC_SUBJECT_START};
+    const char *const subjects[] = {NULL, "", "a b", "a.*", "a\r\nPING", "workflow.v1.start"};
     for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++) {
         ck_assert_int_eq(sc_serve(client, subjects[i], echo_id, NULL, NULL, &worker), SC_INVALID);
         assert_contains(sc_last_error(), "subject: ");
