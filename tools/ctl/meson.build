@@ -2,9 +2,7 @@ ctl_sources = files(
   'broker.c',
   'cells.c',
   'command_line.c',
-  'csv.c',
   'ctl.c',
-  'definitions.c',
   'guess.c',
   'help.c',
   'input.c',
@@ -12,16 +10,15 @@ ctl_sources = files(
   'listing.c',
   'main.c',
   'output.c',
-  'report_view.c',
-  'reports.c',
-  'results.c',
-  'run_view.c',
-  'runs.c',
-  'schedules.c',
-  'server.c',
   'session.c',
   'table.c',
   'verbs.c',
   'watch.c',
 )
 ctl_uses = [client, common, timetable, dependency('smartcols', include_type: 'system')]
+
+subdir('reports')
+subdir('runs')
+subdir('schedules')
+subdir('server')
+subdir('workflows')

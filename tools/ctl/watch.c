@@ -3,7 +3,7 @@
 #include "proto/reports.h"
 #include "proto/subjects.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/run_view.h"
+#include "tools/ctl/runs/run_view.h"
 
 #define LIVE_PAUSE_NS (100 * SC_MILLISECOND)
 #define QUIET_PAUSE_NS SC_SECOND

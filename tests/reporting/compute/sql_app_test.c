@@ -137,7 +137,7 @@ TEST_ROUNDS(a_csv_file_takes_its_columns_from_the_definition, G_N_ELEMENTS(decla
 TEST(the_manuals_manifest_declares_a_table)
 {
     enter_folder();
-    write_file("Input/tables.json", doc_block("doc/sources.org", "manifest"));
+    write_file("Input/tables.json", doc_block("doc/compute.org", "manifest"));
     write_file("Input/desk limits.csv", "Desk,Limit,Other\n12,\"1,000\",x\n");
     assert_went(run("'queries':{'q':'select * from limits'}"));
     ck_assert_str_eq(results(), "q(desk:text,limit:number) 12|1000");

@@ -1,4 +1,4 @@
-#include "tools/ctl/run_view.h"
+#include "tools/ctl/runs/run_view.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
-#include "tools/ctl/report_view.h"
+#include "tools/ctl/reports/report_view.h"
 
 #include "tools/ctl/output.h"
-#include "tools/ctl/run_view.h"
+#include "tools/ctl/runs/run_view.h"
 
 static const char *failure_of(struct sc_span failure, cell_format *format, struct sc_arena *arena)
 {

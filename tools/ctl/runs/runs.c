@@ -3,7 +3,7 @@
 #include "proto/subjects.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/run_view.h"
+#include "tools/ctl/runs/run_view.h"
 #include "tools/ctl/verbs.h"
 #include "tools/ctl/watch.h"
 

@@ -1,4 +1,4 @@
-#include "tools/ctl/csv.h"
+#include "tools/ctl/reports/csv.h"
 
 #include "tools/ctl/cells.h"
 

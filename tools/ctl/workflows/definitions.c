@@ -1,4 +1,4 @@
-#include "tools/ctl/definitions.h"
+#include "tools/ctl/workflows/definitions.h"
 
 #include "proto/answer.h"
 #include "proto/subjects.h"

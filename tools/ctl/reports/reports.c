@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "proto/answer.h"
-#include "tools/ctl/definitions.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/report_view.h"
-#include "tools/ctl/results.h"
+#include "tools/ctl/reports/report_view.h"
+#include "tools/ctl/reports/results.h"
 #include "tools/ctl/verbs.h"
 #include "tools/ctl/watch.h"
+#include "tools/ctl/workflows/definitions.h"
 
 #define INSTANCE_EXPLAINED                                                                         \
     "INSTANCE is an instance's id, or a report's name for its newest instance."

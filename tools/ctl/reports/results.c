@@ -1,4 +1,4 @@
-#include "tools/ctl/results.h"
+#include "tools/ctl/reports/results.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,9 +6,9 @@
 
 #include "proto/answer.h"
 #include "proto/reports.h"
-#include "tools/ctl/csv.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
+#include "tools/ctl/reports/csv.h"
 #include "tools/ctl/table.h"
 
 enum { PAGE_ROWS = 10000 };

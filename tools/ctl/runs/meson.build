@@ -1,0 +1,4 @@
+ctl_sources += files(
+  'run_view.c',
+  'runs.c',
+)

@@ -1,0 +1,3 @@
+ctl_sources += files(
+  'schedules.c',
+)

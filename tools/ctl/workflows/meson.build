@@ -1,0 +1,3 @@
+ctl_sources += files(
+  'definitions.c',
+)
