@@ -6,6 +6,7 @@ const struct topic topics[] = {
     {"Workflows", definition_verbs},
     {"Runs", run_verbs},
     {"Reports", report_verbs},
+    {"Results", result_verbs},
     {"Schedules", schedule_verbs},
     {"The server", server_verbs},
     {"Help", help_verbs},

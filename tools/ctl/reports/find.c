@@ -1,0 +1,62 @@
+#include "tools/ctl/reports/find.h"
+
+#include "proto/answer.h"
+#include "proto/reports.h"
+#include "tools/ctl/output.h"
+#include "tools/ctl/reports/report_view.h"
+#include "tools/ctl/watch.h"
+
+/* The id of that report's newest instance, or else the operand, as an id. NULL on failure. */
+static const char *instance_id(struct ctl *ctl, const char *operand, struct sc_error *error)
+{
+    const char *as_of = ctl_flag(ctl, "as-of"), *newest = "";
+    if (!sc_name_fault(operand)) {
+        cJSON *filter = body_with("definition", operand);
+        sc_add_text(filter, "as_of", as_of);
+        sc_add_integer(filter, "limit", 1);
+        struct sc_span page = ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_LIST, filter, error);
+        if (!page.text)
+            return NULL;
+        newest = text_in(page, "/instances/0/report_instance_id", &ctl->arena);
+    }
+    if (*newest || !as_of)
+        return *newest ? newest : operand;
+    sc_error_set(error, SC_CODE_NOT_FOUND, "no report named \"%s\" has an instance as of %s",
+                 operand, as_of);
+    return NULL;
+}
+
+struct sc_span find_instance(struct ctl *ctl, struct sc_error *error)
+{
+    const char *id = instance_id(ctl, ctl_operand(ctl, 0), error);
+    if (!id)
+        return SC_NO_SPAN;
+    struct sc_span answer = wants_to_wait(ctl)
+                                ? watch_report(ctl, id, error)
+                                : ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_GET,
+                                          body_with("report_instance_id", id), error);
+    if (!answer.text && error->code == SC_CODE_NOT_FOUND)
+        sc_error_set(error, error->code,
+                     "\"%s\" is neither an instance's id nor a report that has been run", id);
+    return answer;
+}
+
+bool judge_report(struct ctl *ctl, struct sc_span report, struct sc_error *error)
+{
+    struct sc_arena *arena = &ctl->arena;
+    for (struct sc_json_walk warning = sc_json_walk(array_in(report, "/warnings"));
+         sc_json_next(&warning);)
+        complain("warning from %s: %s", text_in(warning.value, "/step", arena),
+                 text_in(warning.value, "/message", arena));
+    const char *word = text_in(report, "/state", arena),
+               *name = text_in(report, "/definition", arena);
+    const char *id = shell_word(text_in(report, "/report_instance_id", arena), arena);
+    enum sc_report_state state = sc_word_value(&sc_report_states, word);
+    if (sc_report_is_open(state))
+        return sc_fail(error, SC_CODE_CONFLICT, "the report %s is still %s; add --wait", name,
+                       word);
+    return sc_report_succeeded(state) ||
+           sc_fail(error, SC_CODE_CONFLICT,
+                   "the report %s ended %s (%.750s); `engine-ctl report show %s` has more", name,
+                   word, as_report_failure(sc_json_member(report, "failure"), arena), id);
+}
