@@ -51,6 +51,8 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
     definition->trades =
         source_read(reader, "trades", definition->prepared_input ? SC_OPTIONAL : SC_REQUIRED);
     definition->market_data = source_read(reader, "market_data", SC_OPTIONAL);
+    definition->sources = sources_read(reader, definition->trades, definition->market_data,
+                                       &definition->source_count);
     definition->computation = computation_read(reader);
     read_schedule(reader, definition);
     definition->policy = (enum sc_report_policy)sc_read_word(
@@ -94,5 +96,14 @@ bool report_definitions_equal(struct sc_span a, struct sc_span b)
     bool equal = sc_json_equal(a, b);
     for (size_t i = 0; equal && i < G_N_ELEMENTS(ordered); i++)
         equal = in_same_order(sc_json_follow(a, ordered[i]), sc_json_follow(b, ordered[i]));
+    struct sc_span sources = sc_json_member(a, "sources");
+    if (!equal || !sources.text || sc_json_kind(sources) != SC_JSON_OBJECT)
+        return equal;
+    struct sc_span others = sc_json_member(b, "sources");
+    equal = in_same_order(sources, others);
+    for (struct sc_json_walk left = sc_json_walk(sources), right = sc_json_walk(others);
+         equal && sc_json_next(&left) && sc_json_next(&right);)
+        equal = in_same_order(sc_json_member(left.value, "columns"),
+                              sc_json_member(right.value, "columns"));
     return equal;
 }

@@ -4,11 +4,14 @@
 #include "proto/reports.h"
 #include "proto/times.h"
 #include "reporting/compute/command.h"
+#include "reporting/sources/inputs.h"
 
 struct report_definition {
     const char *name;
-    const struct source *trades;      /* NULL only with a prepared input */
-    const struct source *market_data; /* may be NULL */
+    const struct source *trades;         /* NULL only with a prepared input */
+    const struct source *market_data;    /* may be NULL */
+    const struct source *const *sources; /* all of them: those two first, then `sources` */
+    size_t source_count;
     struct computation computation;
 
     const char *prepared_input; /* NULL unless pre-processing is substituted */

@@ -62,8 +62,9 @@ CREATE TABLE finished_steps (
 CREATE TABLE bundles (
     instance    INTEGER PRIMARY KEY REFERENCES instances,
     id          TEXT NOT NULL,
-    trades      TEXT NOT NULL,
-    market_data TEXT
+    tables      TEXT NOT NULL, -- a JSON object: each source's name, and its artifact's key
+    trades      TEXT AS (tables ->> 'trades'),
+    market_data TEXT AS (tables ->> 'market_data')
 ) STRICT;
 
 -- Rows arrive over many commits. Readers find them through result_tables, which gets all of an

@@ -8,6 +8,17 @@ enum { SOURCE_COLUMNS_MAX = 1000 };
 enum column_type { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_DATE };
 extern const struct sc_vocabulary column_types;
 
+/* A table of ORE's portfolio has a row for each trade, in the file's order, whose column `xml` is
+ * the whole <Trade> element. */
+enum source_format {
+    SOURCE_CSV,
+    SOURCE_SQLITE,
+    SOURCE_ORE_PORTFOLIO,
+    SOURCE_ORE_MARKET,
+    SOURCE_ORE_FIXINGS,
+    SOURCE_REPORT,
+};
+
 /* The settings for what a file's own values may leave open. */
 enum decimal_mark { DECIMAL_UNSTATED, DECIMAL_POINT, DECIMAL_COMMA };
 enum date_order { DATE_ORDER_UNSTATED, DATE_ORDER_DMY, DATE_ORDER_MDY, DATE_ORDER_YMD };
@@ -21,7 +32,8 @@ struct source_column {
 
 struct source {
     const char *table; /* the name of the member that declares it: "trades" */
-    const char *file;  /* relative; may hold {as_of} */
+    enum source_format format;
+    const char *file; /* relative; may hold {as_of} */
     struct source_column *columns;
     size_t column_count;
 

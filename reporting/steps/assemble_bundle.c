@@ -1,32 +1,50 @@
-/* assemble_bundle: writes the one row that says which input the instance computes on. */
+/* assemble_bundle: writes the one row that says which input the instance computes on. The result is
+ * {bundle_id, tables: {NAME: ARTIFACT_KEY}}. */
 #include "reporting/steps/shared.h"
 
 enum { BUNDLE_ID_LENGTH = 32 };
 
-struct bundle {
-    const char *id, *trades, *market_data;
-};
-
-static bool write_bundle(struct step *step, struct db *db, void *argument)
+static const char *key_of(const cJSON *tables, const char *name)
 {
-    const struct bundle *bundle = argument;
-    db_run(db, "INSERT INTO bundles VALUES (?, ?, ?, ?)", DB_INT(step->instance.serial),
-           DB_TEXT(bundle->id), DB_TEXT(bundle->trades), DB_TEXT(bundle->market_data));
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(tables, name));
+}
+
+static bool write_bundle(struct step *step, struct db *db, void *id)
+{
+    const cJSON *tables = cJSON_GetObjectItemCaseSensitive(step->result, "tables");
+    g_autofree char *text = cJSON_PrintUnformatted(tables);
+    db_run(db, "INSERT INTO bundles (instance, id, tables) VALUES (?, ?, ?)",
+           DB_INT(step->instance.serial), DB_TEXT((const char *)id), DB_TEXT(text));
     return true;
+}
+
+/* `gathered` is an array of the gathering steps' tables. */
+static bool add_table(struct step *step, struct sc_span gathered, const char *name, cJSON *tables)
+{
+    struct sc_span value = SC_NO_SPAN;
+    for (struct sc_json_walk walk = sc_json_walk(gathered); !value.text && sc_json_next(&walk);)
+        value = sc_json_member(walk.value, name);
+    const char *key = sc_json_text(value, &step->arena);
+    if (!key)
+        return sc_reader_refuse(&step->input, "gathered", SC_CODE_INVALID, "has no table %s", name);
+    sc_add_text(tables, name, key);
+    return step_check_artifact(step, key);
 }
 
 bool assemble_bundle(struct step *step)
 {
+    struct sc_span gathered = sc_read_value(&step->input, "gathered", SC_REQUIRED, SC_JSON_ARRAY);
+    if (!sc_reader_finish(&step->input))
+        return false;
     g_autofree char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, step->id, -1);
     id[BUNDLE_ID_LENGTH] = '\0';
-    struct bundle bundle = {.id = id};
-    bundle.trades = sc_read_text(&step->input, "trades", SC_REQUIRED, artifact_key_fault);
-    bundle.market_data = sc_read_text(&step->input, "market_data", SC_OPTIONAL, artifact_key_fault);
-    if (!sc_reader_finish(&step->input) || !step_check_artifact(step, bundle.trades) ||
-        (bundle.market_data && !step_check_artifact(step, bundle.market_data)))
-        return false;
-    sc_add_text(step->result, "bundle_id", bundle.id);
-    sc_add_text(step->result, "trades", bundle.trades);
-    sc_add_text(step->result, "market_data", bundle.market_data);
-    return step_commit(step, write_bundle, &bundle);
+    sc_add_text(step->result, "bundle_id", id);
+    cJSON *tables = cJSON_AddObjectToObject(step->result, "tables");
+    for (size_t i = 0; i < step->definition.source_count; i++) {
+        if (!add_table(step, gathered, step->definition.sources[i]->table, tables))
+            return false;
+    }
+    sc_add_text(step->result, TRADES_TABLE, key_of(tables, TRADES_TABLE));
+    sc_add_text(step->result, MARKET_DATA_TABLE, key_of(tables, MARKET_DATA_TABLE));
+    return step_commit(step, write_bundle, id);
 }

@@ -1,5 +1,5 @@
-/* gather_market_data: reads the market data into a typed artifact, and warns if it is stale. */
-#include "reporting/steps/shared.h"
+/* gather_market_data: reads every source but the trades, and warns if the market data is stale. */
+#include "reporting/steps/gather_sources.h"
 
 /* Dates in the data say the most, then a date in the file's name, and last the day on which the
  * file was written. Nobody can have written it later than today, whatever as_of is. */
@@ -24,16 +24,13 @@ static void warn_if_stale(struct step *step, const struct source *source,
 
 bool gather_market_data(struct step *step)
 {
-    const struct source *source = step->definition.market_data;
-    if (!sc_reader_finish(&step->input))
+    const struct report_definition *definition = &step->definition;
+    size_t first = definition->trades != NULL, count = definition->source_count - first;
+    g_autofree struct gathered *gathered = g_new(struct gathered, count);
+    if (!sc_reader_finish(&step->input) ||
+        !gather_sources(step, definition->sources + first, count, gathered))
         return false;
-    if (!source) {
-        cJSON_AddNullToObject(step->result, "artifact");
-        return step_commit(step, NULL, NULL);
-    }
-    struct gathered gathered;
-    if (!step_gather(step, source, &gathered))
-        return false;
-    warn_if_stale(step, source, &gathered);
+    if (definition->market_data)
+        warn_if_stale(step, definition->market_data, &gathered[0]);
     return step_commit(step, NULL, NULL);
 }

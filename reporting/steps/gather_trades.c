@@ -1,5 +1,5 @@
 /* gather_trades: reads the trades into a typed artifact. */
-#include "reporting/steps/shared.h"
+#include "reporting/steps/gather_sources.h"
 
 bool gather_trades(struct step *step)
 {
@@ -8,5 +8,6 @@ bool gather_trades(struct step *step)
     if (!step->definition.trades)
         return sc_fail(&step->error, SC_CODE_INVALID, "the definition has no trades");
     struct gathered gathered;
-    return step_gather(step, step->definition.trades, &gathered) && step_commit(step, NULL, NULL);
+    return gather_sources(step, &step->definition.trades, 1, &gathered) &&
+           step_commit(step, NULL, NULL);
 }

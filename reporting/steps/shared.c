@@ -2,21 +2,6 @@
 
 #include "reporting/results.h"
 
-bool step_gather(struct step *step, const struct source *source, struct gathered *gathered)
-{
-    const struct reporting *reporting = step->reporting;
-    if (!source_gather(source, reporting->sources_dir, step->instance.as_of, reporting->store,
-                       step->wanted, gathered, &step->error))
-        return false;
-    if (gathered->warning[0])
-        step_warn(step, "%s", gathered->warning);
-    step->artifact_name = source->table;
-    step->artifact = gathered->artifact;
-    sc_add_text(step->result, "artifact", gathered->artifact.key);
-    sc_add_integer(step->result, "rows", gathered->rows);
-    return true;
-}
-
 void step_offer_package(struct step *step, const struct source *const *tables, size_t table_count)
 {
     struct compute_command workunit = {

@@ -1,12 +1,7 @@
 /* shared.h: the work that steps do in pairs. */
 #pragma once
 
-#include "reporting/sources/gather.h"
 #include "reporting/steps/step.h"
-
-/* Reads a source. The result is {artifact, rows}. */
-SC_MUST_CHECK bool step_gather(struct step *step, const struct source *source,
-                               struct gathered *gathered);
 
 /* For a package that is in step->artifact, and whose CSV files, if any, `tables` describe. The
  * result is {package, workunits}, where a workunit is a command for a compute node. */

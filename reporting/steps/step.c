@@ -125,7 +125,7 @@ static void answer_success(const struct step *step, struct sc_step *command)
 /* A server that is stopping spends none of the step's attempts. */
 static void answer_failure(const struct step *step, struct sc_step *command)
 {
-    if (host_wait(step->reporting->host, 0))
+    if (step->is_early || host_wait(step->reporting->host, 0))
         sc_step_busy(command);
     else if (step->error.code == SC_CODE_UNAVAILABLE)
         sc_step_fail(command, step->error.message);

@@ -26,6 +26,8 @@ struct step {
     const char *artifact_name;
     struct artifact artifact;
 
+    bool is_early; /* with a failure: not one, but a wish to be sent the command again */
+
     const char *recorded_result; /* once there is a record */
 };
 

@@ -34,8 +34,8 @@ static const char *package_gathered(struct world *world, struct artifact_store *
                             .column_count = 1};
     struct gathered gathered;
     struct artifact package;
-    assert_went(source_gather(&source, world->sources, "2026-03-31", store, ALWAYS_WANTED,
-                              &gathered, &error));
+    struct gathering gathering = {world->sources, "2026-03-31", .store = store};
+    assert_went(source_gather(&source, &gathering, &gathered, &error));
     assert_went(package_write(store, &(struct package_table){"trades", gathered.artifact.key}, 1,
                               ALWAYS_WANTED, &package, &error));
     return textf("%s", package.key);

@@ -24,7 +24,8 @@ static bool gather_from(const char *folder, const char *file, const char *member
     const struct source *source = source_read(&reader, "trades", SC_REQUIRED);
     assert_went(sc_reader_finish(&reader));
     g_autoptr(store_t) store = open_store(data);
-    return source_gather(source, folder, "2026-03-31", store, wanted, &gathered, &error);
+    struct gathering gathering = {folder, "2026-03-31", .store = store, .wanted = wanted};
+    return source_gather(source, &gathering, &gathered, &error);
 }
 
 static bool gather(const char *content, const char *members)

@@ -1,0 +1,51 @@
+#include "reporting/sources/inputs.h"
+
+#include <glib.h>
+
+static const char *name_fault(const char *text)
+{
+    if (g_ascii_strcasecmp(text, TRADES_TABLE) == 0 ||
+        g_ascii_strcasecmp(text, MARKET_DATA_TABLE) == 0)
+        return "must not name trades or market_data, which are members of the definition itself";
+    if (g_ascii_strncasecmp(text, "sqlite_", strlen("sqlite_")) == 0)
+        return "must not have a name that begins with sqlite_";
+    return sc_name_fault(text) ? "must have names of 1 to 64 of A-Z a-z 0-9 _ -" : NULL;
+}
+
+static const struct source *read_further(const struct sc_reader *reader,
+                                         const struct sc_json_walk *member,
+                                         const struct source *const *earlier, size_t count)
+{
+    const char *name = sc_reader_text_of(reader, "sources", member->key, name_fault);
+    for (size_t i = 0; name && i < count; i++) {
+        if (g_ascii_strcasecmp(earlier[i]->table, name) == 0)
+            sc_reader_refuse(reader, "sources", SC_CODE_INVALID,
+                             "\"%s\" and \"%s\" are the same name in SQL", earlier[i]->table, name);
+    }
+    struct sc_reader within;
+    sc_reader_enter(&within, reader, SC_NO_SPAN, "sources");
+    return sc_reader_ok(reader) ? source_of(&within, name, member->value) : NULL;
+}
+
+const struct source *const *sources_read(struct sc_reader *reader, const struct source *trades,
+                                         const struct source *market_data, size_t *count)
+{
+    const struct source **sources = source_allocate(reader->arena, SOURCES_MAX * sizeof *sources);
+    *count = 0;
+    if (trades)
+        sources[(*count)++] = trades;
+    if (market_data)
+        sources[(*count)++] = market_data;
+    struct sc_span further = sc_read_value(reader, "sources", SC_OPTIONAL, SC_JSON_OBJECT);
+    if (!further.text)
+        return sources;
+    if (*count + sc_json_count(further) > SOURCES_MAX)
+        sc_reader_refuse(reader, "sources", SC_CODE_TOO_LARGE,
+                         "a report may have at most %d sources in all", SOURCES_MAX);
+    for (struct sc_json_walk walk = sc_json_walk(further);
+         sc_reader_ok(reader) && sc_json_next(&walk);) {
+        sources[*count] = read_further(reader, &walk, sources, *count);
+        *count += sources[*count] != NULL;
+    }
+    return sources;
+}
