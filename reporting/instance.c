@@ -55,8 +55,8 @@ bool instance_move(struct db *db, struct instance *instance, enum sc_report_stat
 }
 
 #define SELECT_INSTANCE                                                                            \
-    "SELECT serial, id, definition, version, as_of, state, prepared_input, ignores_results"        \
-    " FROM instances"
+    "SELECT serial, id, definition, version, as_of, state, prepared_input, ignores_results,"       \
+    " parameters FROM instances"
 #define OPEN_OF_DEFINITION " INDEXED BY open_instances WHERE ended_at IS NULL AND definition = ?"
 
 static bool take_first(db_rows query, struct instance *instance)
@@ -79,6 +79,7 @@ static bool take_first(db_rows query, struct instance *instance)
     g_strlcpy(instance->id, db_text(&row, 1), sizeof instance->id);
     g_strlcpy(instance->definition, db_text(&row, 2), sizeof instance->definition);
     g_strlcpy(instance->as_of, db_text(&row, 4), sizeof instance->as_of);
+    g_strlcpy(instance->parameters, db_text(&row, 8), sizeof instance->parameters);
     return true;
 }
 
@@ -108,6 +109,17 @@ bool instance_find_first_queued(struct db *db, const char *definition, struct in
         db_query(db, SELECT_INSTANCE OPEN_OF_DEFINITION " AND state = 'queued' ORDER BY serial",
                  DB_TEXT(definition)),
         instance);
+}
+
+bool instance_find_current(struct db *db, const char *definition, const char *as_of,
+                           struct instance *instance)
+{
+    return take_first(db_query(db,
+                               SELECT_INSTANCE " WHERE definition = ? AND as_of = ? AND state IN"
+                                               " ('completed', 'completed_with_warnings')"
+                                               " ORDER BY serial DESC",
+                               DB_TEXT(definition), DB_TEXT(as_of)),
+                      instance);
 }
 
 bool instance_find_rival(struct db *db, const struct instance *self, struct instance *rival)

@@ -6,12 +6,15 @@
 #include "proto/bounds.h"
 #include "reporting/definition.h"
 
+enum { INSTANCE_PARAMETERS_BYTES_MAX = 8 * 1024 };
+
 struct instance {
     int64_t serial;
     char id[sizeof "00000000-0000-4000-8000-000000000000"];
     char definition[SC_NAME_BYTES_MAX + 1];
     int64_t version;
     char as_of[sizeof "YYYY-MM-DD"];
+    char parameters[INSTANCE_PARAMETERS_BYTES_MAX + 1]; /* a JSON object, with every declared one */
     bool has_prepared_input, ignores_results;
     enum sc_report_state state;
 };
@@ -38,6 +41,8 @@ bool instance_move(struct db *db, struct instance *instance, enum sc_report_stat
 bool instance_find(struct db *db, const char *id, struct instance *instance);
 bool instance_find_by_key(struct db *db, const char *key, struct instance *instance);
 bool instance_find_first_queued(struct db *db, const char *definition, struct instance *instance);
+bool instance_find_current(struct db *db, const char *definition, const char *as_of,
+                           struct instance *instance);
 
 /* The same as instance_find(), but fails with `not_found`. */
 SC_MUST_CHECK bool instance_get(struct db *db, const char *id, struct instance *instance,

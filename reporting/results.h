@@ -1,4 +1,13 @@
-/* results.h: an instance's result tables. slice.h loads them. */
+/* results.h: an instance's result tables, and the way to read them.
+ *
+ *     g_autoptr(results_t) results = results_open(reporting, &instance, error);
+ *     for (const struct result_table *table; (table = results_next_table(results));) {
+ *         while (results_next_row(results))
+ *             use(table->columns[0], results_value(results, 0));
+ *     }
+ *     if (!results_finish(results, error))
+ *         return false;
+ */
 #pragma once
 
 #include "reporting/instance.h"
@@ -13,6 +22,48 @@ bool results_recorded(struct db *db, const struct instance *instance);
 /* The role's `sweep` timer deletes the rows of loads that were given up. Within a turn. */
 void results_sweep(void *context);
 void results_sweep_soon(struct reporting *reporting);
+
+/* The instance that speaks for a report on a date: the newest that has completed, has the
+ * definition's own parameters, and is not superseded. Within a turn or a query. Fails with
+ * `not_found`. */
+SC_MUST_CHECK bool results_find_current(struct db *db, const char *definition, const char *as_of,
+                                        struct instance *instance, struct sc_error *error);
+
+/* ---- Reading: on any thread but the writer's, and on one at a time ---- */
+
+struct result_table {
+    const char *name;           /* passes sc_name_fault() */
+    const char *const *columns; /* ends in NULL; any text, and unique whatever the letter case */
+    size_t column_count;
+    int64_t row_count;
+};
+
+typedef struct results results_t;
+
+/* For an instance that was found after it had collected its results. One that has none reads as
+ * having no tables. However long it stays open, it holds up no writer. */
+struct results *results_open(const struct reporting *reporting, const struct instance *instance,
+                             struct sc_error *error);
+
+/* Each goes to before the first row of a table, which lasts until the next table. The first gives
+ * them in order, and NULL after the last or after a fault. The second fails with `not_found`,
+ * naming the tables that there are, and may be used to read a table again. */
+const struct result_table *results_next_table(struct results *results);
+const struct result_table *results_table(struct results *results, const char *name,
+                                         struct sc_error *error);
+
+/* In the query's order. False after the last, or after a fault. */
+bool results_next_row(struct results *results);
+
+/* NULL, an integer, a finite real, or UTF-8 text that ends in NUL and lasts until the next row. */
+struct db_value results_value(const struct results *results, size_t column);
+
+/* Says whether the tables and rows ended because there were no more. */
+SC_MUST_CHECK bool results_finish(const struct results *results, struct sc_error *error);
+
+/* Accepts NULL. */
+void results_close(struct results *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(results_t, results_close)
 
 /* A query. */
 request_handler results_get;

@@ -23,6 +23,7 @@ CREATE TABLE instances (
     definition      TEXT NOT NULL,
     version         INTEGER NOT NULL,
     as_of           TEXT NOT NULL,
+    parameters      TEXT NOT NULL DEFAULT '{}', -- a JSON object, with every declared one
     trigger_run     TEXT UNIQUE,          -- the trigger's idempotency key
     prepared_input  INTEGER NOT NULL,     -- whether pre-processing is substituted
     ignores_results INTEGER NOT NULL,     -- whether post-processing is
