@@ -11,9 +11,9 @@ void clock_load(struct engine_clock *clock, struct db *db)
     *clock = (struct engine_clock){.now_ns = now_ns, .stored_ns = now_ns};
 }
 
-void clock_store_if_stale(struct engine_clock *clock, struct db *db)
+void clock_store_if_older(struct engine_clock *clock, struct db *db, int64_t age_ns)
 {
-    if (clock->now_ns - clock->stored_ns < SC_SECOND)
+    if (clock->now_ns - clock->stored_ns < age_ns)
         return;
     db_run(db, "UPDATE engine SET now_clock = ?", DB_INT(clock->now_ns));
     clock->stored_ns = clock->now_ns;

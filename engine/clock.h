@@ -15,7 +15,7 @@ struct engine_clock {
 };
 
 void clock_load(struct engine_clock *clock, struct db *db);
-void clock_store_if_stale(struct engine_clock *clock, struct db *db);
+void clock_store_if_older(struct engine_clock *clock, struct db *db, int64_t age_ns);
 
 void clock_advance(struct engine_clock *clock, int64_t monotonic_ns);
 

@@ -2,7 +2,9 @@
 #include "engine/engine.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "engine/drive/controls.h"
 #include "engine/intake/catch.h"
 #include "engine/intake/intake.h"
 #include "engine/intake/ledger.h"
@@ -29,6 +31,14 @@ static const struct {
     {SC_SUBJECT_DEFINITIONS_PUT, service_route, take_definition},
     {SC_SUBJECT_INSTANCES_CANCEL, service_route, take_cancel},
     {SC_SUBJECT_INSTANCES_RETRY, service_route, take_retry},
+    {SC_SUBJECT_INSTANCES_RESOLVE, service_route, take_resolution},
+    {SC_SUBJECT_INSTANCES_SIGNAL, service_route, take_signal},
+    {SC_SUBJECT_WORKFLOW_TRIGGER, service_route, take_trigger},
+    {SC_SUBJECT_DISPATCH_PAUSE, service_route, take_pause},
+    {SC_SUBJECT_DISPATCH_RESUME, service_route, take_resume},
+    {SC_SUBJECT_DISPATCH_RATE, service_route, take_rate},
+    {SC_SUBJECT_INSTANCES_WHY, service_route, get_why},
+    {SC_SUBJECT_INSTANCES_HISTORY, service_route_query, get_history},
     {SC_SUBJECT_STATUS, service_route, get_status},
     {SC_SUBJECT_INSTANCES_GET, service_route_query, get_instance},
     {SC_SUBJECT_INSTANCES_LIST, service_route_query, list_instances},
@@ -52,6 +62,19 @@ static void begin_turn(void *context)
     engine->runner->decision.now = now_of(engine);
 }
 
+static int64_t next_turn_due(const struct engine *engine)
+{
+    if (engine->retention.has_more)
+        return 0;
+    struct moment due = dispatcher_next_due(engine->runner->dispatcher);
+    int64_t due_ns = clock_when(&engine->clock, due.clock_ns);
+    /* The echo brings turns often enough to notice a jump of the wall clock. */
+    if (due.wall_ns != NEVER)
+        due_ns = MIN(due_ns, engine->clock.read_at_ns +
+                                 (due.wall_ns - engine->runner->decision.now.wall_ns));
+    return due_ns;
+}
+
 /* Timers come after the turn's messages, so an answer that is already here beats its deadline. */
 static void end_turn(void *context)
 {
@@ -59,10 +82,10 @@ static void end_turn(void *context)
     struct runner *runner = engine->runner;
     for (int i = 0; i < TURN_TASK_TIMERS_MAX && dispatcher_fire_one(runner->dispatcher); i++)
         runner_settle(runner);
-    if (g_hash_table_size(runner->runs) > 0)
-        clock_store_if_stale(&engine->clock, runner->db);
-    service_set_timer(engine->service, &engine->wake,
-                      clock_when(&engine->clock, dispatcher_next_due(runner->dispatcher)));
+    retention_take_slice(&engine->retention, runner);
+    /* With no run to time, only retention reads the clock. */
+    clock_store_if_older(&engine->clock, runner->db, runner->active > 0 ? SC_SECOND : SC_MINUTE);
+    service_set_timer(engine->service, &engine->wake, next_turn_due(engine));
 }
 
 static void just_take_a_turn(void *context G_GNUC_UNUSED)
@@ -145,11 +168,19 @@ static bool recover(struct engine *engine, const struct engine_settings *setting
         .port = {send_after_commit, max_payload_of, engine->service},
     };
     engine->runner = runner_new(db, &dispatch, now_of(engine));
+    g_autofree char *marker = g_build_filename(engine->host->data_dir, ENGINE_PAUSE_MARKER, NULL);
+    if (g_file_test(marker, G_FILE_TEST_EXISTS)) {
+        controls_set_paused(engine->runner, NULL, true);
+        runner_settle(engine->runner);
+    }
+    if (controls_all_paused(engine->runner))
+        log_warning("engine", "dispatch is paused; engine-ctl resume --all lets the runs go on");
     if (!db_commit(db, error))
         return false;
-    unsigned open = g_hash_table_size(engine->runner->runs);
+    unlink(marker);
+    int64_t open = engine->runner->active + engine->runner->queued;
     if (open > 0)
-        log_info("engine", "resuming %u open run%s", open, open == 1 ? "" : "s");
+        log_info("engine", "resuming %" PRId64 " open run%s", open, open == 1 ? "" : "s");
     return true;
 }
 
@@ -162,6 +193,7 @@ struct engine *engine_open(struct host *host, const struct engine_settings *sett
         .started_at_ns = sc_wall_clock_ns(),
         .echo = {.fire = send_echo, .context = engine},
         .wake = {.fire = just_take_a_turn},
+        .retention = {.age_ns = settings->retention_ns},
         .query_catalog = catalog_new(),
     };
     engine->service = service_open(host, &role, engine, error);

@@ -2,15 +2,23 @@
 #pragma once
 
 #include "engine/runtime/host.h"
+#include "proto/times.h"
 
 struct engine;
 
-/* The window: the most that may be unanswered on one subject. */
 struct engine_settings {
+    /* The window: the most that may be unanswered on one subject. */
     int window_commands;
     int window_mib;
+
+    int64_t retention_ns; /* how long a finished run is kept */
 };
-#define ENGINE_DEFAULTS ((struct engine_settings){.window_commands = 1024, .window_mib = 16})
+#define ENGINE_DEFAULTS                                                                            \
+    ((struct engine_settings){                                                                     \
+        .window_commands = 1024, .window_mib = 16, .retention_ns = 30 * SC_DAY})
+
+/* If the data folder has a file of this name, the engine pauses every type and removes the file. */
+#define ENGINE_PAUSE_MARKER "start-paused"
 
 /* Takes its files in the data folder, and uses no network. Borrows the host until the close. */
 struct engine *engine_open(struct host *host, const struct engine_settings *settings,

@@ -3,6 +3,7 @@
 
 #include "engine/clock.h"
 #include "engine/drive/runner.h"
+#include "engine/retention.h"
 #include "engine/runtime/service.h"
 
 struct engine {
@@ -14,6 +15,7 @@ struct engine {
     struct runner *runner;
     struct engine_clock clock;
     struct timer echo, wake;
+    struct retention retention;
 
     struct catch *catch;
     struct ledger *ledger;

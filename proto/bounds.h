@@ -15,6 +15,8 @@ enum {
 
     SC_STEPS_MAX = 2000,
     SC_ITEMS_MAX = 100000,
+    SC_PRIORITY_MAX = 1000,     /* and its negative */
+    SC_STRAY_SIGNALS_MAX = 100, /* a run with this many takes only those that it waits for */
     SC_LABELS_MAX = 32,
     SC_LABEL_BYTES_MAX = 256,
     SC_PAGE_DEFAULT = 100,

@@ -62,3 +62,6 @@ bool sc_json_integer(struct sc_span value, int64_t *integer);
 /* White space, escapes and the order of members are no difference; the digits of a number are.
  * Answers false if memory runs out. */
 bool sc_json_equal(struct sc_span a, struct sc_span b);
+
+/* The same, but numbers count by their exact value: 1.0 is 1, and so is 10e-1. */
+bool sc_json_equivalent(struct sc_span a, struct sc_span b);

@@ -38,6 +38,11 @@ const char *sc_id_fault(const char *text)
     return NULL;
 }
 
+const char *sc_note_fault(const char *text)
+{
+    return *text && strlen(text) <= SC_MESSAGE_BYTES_MAX ? NULL : "must be 1 to 4096 bytes long";
+}
+
 const char *sc_subject_fault(const char *text)
 {
     size_t length = strlen(text);

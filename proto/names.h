@@ -12,6 +12,9 @@ sc_text_check sc_name_fault;
 /* An instance id, or any other text that travels in a header. */
 sc_text_check sc_id_fault;
 
+/* A person's words, such as an operator's note. */
+sc_text_check sc_note_fault;
+
 /* A subject to publish on: no wildcard. */
 sc_text_check sc_subject_fault;
 

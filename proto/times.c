@@ -40,6 +40,41 @@ struct sc_time_text sc_duration_text(int64_t duration_ns)
     return out;
 }
 
+struct sc_time_text sc_duration_rough(int64_t duration_ns)
+{
+    struct sc_time_text out;
+    if (duration_ns < SC_SECOND)
+        return sc_duration_text(duration_ns);
+    if (duration_ns < SC_MINUTE) {
+        int tenths = (int)(duration_ns / (SC_SECOND / 10));
+        snprintf(out.text, sizeof out.text, "%d.%ds", tenths / 10, tenths % 10);
+        return out;
+    }
+    int i = 0;
+    while (duration_ns < units[i].ns)
+        i++;
+    snprintf(out.text, sizeof out.text, "%d%.1s %d%.1s", (int)(duration_ns / units[i].ns),
+             units[i].name, (int)(duration_ns % units[i].ns / units[i + 1].ns), units[i + 1].name);
+    return out;
+}
+
+bool sc_rate_parse(const char *text, int64_t *interval_ns)
+{
+    enum { COUNT_MAX = 1000000 };
+    int64_t count = 0, period_ns;
+    for (; isdigit((unsigned char)*text) && count <= COUNT_MAX; text++)
+        count = 10 * count + (*text - '0');
+    if (count < 1 || count > COUNT_MAX || *text++ != '/')
+        return false;
+    struct sc_time_text one;
+    snprintf(one.text, sizeof one.text, "1%s", text);
+    if (!sc_duration_parse(isdigit((unsigned char)*text) ? text : one.text, &period_ns) ||
+        period_ns == 0)
+        return false;
+    *interval_ns = (period_ns + count - 1) / count;
+    return true;
+}
+
 /* Takes `prefix`, if it is not NUL, and then exactly `digits` digits that make at most `max`. */
 static bool take_number(const char **at, char prefix, int digits, int max, int *number)
 {

@@ -24,6 +24,12 @@ SC_MUST_CHECK bool sc_duration_parse(const char *text, int64_t *duration_ns);
 /* In the largest unit that is exact, after dropping what is less than a millisecond. */
 struct sc_time_text sc_duration_text(int64_t duration_ns);
 
+/* For people, in two units at most: 250ms, 4.2s, 3m 20s, 2d 5h. */
+struct sc_time_text sc_duration_rough(int64_t duration_ns);
+
+/* COUNT/UNIT or COUNT/DURATION, such as 50/s or 1/30s, as the time from one to the next. */
+SC_MUST_CHECK bool sc_rate_parse(const char *text, int64_t *interval_ns);
+
 /* RFC 3339 with any offset, in the years 1678 to 2261, which is what nanoseconds can count. */
 SC_MUST_CHECK bool sc_instant_parse(const char *text, int64_t *instant_ns);
 

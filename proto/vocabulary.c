@@ -50,6 +50,30 @@ static const char *const outcomes[] = {
 };
 const struct sc_vocabulary sc_outcomes = SC_VOCABULARY(outcomes);
 
+static const char *const events[] = {
+    [SC_EVENT_STARTED] = "started",
+    [SC_EVENT_BEGAN] = "began",
+    [SC_EVENT_SENT] = "sent",
+    [SC_EVENT_NO_RESPONDER] = "no_responder",
+    [SC_EVENT_BUSY] = "busy",
+    [SC_EVENT_ACCEPTED] = "accepted",
+    [SC_EVENT_SILENT] = "silent",
+    [SC_EVENT_UNLISTED] = "unlisted",
+    [SC_EVENT_COMPLETED] = "completed",
+    [SC_EVENT_SKIPPED] = "skipped",
+    [SC_EVENT_FAILED] = "failed",
+    [SC_EVENT_ENDED] = "ended",
+    [SC_EVENT_LATE_ANSWER] = "late_answer",
+    [SC_EVENT_ATTEMPT_FAILED] = "attempt_failed",
+    [SC_EVENT_TIMED_OUT] = "timed_out",
+    [SC_EVENT_LATE_SUCCESS] = "late_success",
+    [SC_EVENT_SIGNALLED] = "signalled",
+    [SC_EVENT_CANCELLED] = "cancelled",
+    [SC_EVENT_RETRIED] = "retried",
+    [SC_EVENT_RESOLVED] = "resolved",
+};
+const struct sc_vocabulary sc_events = SC_VOCABULARY(events);
+
 static const char *const codes[] = {
     [SC_CODE_INVALID] = "invalid",         [SC_CODE_NOT_FOUND] = "not_found",
     [SC_CODE_CONFLICT] = "conflict",       [SC_CODE_TOO_LARGE] = "too_large",

@@ -43,6 +43,13 @@ static inline bool sc_run_is_open(enum sc_run_status status)
     return status < SC_RUN_COMPLETED;
 }
 
+/* Ended for good: no operator can reopen it. */
+static inline bool sc_run_is_finished(enum sc_run_status status)
+{
+    return !sc_run_is_open(status) && status != SC_RUN_FAILED &&
+           status != SC_RUN_COMPENSATION_FAILED;
+}
+
 static inline bool sc_run_succeeded(enum sc_run_status status)
 {
     return status == SC_RUN_COMPLETED || status == SC_RUN_COMPLETED_WITH_WARNINGS;
@@ -79,6 +86,32 @@ enum sc_outcome {
     SC_OUTCOME_BUSY,
 };
 extern const struct sc_vocabulary sc_outcomes;
+
+/* What a run's history tells. */
+enum sc_event {
+    SC_EVENT_STARTED,
+    SC_EVENT_BEGAN,
+    SC_EVENT_SENT,
+    SC_EVENT_NO_RESPONDER,
+    SC_EVENT_BUSY,
+    SC_EVENT_ACCEPTED,
+    SC_EVENT_SILENT,
+    SC_EVENT_UNLISTED,
+    SC_EVENT_COMPLETED,
+    SC_EVENT_SKIPPED,
+    SC_EVENT_FAILED,
+    SC_EVENT_ENDED,
+    SC_EVENT_LATE_ANSWER,
+    /* From here on, those that a run's steps do not show, which instances.get lists. */
+    SC_EVENT_ATTEMPT_FAILED,
+    SC_EVENT_TIMED_OUT,
+    SC_EVENT_LATE_SUCCESS,
+    SC_EVENT_SIGNALLED,
+    SC_EVENT_CANCELLED,
+    SC_EVENT_RETRIED,
+    SC_EVENT_RESOLVED,
+};
+extern const struct sc_vocabulary sc_events;
 
 /* Of enum sc_code. */
 extern const struct sc_vocabulary sc_codes;

@@ -24,7 +24,8 @@ static const char *job_subject_fault(const char *subject)
                "trigger, which gives each firing a run of its own";
     if (g_str_has_prefix(subject, SC_SCHEDULER_PREFIX) || g_str_has_suffix(subject, ".v1.presence"))
         return "must not be under " SC_SCHEDULER_PREFIX ", nor a role's presence";
-    return sc_command_subject_fault(subject);
+    return g_str_equal(subject, SC_SUBJECT_WORKFLOW_TRIGGER) ? NULL
+                                                             : sc_command_subject_fault(subject);
 }
 
 static bool read_job(struct request *request, struct job *job)

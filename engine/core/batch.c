@@ -86,14 +86,6 @@ void batch_abandon(struct batch *batch, const char *why, struct decision *decisi
     batch_recount(batch);
 }
 
-/* Takes `message`. */
-static void fail_step(struct task *step, enum sc_reason reason, char *message,
-                      struct decision *decision)
-{
-    batch_abandon(step->batch, "given up when the step failed", decision);
-    task_fail(step, reason, message, decision);
-}
-
 static char *warning_of(const struct batch *batch)
 {
     for (size_t i = 0; batch->failed + batch->warned > 0 && i < batch->count; i++) {
@@ -122,6 +114,7 @@ static void complete_step(struct task *step, struct decision *decision)
                  decision);
 }
 
+/* An item that is opened cannot end at once: its command or its child is the driver's to start. */
 static void open_items(struct task *step, struct decision *decision)
 {
     struct batch *batch = step->batch;
@@ -135,12 +128,9 @@ static void open_items(struct task *step, struct decision *decision)
     }
 }
 
-static void open_step(struct task *step, struct decision *decision)
+void batch_open(struct task *step, struct decision *decision)
 {
-    if (step->started_at_ns == 0)
-        step->started_at_ns = decision->now.wall_ns;
-    step->attempts++;
-    task_enter(step, TASK_GATHERING, decision);
+    task_open(step, TASK_GATHERING, decision);
     struct sc_error error;
     enum sc_reason reason = step->batch ? SC_REASON_NONE : batch_attach(step, &error);
     if (reason != SC_REASON_NONE)
@@ -149,12 +139,9 @@ static void open_step(struct task *step, struct decision *decision)
 
 void batch_advance(struct task *step, struct decision *decision)
 {
-    if (step->state == TASK_PENDING)
-        open_step(step, decision);
-    if (!task_is_open(step))
-        return;
+    assert(step->state == TASK_GATHERING);
     if (step->batch->result_bytes >= SC_PAYLOAD_BYTES_MAX) {
-        fail_step(step, SC_REASON_PAYLOAD_TOO_LARGE,
+        task_fail(step, SC_REASON_PAYLOAD_TOO_LARGE,
                   g_strdup_printf("the items' results together pass the limit of %d bytes",
                                   SC_PAYLOAD_BYTES_MAX),
                   decision);
@@ -165,13 +152,15 @@ void batch_advance(struct task *step, struct decision *decision)
         complete_step(step, decision);
 }
 
-void batch_on_item_ended(struct task *step, const struct task *item, struct decision *decision)
+void batch_on_item_ended(struct task *step, struct task *item, struct decision *decision)
 {
     struct batch *batch = step->batch;
     assert(batch->open > 0);
     batch->open--;
     count_end(batch, item);
     if (batch->failed > task_step(step)->tolerate)
-        fail_step(step, item->reason, g_strdup_printf("item %d: %s", item->key.item, item->message),
+        task_fail(step, item->reason, g_strdup_printf("item %d: %s", item->key.item, item->message),
                   decision);
+    else if (sc_run_is_open(item->child_status))
+        run_cancel_child(item, decision);
 }

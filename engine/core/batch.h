@@ -27,11 +27,12 @@ void batch_free(struct batch *batch);
 /* Counts afresh, after the items were loaded or forgiven. */
 void batch_recount(struct batch *batch);
 
-/* Opens a pending step, or goes on with an open one. Either may end it. */
+/* Opens a pending step, and then its next items. Either may end the step. */
+void batch_open(struct task *step, struct decision *decision);
 void batch_advance(struct task *step, struct decision *decision);
 
 /* Ends the step if that was one failure too many. */
-void batch_on_item_ended(struct task *step, const struct task *item, struct decision *decision);
+void batch_on_item_ended(struct task *step, struct task *item, struct decision *decision);
 
 /* Ends the items that are open, as no longer wanted. */
 void batch_abandon(struct batch *batch, const char *why, struct decision *decision);

@@ -1,5 +1,35 @@
 #include "engine/core/chain.h"
 
+enum { KEY_BYTES_MAX = 1024 };
+
+static struct sc_span value_in(struct sc_span request, const struct pointer *pointer)
+{
+    struct sc_span value = sc_json_follow(request, pointer->rest);
+    return !value.text && pointer->optional ? SC_JSON_NULL_TEXT : value;
+}
+
+bool concurrency_key_of(const struct definition *definition, struct sc_span request, char **key,
+                        struct sc_error *error)
+{
+    const struct pointer *pointer = definition->concurrency_key;
+    *key = definition->concurrency_limit > 0 && !pointer ? g_strdup("") : NULL;
+    if (!pointer)
+        return true;
+    SC_ARENA(arena);
+    struct sc_span value = value_in(request, pointer);
+    if (value.text && sc_json_kind(value) == SC_JSON_STRING)
+        value = sc_span_of(sc_json_text(value, &arena));
+    else if (value.text && sc_json_kind(value) > SC_JSON_STRING)
+        value = SC_NO_SPAN;
+    if (!value.text || value.length > KEY_BYTES_MAX)
+        return sc_fail(error, SC_CODE_INVALID,
+                       "request: %.200s is the concurrency key, and must be a number or text of at "
+                       "most %d bytes",
+                       pointer->text, KEY_BYTES_MAX);
+    *key = g_strndup(value.text, value.length);
+    return true;
+}
+
 /* A string selects by its text; a number, a boolean or null by its spelling. */
 static bool selects(struct sc_span value, const struct branch *branch)
 {
@@ -24,9 +54,7 @@ static void explain(const struct select *select, struct sc_span value, struct sc
 static const struct branch *choose(const struct select *select, struct sc_span request,
                                    struct sc_error *error)
 {
-    struct sc_span value = sc_json_follow(request, select->pointer->rest);
-    if (!value.text && select->pointer->optional)
-        value = SC_JSON_NULL_TEXT;
+    struct sc_span value = value_in(request, select->pointer);
     for (size_t i = 0; value.text && i < select->case_count; i++) {
         if (selects(value, &select->cases[i]))
             return &select->cases[i];

@@ -97,10 +97,12 @@ static enum sc_reason build_input(const struct task *task, size_t bytes_max, str
     }
     if (body->length <= bytes_max)
         return SC_REASON_NONE;
-    sc_error_set(error, SC_CODE_TOO_LARGE,
-                 "the command is larger than the %zu bytes that the broker's max_payload leaves "
-                 "for it; give the step an input that takes less",
-                 bytes_max);
+    sc_error_set(
+        error, SC_CODE_TOO_LARGE,
+        "input: is larger than the %zu bytes that %s; give the step an input that takes less",
+        bytes_max,
+        task->policy->subject ? "the broker's max_payload leaves for a command"
+                              : "a request may have");
     return SC_REASON_PAYLOAD_TOO_LARGE;
 }
 
@@ -145,7 +147,9 @@ static void build_compensation(const struct task *task, size_t bytes_max, struct
                     bytes_max);
     }
     add_payload(body, "request", run->request, bytes_max);
-    if (undone) {
+    if (undone && !undone->policy->subject && task_step(undone)->kind != STEP_WORKFLOW) {
+        sc_buffer_add_text(body, ",\"input\":null");
+    } else if (undone) {
         SC_BUFFER(input);
         struct sc_error error;
         bool built = build_input(undone, bytes_max, &input, &error) == SC_REASON_NONE;

@@ -1,14 +1,7 @@
 #include "engine/core/decision.h"
 
 #include "engine/core/run.h"
-
-static const char *const happening_words[] = {
-    [HAPPENING_ATTEMPT_FAILED] = "attempt_failed",
-    [HAPPENING_LATE_SUCCESS] = "late_success",
-    [HAPPENING_CANCELLED] = "cancelled",
-    [HAPPENING_RETRIED] = "retried",
-};
-const struct sc_vocabulary happenings = SC_VOCABULARY(happening_words);
+#include "proto/times.h"
 
 static void release_note(void *note)
 {
@@ -19,7 +12,6 @@ void decision_init(struct decision *decision)
 {
     *decision = (struct decision){
         .unsaved_tasks = g_ptr_array_new(),
-        .unsaved_runs = g_ptr_array_new(),
         .notes = g_array_new(false, false, sizeof(struct note)),
     };
     g_array_set_clear_func(decision->notes, release_note);
@@ -28,7 +20,8 @@ void decision_init(struct decision *decision)
 void decision_release(struct decision *decision)
 {
     g_ptr_array_unref(decision->unsaved_tasks);
-    g_ptr_array_unref(decision->unsaved_runs);
+    g_queue_clear(&decision->unsaved_runs);
+    g_queue_clear_full(&decision->orders, g_free);
     g_array_unref(decision->notes);
 }
 
@@ -56,22 +49,52 @@ void decide_save_task(struct decision *decision, struct task *task)
 void decide_save_run(struct decision *decision, struct run *run)
 {
     if (!run->unsaved)
-        g_ptr_array_add(decision->unsaved_runs, run);
+        g_queue_push_tail(&decision->unsaved_runs, run);
     run->unsaved = true;
 }
 
-void decide_note(struct decision *decision, struct note note)
+int64_t decision_stamp(struct decision *decision)
 {
+    /* A clock that was set back is followed, rather than waited for. */
+    int64_t ahead_ns = decision->last_stamp_ns - decision->now.wall_ns;
+    bool has_moved_on = ahead_ns < 0 || ahead_ns > SC_SECOND;
+    decision->last_stamp_ns = (has_moved_on ? decision->now.wall_ns : decision->last_stamp_ns) + 1;
+    return decision->last_stamp_ns;
+}
+
+void decide_note(struct decision *decision, int64_t run, struct task_key key, enum sc_event event,
+                 char *message)
+{
+    struct note note = {run, key, event, decision_stamp(decision), message};
     g_array_append_val(decision->notes, note);
 }
 
-void decision_saved(struct decision *decision)
+void decide_order(struct decision *decision, struct task *task, enum order_kind kind)
+{
+    struct order order = {task, kind};
+    g_queue_push_tail(&decision->orders, g_memdup2(&order, sizeof order));
+}
+
+bool decision_take_order(struct decision *decision, struct order *order)
+{
+    g_autofree struct order *next = g_queue_pop_head(&decision->orders);
+    if (next)
+        *order = *next;
+    return next != NULL;
+}
+
+struct run *decision_take_unsaved_run(struct decision *decision)
+{
+    struct run *run = g_queue_pop_head(&decision->unsaved_runs);
+    if (run)
+        run->unsaved = false;
+    return run;
+}
+
+void decision_tasks_saved(struct decision *decision)
 {
     for (unsigned i = 0; i < decision->unsaved_tasks->len; i++)
         ((struct task *)decision->unsaved_tasks->pdata[i])->unsaved = false;
-    for (unsigned i = 0; i < decision->unsaved_runs->len; i++)
-        ((struct run *)decision->unsaved_runs->pdata[i])->unsaved = false;
     g_ptr_array_set_size(decision->unsaved_tasks, 0);
-    g_ptr_array_set_size(decision->unsaved_runs, 0);
     g_array_set_size(decision->notes, 0);
 }

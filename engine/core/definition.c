@@ -1,10 +1,11 @@
 #include "engine/core/definition.h"
 
+#include "engine/core/definition_step.h"
 #include "engine/core/memory.h"
 #include "proto/bounds.h"
 #include "proto/times.h"
 
-enum { PARALLEL_DEFAULT = 64, ATTEMPTS_MAX = 1000000, UNTIL_THE_DEADLINE = INT32_MAX };
+enum { CONCURRENCY_MAX = 1000000 };
 
 enum on_failure { COMPENSATE, STOP };
 static const char *const on_failure_words[] = {[COMPENSATE] = "compensate", [STOP] = "stop"};
@@ -12,81 +13,6 @@ static const struct sc_vocabulary on_failures = SC_VOCABULARY(on_failure_words);
 
 static void read_steps(struct definition *definition, const struct sc_reader *parent,
                        const char *member, struct sc_span list, const struct branch *within);
-
-static struct policy read_policy(struct sc_reader *reader, int default_attempts)
-{
-    struct policy policy;
-    policy.subject = sc_read_text(reader, "subject", SC_REQUIRED, sc_command_subject_fault);
-    policy.deadline_ns = sc_read_duration(reader, "deadline", SC_MILLISECOND, 10 * SC_MINUTE);
-    policy.heartbeat_ns = sc_read_duration(reader, "heartbeat", SC_MILLISECOND, 0);
-
-    struct sc_reader retry;
-    sc_reader_enter(&retry, reader, sc_read_value(reader, "retry", SC_OPTIONAL, SC_JSON_OBJECT),
-                    "retry");
-    policy.attempts = (int)sc_read_integer(&retry, "attempts", 1, ATTEMPTS_MAX, default_attempts);
-    policy.backoff_ns = sc_read_duration(&retry, "backoff", 0, SC_SECOND);
-    policy.max_backoff_ns =
-        sc_read_duration(&retry, "max_backoff", 0, MAX(SC_MINUTE, policy.backoff_ns));
-    sc_reader_finish(&retry);
-    return policy;
-}
-
-/* `if_warned` is NULL where that member has no meaning. */
-static const struct policy *read_compensation(struct sc_reader *parent, const char *member,
-                                              bool *if_warned)
-{
-    struct sc_span object = sc_read_value(parent, member, SC_OPTIONAL, SC_JSON_OBJECT);
-    if (!object.text)
-        return NULL;
-    struct sc_reader reader;
-    sc_reader_enter(&reader, parent, object, "%s", member);
-    struct policy *policy = arena_new(reader.arena, sizeof *policy);
-    *policy = read_policy(&reader, UNTIL_THE_DEADLINE);
-    if (if_warned)
-        *if_warned = sc_read_boolean(&reader, "if_warned", false);
-    sc_reader_finish(&reader);
-    return policy;
-}
-
-static const struct pointer *read_pointer(struct sc_reader *reader, const char *member)
-{
-    const char *text = sc_read_text(reader, member, SC_OPTIONAL, NULL);
-    return text ? pointer_parse(text, reader, member) : NULL;
-}
-
-static void read_for_each(struct sc_reader *reader, struct step *step)
-{
-    step->for_each = read_pointer(reader, "for_each");
-    int64_t parallel = sc_read_integer(reader, "parallel", 1, SC_ITEMS_MAX, -1);
-    int64_t tolerate = sc_read_integer(reader, "tolerate", 0, SC_ITEMS_MAX, -1);
-    if (!step->for_each && (parallel >= 0 || tolerate >= 0))
-        sc_reader_refuse(reader, parallel >= 0 ? "parallel" : "tolerate", SC_CODE_INVALID,
-                         "has a meaning only beside for_each");
-    step->parallel = parallel >= 0 ? (size_t)parallel : PARALLEL_DEFAULT;
-    step->tolerate = tolerate >= 0 ? (size_t)tolerate : 0;
-}
-
-static void read_step(struct definition *definition, struct sc_reader *reader,
-                      const struct branch *within)
-{
-    struct step *step = arena_new(reader->arena, sizeof *step);
-    step->path = reader->path;
-    step->within = within;
-    step->name = sc_read_text(reader, "name", SC_REQUIRED, sc_name_fault);
-    const char *result = sc_read_text(reader, "result", SC_OPTIONAL, sc_name_fault);
-    step->result = result ? result : step->name;
-    step->command = read_policy(reader, 1);
-    step->compensation = read_compensation(reader, "compensation", &step->undo_if_warned);
-    read_for_each(reader, step);
-
-    struct sc_span input = sc_read_payload(reader, "input");
-    if (!input.text && step->for_each)
-        input = SC_LITERAL("\"$/item\"");
-    if (input.text)
-        step->input = template_parse(input, reader, "input");
-    sc_reader_finish(reader);
-    g_ptr_array_add(definition->steps, step);
-}
 
 static void read_cases(struct definition *definition, const struct sc_reader *reader,
                        struct sc_span cases, struct select *select)
@@ -145,8 +71,24 @@ static void read_steps(struct definition *definition, const struct sc_reader *pa
                  sc_json_member(walk.value, "cases").text)
             read_select(definition, &reader, within);
         else
-            read_step(definition, &reader, within);
+            g_ptr_array_add(definition->steps, read_step(&reader, within));
     }
+}
+
+static void read_concurrency(struct definition *definition, struct sc_reader *parent)
+{
+    struct sc_span object = sc_read_value(parent, "concurrency", SC_OPTIONAL, SC_JSON_OBJECT);
+    if (!object.text)
+        return;
+    struct sc_reader reader;
+    sc_reader_enter(&reader, parent, object, "concurrency");
+    definition->concurrency_limit = sc_read_integer(&reader, "limit", 1, CONCURRENCY_MAX, 0);
+    const struct pointer *key = read_pointer(&reader, "key", SC_OPTIONAL);
+    if (sc_reader_finish(&reader) && definition->concurrency_limit == 0)
+        sc_reader_refuse(&reader, "limit", SC_CODE_INVALID, "is required");
+    if (key && key->root != POINTER_REQUEST)
+        sc_reader_refuse(&reader, "key", SC_CODE_INVALID, "must point into $/request");
+    definition->concurrency_key = key;
 }
 
 static bool read_definition(struct definition *definition, struct sc_error *error)
@@ -158,6 +100,9 @@ static bool read_definition(struct definition *definition, struct sc_error *erro
     definition->stops_on_failure =
         sc_read_word(&reader, "on_failure", SC_OPTIONAL, &on_failures, COMPENSATE) == STOP;
     definition->terminal_compensation = read_compensation(&reader, "terminal_compensation", NULL);
+    definition->deadline_ns = sc_read_duration(&reader, "deadline", SC_MILLISECOND, 0);
+    read_concurrency(definition, &reader);
+    sc_read_text(&reader, "$schema", SC_OPTIONAL, NULL); /* for editors */
     struct sc_span steps = sc_read_value(&reader, "steps", SC_REQUIRED, SC_JSON_ARRAY);
     if (!sc_reader_finish(&reader))
         return false;

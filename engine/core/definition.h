@@ -7,8 +7,8 @@
 
 /* How a command is sent, and for how long. */
 struct policy {
-    const char *subject;
-    int64_t deadline_ns;
+    const char *subject;  /* NULL for a step that sends no command */
+    int64_t deadline_ns;  /* 0 for none */
     int64_t heartbeat_ns; /* 0 where none is stated */
     int attempts;
     int64_t backoff_ns, max_backoff_ns;
@@ -28,11 +28,28 @@ struct select {
     struct branch cases[];
 };
 
+/* Each is the member that makes a step one of its kind. */
+enum step_kind { STEP_COMMAND, STEP_SLEEP, STEP_WAIT, STEP_WORKFLOW, STEP_FAIL };
+extern const struct sc_vocabulary step_kinds;
+
+struct condition {
+    const struct pointer *pointer;
+    struct sc_span value;
+    bool negated;
+};
+
 struct step {
     const char *path; /* of its object in the definition, for messages */
     const char *name;
     const char *result;
     const struct branch *within;
+
+    const struct condition *when; /* may be NULL */
+
+    enum step_kind kind;
+    const char *target; /* by its kind: the subject, duration, signal, type or message */
+    int64_t sleep_ns;
+    struct sc_span otherwise; /* of a wait; may be absent */
 
     struct policy command;
     const struct input_template *input; /* NULL: the request and all results */
@@ -48,6 +65,9 @@ struct definition {
     const char *type;
     const char *owner; /* may be NULL */
     bool stops_on_failure;
+    int64_t deadline_ns;                        /* 0 for none */
+    int64_t concurrency_limit;                  /* 0 for none */
+    const struct pointer *concurrency_key;      /* may be NULL */
     const struct policy *terminal_compensation; /* may be NULL */
 
     /* Those of all cases, in the order written, so a select precedes what is within it. */

@@ -52,10 +52,14 @@ static bool check_pointer(const struct step *step, const char *member,
     if (!pointer)
         return true;
     bool in_item = pointer->root == POINTER_ITEM || pointer->root == POINTER_INDEX;
-    if (pointer == step->for_each && (in_item || pointer->root == POINTER_ALL_RESULTS))
+    if (pointer == step->for_each && !pointer_is_into_run(pointer))
         return sc_fail(error, SC_CODE_INVALID,
                        "%s.%s: \"%.200s\" must point to an array in the request or in a result",
                        step->path, member, pointer->text);
+    if (step->when && pointer == step->when->pointer && !pointer_is_into_run(pointer))
+        return sc_fail(error, SC_CODE_INVALID,
+                       "%s.%s: \"%.200s\" must point into the request or into a result", step->path,
+                       member, pointer->text);
     if (in_item && !step->for_each)
         return sc_fail(error, SC_CODE_INVALID,
                        "%s.%s: \"%.200s\" has a meaning only beside for_each", step->path, member,
@@ -74,7 +78,9 @@ static bool check_pointers(const struct step *step, GHashTable *results, struct 
         if (!check_pointer(step, "input", step->input->pieces[i].pointer, results, error))
             return false;
     }
-    return check_pointer(step, "for_each", step->for_each, results, error);
+    return check_pointer(step, "for_each", step->for_each, results, error) &&
+           (!step->when ||
+            check_pointer(step, "when.pointer", step->when->pointer, results, error));
 }
 
 bool definition_check(const struct definition *definition, struct sc_error *error)
@@ -88,6 +94,9 @@ bool definition_check(const struct definition *definition, struct sc_error *erro
             return sc_fail(error, SC_CODE_INVALID,
                            "%s.name: \"%s\" is also the name of %s, and one chain can hold both",
                            step->path, step->name, namesake->path);
+        if (step->kind == STEP_WORKFLOW && strcmp(step->target, definition->type) == 0)
+            return sc_fail(error, SC_CODE_INVALID, "%s.workflow: %s would start itself, in a cycle",
+                           step->path, definition->type);
         if (!check_pointers(step, results, error))
             return false;
         remember(names, step->name, step);

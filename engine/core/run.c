@@ -17,7 +17,9 @@ static void task_free(void *memory)
 struct run *run_new(const struct run_origin *origin, struct sc_error *error)
 {
     struct chain chain;
-    if (!chain_build(&chain, origin->definition, origin->request, error))
+    g_autofree char *key = NULL;
+    if (!concurrency_key_of(origin->definition, origin->request, &key, error) ||
+        !chain_build(&chain, origin->definition, origin->request, error))
         return NULL;
     struct run *run = g_new(struct run, 1);
     *run = (struct run){
@@ -27,11 +29,16 @@ struct run *run_new(const struct run_origin *origin, struct sc_error *error)
         .traceparent = g_strdup(origin->traceparent),
         .request = span_copy(origin->request),
         .chain = chain,
-        .status = SC_RUN_IN_PROGRESS,
+        .priority = origin->priority,
+        .parent = origin->parent,
+        .parent_task = origin->parent_task,
+        .status = key ? SC_RUN_QUEUED : SC_RUN_IN_PROGRESS,
+        .deadline_at_ns = NEVER,
         .started_at_ns = origin->started_at_ns,
         .tasks = g_ptr_array_new_full((unsigned)chain.length, task_free),
         .steps = g_new0(struct task *, (size_t)chain.length),
     };
+    run->concurrency_key = g_steal_pointer(&key);
     g_strlcpy(run->nonce, origin->nonce, sizeof run->nonce);
     return run;
 }
@@ -41,6 +48,9 @@ void run_free(struct run *run)
     if (!run)
         return;
     g_ptr_array_unref(run->tasks);
+    if (run->signals)
+        g_hash_table_destroy(run->signals);
+    g_free(run->concurrency_key);
     g_free(run->steps);
     g_free(run->chain.steps);
     g_free((char *)run->request.text);
@@ -97,6 +107,8 @@ struct task *run_task(struct run *run, struct task_key key)
         .policy = policy_of(run, key),
         .deadline_at_ns = NEVER,
         .wake_at_ns = NEVER,
+        .child_status =
+            SC_RUN_CANCELLED, /* as good as none: there is nothing to wait for or undo */
     };
     g_ptr_array_add(run->tasks, task);
     *place = task;
@@ -105,6 +117,20 @@ struct task *run_task(struct run *run, struct task_key key)
     if (!key.undo && key.item == NO_ITEM && task_step(task)->for_each)
         batch_attach(task, &no_array);
     return task;
+}
+
+void task_set_child_status(struct task *task, enum sc_run_status status)
+{
+    task->run->open_children -= sc_run_is_open(task->child_status);
+    task->child_status = status;
+    task->run->open_children += sc_run_is_open(status);
+}
+
+void run_keep_signal(struct run *run, const char *name, struct sc_span value)
+{
+    if (!run->signals)
+        run->signals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_hash_table_insert(run->signals, g_strdup(name), g_strndup(value.text, value.length));
 }
 
 void run_loaded(struct run *run)
@@ -125,7 +151,7 @@ const struct step *task_step(const struct task *task)
 
 const char *task_name(const struct task *task)
 {
-    return task_step(task) ? task_step(task)->name : "terminal_compensation";
+    return task_step(task) ? task_step(task)->name : TERMINAL_COMPENSATION;
 }
 
 struct step_id_text run_step_id_text(const struct run *run, struct task_key key)
@@ -142,7 +168,9 @@ struct step_id_text task_id_text(const struct task *task)
 
 struct sc_span run_result(const struct run *run)
 {
-    if (!sc_run_succeeded(run->status) || run->cursor == 0)
-        return SC_JSON_NULL_TEXT;
-    return run->steps[run->cursor - 1]->result;
+    for (int i = run->cursor - 1; sc_run_succeeded(run->status) && i >= 0; i--) {
+        if (run->steps[i]->state != TASK_SKIPPED)
+            return run->steps[i]->result;
+    }
+    return SC_JSON_NULL_TEXT;
 }

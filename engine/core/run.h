@@ -12,7 +12,10 @@ struct run_origin {
     const char *nonce;
     struct sc_span request;
     const char *correlation_id, *traceparent; /* may be NULL */
+    int priority;
     int64_t started_at_ns;
+    int64_t parent; /* the id of the run whose task this one is, or 0 */
+    struct task_key parent_task;
 };
 
 struct run {
@@ -22,12 +25,18 @@ struct run {
     char *instance_id, *correlation_id, *traceparent;
     struct sc_span request;
     struct chain chain;
+    int priority;
+    char *concurrency_key; /* NULL if its type has no limit */
+    int64_t parent;
+    struct task_key parent_task;
+    GHashTable *signals; /* JSON by name; NULL for none */
 
     enum sc_run_status status;
     enum sc_reason reason; /* the first, until an operator's retry */
     char *failed_step, *message;
     bool cancelled;
     int64_t started_at_ns, ended_at_ns;
+    int64_t deadline_at_ns; /* on its type's clock */
 
     GPtrArray *tasks;    /* all that there are, in no order */
     struct task **steps; /* by place in the chain; NULL before a step's turn */
@@ -35,11 +44,16 @@ struct run {
 
     int cursor;                /* every step before it has succeeded */
     struct task_key unwinding; /* nothing after it waits to be undone */
+    size_t open_children;
     bool recovering;
     bool unsaved;
+
+    /* The driver's. It sets the pace before any event. */
+    const struct pace *pace;
+    enum sc_run_status counted_status;
 };
 
-/* Fails if the request selects no chain. The caller frees the run. */
+/* Fails if the request selects no chain, or has no concurrency key. The caller frees the run. */
 struct run *run_new(const struct run_origin *origin, struct sc_error *error);
 
 /* Accepts NULL. */
@@ -55,7 +69,8 @@ struct task *run_find_task(const struct run *run, struct task_key key);
 /* NULL for the terminal compensation. */
 const struct step *task_step(const struct task *task);
 
-/* Its step's name, or "terminal_compensation". */
+/* Its step's name, or this. */
+#define TERMINAL_COMPENSATION "terminal_compensation"
 const char *task_name(const struct task *task);
 
 struct step_id_text run_step_id_text(const struct run *run, struct task_key key);
@@ -63,6 +78,9 @@ struct step_id_text task_id_text(const struct task *task);
 
 /* Null unless the run has completed. */
 struct sc_span run_result(const struct run *run);
+
+/* Among those that it has passed; or NULL. */
+const struct task *run_first_warned_step(const struct run *run);
 
 /* Whether unwinding passed this step or one of its items by, because it had warned. */
 bool run_leaves_in_place(const struct run *run, int step);
@@ -74,33 +92,69 @@ bool run_leaves_in_place(const struct run *run, int step);
 struct task *run_task(struct run *run, struct task_key key);
 void run_loaded(struct run *run);
 
+void task_set_child_status(struct task *task, enum sc_run_status status);
+
+/* Copies both. It only keeps the signal: see run_on_signal(). */
+void run_keep_signal(struct run *run, const char *name, struct sc_span value);
+
 /* ---- Events ---- */
 
-/* Opens the next step unless one is open, or ends the run. This is how a new run starts. */
-void run_go_forward(struct run *run, struct decision *decision);
+/* Starts a new run, or lets a queued one go on. */
+void run_admit(struct run *run, struct decision *decision);
 
-/* Goes on with an open run that was loaded. */
+/* Goes on with a run that was loaded in progress or compensating. */
 void run_recover(struct run *run, struct decision *decision);
 
-/* Both fail with `conflict` in a status that does not allow them. */
-SC_MUST_CHECK bool run_cancel(struct run *run, struct decision *decision, struct sc_error *error);
-SC_MUST_CHECK bool run_retry(struct run *run, struct decision *decision, struct sc_error *error);
+/* The first signal of its name. */
+void run_on_signal(struct run *run, const char *name, struct sc_span value,
+                   struct decision *decision);
 
-/* These three can end a task, and so move the run on; task.h has the events that cannot. */
+/* These can end a task, and so move the run on; task.h has the events that cannot. */
+void run_on_timer(struct task *task, struct decision *decision);
+
+/* The task's command could not be built, or its child not started. */
 void run_on_unsendable(struct task *task, enum sc_reason reason, const char *message,
                        struct decision *decision);
-void run_on_timer(struct task *task, struct decision *decision);
+
+/* The task has this child now, or the child's status has changed. */
+void run_on_child(struct task *task, const struct run *child, struct decision *decision);
 
 /* Of any task that sends commands. False if it made no difference. */
 bool run_on_answer(struct task *task, const struct answer *answer, struct decision *decision);
 
+/* ---- Operators. Each fails with `conflict` in a status that does not allow it. ---- */
+
+bool run_cancel(struct run *run, const char *why, struct decision *decision,
+                struct sc_error *error);
+bool run_retry(struct run *run, struct decision *decision, struct sc_error *error);
+
+struct resolution {
+    const char *step; /* as task_name() gives it */
+    int item;         /* or NO_ITEM, for the whole step */
+    struct sc_span result;
+    const char *note;
+};
+SC_MUST_CHECK bool run_resolve(struct run *run, const struct resolution *resolution,
+                               struct decision *decision, struct sc_error *error);
+
 /* ---- Within the core ---- */
 
+/* Of a pending command or child. */
 void run_open_task(struct task *task, struct decision *decision);
-void run_end(struct run *run, enum sc_run_status status, struct decision *decision);
 
-/* Opens the next compensation unless one is open, or ends the run. */
-void run_go_back(struct run *run, struct decision *decision);
+/* Goes as far as it can without waiting. */
+void run_go_forward(struct run *run, struct decision *decision);
+
+/* The step is the run's cursor, and has failed. */
+void run_take_reason(struct run *run, const struct task *step);
+
+void run_end(struct run *run, enum sc_run_status status, struct decision *decision);
 
 /* Turns a run that has its reason round. */
 void run_unwind(struct run *run, struct decision *decision);
+
+/* Cancels the task's child, if it has one that is failed, or open and not undoing yet. */
+void run_cancel_child(struct task *task, struct decision *decision);
+
+/* Opens the next compensation unless one is open or a child is, or ends the run. */
+void run_go_back(struct run *run, struct decision *decision);

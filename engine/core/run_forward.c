@@ -1,52 +1,117 @@
-/* A run's events, and its way forward. */
+/* A run's way forward, and the events that move it. */
 #include "engine/core/run.h"
 
 #include <assert.h>
 
 #include "engine/core/batch.h"
-
-void run_open_task(struct task *task, struct decision *decision)
-{
-    /* It was open before the crash, and had it been waiting for long it would have a row. */
-    if (task->run->recovering && !task->has_row) {
-        task->attempts = task->doubts = 1;
-        task->started_at_ns = decision->now.wall_ns;
-    }
-    task_open(task, decision);
-}
+#include "engine/core/command.h"
+#include "engine/core/memory.h"
 
 void run_end(struct run *run, enum sc_run_status status, struct decision *decision)
 {
     assert(sc_run_is_open(run->status) && !sc_run_is_open(status));
     assert((run->reason == SC_REASON_NONE) == sc_run_succeeded(status));
     run->status = status;
-    run->ended_at_ns = decision->now.wall_ns;
+    run->ended_at_ns = decision_stamp(decision);
     decide_save_run(decision, run);
+    if (!sc_run_succeeded(status))
+        decide_note(decision, run->id, WHOLE_RUN, SC_EVENT_ENDED,
+                    g_strdup(sc_word(&sc_run_statuses, (int)status)));
 }
 
-static void complete(struct run *run, struct decision *decision)
+const struct task *run_first_warned_step(const struct run *run)
 {
-    bool warned = false;
-    for (int i = 0; i < run->chain.length; i++)
-        warned |= run->steps[i]->state == TASK_WARNED;
-    run_end(run, warned ? SC_RUN_COMPLETED_WITH_WARNINGS : SC_RUN_COMPLETED, decision);
+    for (int i = 0; i < run->cursor; i++) {
+        if (run->steps[i]->state == TASK_WARNED)
+            return run->steps[i];
+    }
+    return NULL;
 }
 
-static void take_reason(struct run *run, const struct task *step)
+void run_take_reason(struct run *run, const struct task *step)
 {
     assert(run->reason == SC_REASON_NONE && step->state == TASK_FAILED);
     run->reason = step->reason;
-    run->failed_step = g_strdup(task_step(step)->name);
+    run->failed_step = g_strdup(task_name(step));
     run->message = g_strdup(step->message);
 }
 
-static void fail(struct run *run, const struct task *step, struct decision *decision)
+static void fail(struct run *run, struct task *step, struct decision *decision)
 {
-    take_reason(run, step);
+    if (step->batch)
+        batch_abandon(step->batch, "given up when the step failed", decision);
+    run_take_reason(run, step);
     if (run->definition->stops_on_failure)
         run_end(run, SC_RUN_FAILED, decision);
     else
         run_unwind(run, decision);
+}
+
+/* ---- Opening a step ---- */
+
+/* It was open before the crash, and had it waited long for its window it would have a row. */
+static void presume_sent(struct task *task)
+{
+    const struct run *run = task->run;
+    int step = task->key.step;
+    task->attempts = task->doubts = 1;
+    if (task->key.item != NO_ITEM)
+        task->started_at_ns = run->steps[step]->started_at_ns + 1;
+    else
+        task->started_at_ns =
+            (step > 0 ? run->steps[step - 1]->ended_at_ns : run->started_at_ns) + 1;
+}
+
+void run_open_task(struct task *task, struct decision *decision)
+{
+    if (task_step(task)->kind == STEP_WORKFLOW) {
+        task_open(task, TASK_AWAITING_CHILD, decision);
+        decide_order(decision, task, ORDER_START_CHILD);
+        return;
+    }
+    if (task->run->recovering && !task->has_row)
+        presume_sent(task);
+    task_open(task, TASK_READY, decision);
+}
+
+/* Ends the step unless its `when` holds. */
+static void judge_condition(struct task *task, struct decision *decision)
+{
+    const struct condition *when = task_step(task)->when;
+    struct sc_span value = pointer_follow(when->pointer, task);
+    if (!value.text && !when->pointer->optional)
+        task_fail(task, SC_REASON_INPUT_MISSING,
+                  g_strdup_printf("when: %s found nothing", when->pointer->text), decision);
+    else if (sc_json_equivalent(value.text ? value : SC_JSON_NULL_TEXT, when->value) ==
+             when->negated)
+        task_skip(task, decision);
+}
+
+static void open_step(struct task *task, struct decision *decision)
+{
+    const struct step *step = task_step(task);
+    if (step->when)
+        judge_condition(task, decision);
+    if (task_has_ended(task))
+        return;
+    if (step->for_each)
+        batch_open(task, decision);
+    else if (step->kind == STEP_FAIL)
+        task_fail(task, SC_REASON_STEP_FAILED, g_strdup(step->target), decision);
+    else if (step->kind == STEP_SLEEP)
+        task_open(task, TASK_SLEEPING, decision);
+    else if (step->kind == STEP_WAIT)
+        task_open(task, TASK_AWAITING_SIGNAL, decision);
+    else
+        run_open_task(task, decision);
+}
+
+static void take_signal(struct task *task, struct decision *decision)
+{
+    GHashTable *signals = task->run->signals;
+    const char *value = signals ? g_hash_table_lookup(signals, task_step(task)->target) : NULL;
+    if (value)
+        task_succeed(task, span_copy(sc_span_of(value)), NULL, decision);
 }
 
 void run_go_forward(struct run *run, struct decision *decision)
@@ -54,20 +119,23 @@ void run_go_forward(struct run *run, struct decision *decision)
     assert(run->status == SC_RUN_IN_PROGRESS);
     for (; run->cursor < run->chain.length; run->cursor++) {
         struct task *step = run_task(run, (struct task_key){run->cursor, NO_ITEM, false});
-        if (task_step(step)->for_each)
+        if (step->state == TASK_PENDING)
+            open_step(step, decision);
+        if (step->state == TASK_GATHERING)
             batch_advance(step, decision);
-        else if (step->state == TASK_PENDING)
-            run_open_task(step, decision);
+        if (step->state == TASK_AWAITING_SIGNAL)
+            take_signal(step, decision);
         if (step->state == TASK_FAILED)
             fail(run, step, decision);
         if (!task_succeeded(step))
             return;
     }
-    complete(run, decision);
+    run_end(run, run_first_warned_step(run) ? SC_RUN_COMPLETED_WITH_WARNINGS : SC_RUN_COMPLETED,
+            decision);
 }
 
-/* Follows every event that can end a task. */
-static void go_on(const struct task *task, struct decision *decision)
+/* Follows whatever may have ended a task. */
+static void go_on(struct task *task, struct decision *decision)
 {
     struct run *run = task->run;
     if (!task_has_ended(task))
@@ -78,6 +146,20 @@ static void go_on(const struct task *task, struct decision *decision)
     }
     if (task->key.item != NO_ITEM)
         batch_on_item_ended(run->steps[task->key.step], task, decision);
+    run_go_forward(run, decision);
+}
+
+/* ---- Events ---- */
+
+void run_admit(struct run *run, struct decision *decision)
+{
+    int64_t deadline_ns = run->definition->deadline_ns;
+    /* A new run is stored as in progress, unless it may have to queue. */
+    if (run->status != SC_RUN_IN_PROGRESS || deadline_ns > 0)
+        decide_save_run(decision, run);
+    run->status = SC_RUN_IN_PROGRESS;
+    if (deadline_ns > 0)
+        run->deadline_at_ns = pace_clock(run->pace, decision->now) + deadline_ns;
     run_go_forward(run, decision);
 }
 
@@ -96,11 +178,13 @@ void run_recover(struct run *run, struct decision *decision)
     run->recovering = false;
 }
 
-void run_on_unsendable(struct task *task, enum sc_reason reason, const char *message,
-                       struct decision *decision)
+void run_on_signal(struct run *run, const char *name, struct sc_span value,
+                   struct decision *decision)
 {
-    task_fail(task, reason, g_strdup(message), decision);
-    go_on(task, decision);
+    run_keep_signal(run, name, value);
+    decide_note(decision, run->id, WHOLE_RUN, SC_EVENT_SIGNALLED, g_strdup(name));
+    if (run->status == SC_RUN_IN_PROGRESS)
+        run_go_forward(run, decision);
 }
 
 void run_on_timer(struct task *task, struct decision *decision)
@@ -109,103 +193,66 @@ void run_on_timer(struct task *task, struct decision *decision)
     go_on(task, decision);
 }
 
-static void take_late_answer(struct task *task, const struct answer *answer,
-                             struct decision *decision)
+void run_on_unsendable(struct task *task, enum sc_reason reason, const char *message,
+                       struct decision *decision)
 {
-    if (!answer_is_success(answer) || task_succeeded(task) || task->succeeded_late)
-        return;
+    task_fail(task, reason, g_strdup(message), decision);
+    go_on(task, decision);
+}
+
+static void end_as_child_did(struct task *task, const struct run *child, struct decision *decision)
+{
+    const struct task *warned = run_first_warned_step(child);
+    char *warning = NULL;
+    if (child->status == SC_RUN_COMPLETED_WITH_WARNINGS)
+        warning = g_strdup_printf("%s, step %s: %.4000s", child->definition->type,
+                                  task_name(warned), warned->message);
+    if (sc_run_succeeded(child->status))
+        task_succeed(task, span_copy(run_result(child)), warning, decision);
+    else
+        task_fail(task, child->reason,
+                  g_strdup_printf("%s%s%s: %.4000s", child->definition->type,
+                                  child->failed_step ? ", step " : "",
+                                  child->failed_step ? child->failed_step : "", child->message),
+                  decision);
+}
+
+void run_on_child(struct task *task, const struct run *child, struct decision *decision)
+{
+    if (task->child != child->id)
+        decide_save_task(decision, task);
+    task->child = child->id;
+    task_set_child_status(task, child->status);
+    if (task_is_open(task) && !sc_run_is_open(child->status)) {
+        end_as_child_did(task, child, decision);
+        go_on(task, decision);
+    } else if (task->run->status == SC_RUN_COMPENSATING) {
+        run_cancel_child(task, decision);
+        run_go_back(task->run, decision);
+    }
+}
+
+static void take_late_success(struct task *task, struct decision *decision)
+{
     task->succeeded_late = true;
     /* An unwinding that has not begun will undo it. One under way keeps its order. */
-    task->tainted |= task->run->status == SC_RUN_IN_PROGRESS || task->run->status == SC_RUN_FAILED;
+    enum sc_run_status status = task->run->status;
+    task->tainted |=
+        status == SC_RUN_QUEUED || status == SC_RUN_IN_PROGRESS || status == SC_RUN_FAILED;
     decide_save_task(decision, task);
-    decide_note(decision,
-                (struct note){task->run, task, HAPPENING_LATE_SUCCESS,
-                              g_strdup("a worker completed the step after it had ended")});
+    decide_note(decision, task->run->id, task->key, SC_EVENT_LATE_SUCCESS,
+                g_strdup("a worker completed the step after it had ended"));
 }
 
 bool run_on_answer(struct task *task, const struct answer *answer, struct decision *decision)
 {
-    if (!task_is_open(task)) {
-        take_late_answer(task, answer, decision);
-        return false;
-    }
-    if (!task_on_answer(task, answer, decision))
-        return false;
-    go_on(task, decision);
-    return true;
-}
-
-/* ---- Operators ---- */
-
-static bool refuse(const struct run *run, const char *rule, struct sc_error *error)
-{
-    return sc_fail(error, SC_CODE_CONFLICT, "instance_id: the run \"%s\" is %s, and %s",
-                   run->instance_id, sc_word(&sc_run_statuses, (int)run->status), rule);
-}
-
-static void abandon_open_step(struct run *run, struct decision *decision)
-{
-    static const char why[] = "an operator cancelled the run";
-    struct task *step = run->steps[run->cursor];
-    if (step->batch)
-        batch_abandon(step->batch, why, decision);
-    task_fail(step, SC_REASON_CANCELLED, g_strdup(why), decision);
-    take_reason(run, step);
-}
-
-bool run_cancel(struct run *run, struct decision *decision, struct sc_error *error)
-{
-    if (!sc_run_is_open(run->status) && run->status != SC_RUN_FAILED)
-        return refuse(run, "only an open or a failed run can be cancelled", error);
-    if (run->cancelled)
+    if (task_is_open(task) && task_on_answer(task, answer, decision)) {
+        go_on(task, decision);
         return true;
-    run->cancelled = true;
-    decide_note(decision, (struct note){.run = run, .happening = HAPPENING_CANCELLED});
-    if (run->status == SC_RUN_IN_PROGRESS)
-        abandon_open_step(run, decision);
-    run_unwind(run, decision);
-    return true;
-}
-
-static void retry_failed_step(struct run *run, struct decision *decision)
-{
-    struct task *step = run->steps[run->cursor];
-    task_forgive(step, decision);
-    for (size_t i = 0; step->batch && i < step->batch->count; i++) {
-        struct task *item = step->batch->items[i];
-        if (item && item->state == TASK_FAILED)
-            task_forgive(item, decision);
     }
-    if (step->batch)
-        batch_recount(step->batch);
-
-    run->status = SC_RUN_IN_PROGRESS;
-    run->reason = SC_REASON_NONE;
-    run->ended_at_ns = 0;
-    g_free(g_steal_pointer(&run->failed_step));
-    g_free(g_steal_pointer(&run->message));
-    decide_save_run(decision, run);
-    run_go_forward(run, decision);
-}
-
-static void retry_compensations(struct run *run, struct decision *decision)
-{
-    for (unsigned i = 0; i < run->tasks->len; i++) {
-        struct task *task = run->tasks->pdata[i];
-        if (task->key.undo && task->state == TASK_FAILED)
-            task_forgive(task, decision);
-    }
-    run_unwind(run, decision);
-}
-
-bool run_retry(struct run *run, struct decision *decision, struct sc_error *error)
-{
-    if (run->status != SC_RUN_FAILED && run->status != SC_RUN_COMPENSATION_FAILED)
-        return refuse(run, "only a failed or a compensation_failed run can be retried", error);
-    decide_note(decision, (struct note){.run = run, .happening = HAPPENING_RETRIED});
-    if (run->status == SC_RUN_FAILED)
-        retry_failed_step(run, decision);
-    else
-        retry_compensations(run, decision);
-    return true;
+    if (answer_is_success(answer) && !task_succeeded(task) && !task->succeeded_late)
+        take_late_success(task, decision);
+    else if (answer->kind != ANSWER_NO_RESPONDER)
+        task_note(task, SC_EVENT_LATE_ANSWER, answer_describe(answer), decision);
+    return false;
 }

@@ -1,4 +1,5 @@
-/* A run's way back: one undo at a time, last first, and then the terminal compensation. */
+/* A run's way back: its children, then one undo at a time, last first, and then the terminal
+ * compensation. */
 #include "engine/core/run.h"
 
 #include <assert.h>
@@ -51,7 +52,7 @@ static enum sc_run_status end_of_unwinding(const struct run *run)
     bool sent_any = false;
     for (unsigned i = 0; i < run->tasks->len; i++) {
         const struct task *task = run->tasks->pdata[i];
-        if (task->key.undo && task->state == TASK_FAILED)
+        if ((task->key.undo && task->state == TASK_FAILED) || task_child_gave_up(task))
             return SC_RUN_COMPENSATION_FAILED;
         sent_any |= task->key.undo;
     }
@@ -63,11 +64,22 @@ static enum sc_run_status end_of_unwinding(const struct run *run)
 void run_go_back(struct run *run, struct decision *decision)
 {
     assert(run->status == SC_RUN_COMPENSATING);
+    if (run->open_children > 0)
+        return;
     struct task *compensation = next_compensation(run);
     if (!compensation)
         run_end(run, end_of_unwinding(run), decision);
     else if (compensation->state == TASK_PENDING)
-        task_open(compensation, decision);
+        task_open(compensation, TASK_READY, decision);
+}
+
+void run_cancel_child(struct task *task, struct decision *decision)
+{
+    enum sc_run_status status = task->child_status;
+    if (status != SC_RUN_QUEUED && status != SC_RUN_IN_PROGRESS && status != SC_RUN_FAILED)
+        return;
+    task_set_child_status(task, SC_RUN_COMPENSATING);
+    decide_order(decision, task, ORDER_CANCEL_CHILD);
 }
 
 void run_unwind(struct run *run, struct decision *decision)
@@ -77,6 +89,9 @@ void run_unwind(struct run *run, struct decision *decision)
     run->ended_at_ns = 0;
     run->unwinding = (struct task_key){run->chain.length - 1, INT_MAX, true};
     decide_save_run(decision, run);
+    /* All at once, and before any undo: a child that went on would make more to undo. */
+    for (unsigned i = 0; i < run->tasks->len; i++)
+        run_cancel_child(run->tasks->pdata[i], decision);
     run_go_back(run, decision);
 }
 

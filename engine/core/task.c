@@ -8,9 +8,19 @@
 #include "proto/times.h"
 
 static const char *const state_words[] = {
-    [TASK_PENDING] = "pending",         [TASK_READY] = "ready",         [TASK_SENT] = "sent",
-    [TASK_TURNED_AWAY] = "turned_away", [TASK_ACCEPTED] = "accepted",   [TASK_BACKOFF] = "backoff",
-    [TASK_GATHERING] = "gathering",     [TASK_COMPLETED] = "completed", [TASK_WARNED] = "warned",
+    [TASK_PENDING] = "pending",
+    [TASK_READY] = "ready",
+    [TASK_SENT] = "sent",
+    [TASK_TURNED_AWAY] = "turned_away",
+    [TASK_ACCEPTED] = "accepted",
+    [TASK_BACKOFF] = "backoff",
+    [TASK_GATHERING] = "gathering",
+    [TASK_SLEEPING] = "sleeping",
+    [TASK_AWAITING_SIGNAL] = "awaiting_signal",
+    [TASK_AWAITING_CHILD] = "awaiting_child",
+    [TASK_COMPLETED] = "completed",
+    [TASK_WARNED] = "warned",
+    [TASK_SKIPPED] = "skipped",
     [TASK_FAILED] = "failed",
 };
 const struct sc_vocabulary task_states = SC_VOCABULARY(state_words);
@@ -25,13 +35,32 @@ static const int64_t rowless_ns = SC_SECOND;
 /* A send this near the deadline could not be turned away in time, which would hide the reason. */
 static const int64_t last_call_ns = 100 * SC_MILLISECOND;
 
-enum { NOTED_FAILURES_MAX = 100 };
+enum { NOTES_MAX = 200 };
+
+static int64_t clock_of(const struct task *task, const struct decision *decision)
+{
+    return pace_clock(task->run->pace, decision->now);
+}
+
+void task_note(struct task *task, enum sc_event event, char *message, struct decision *decision)
+{
+    if (task->notes < NOTES_MAX)
+        decide_note(decision, task->run->id, task->key, event, message);
+    else
+        g_free(message);
+    if (task->notes == NOTES_MAX)
+        decide_note(decision, task->run->id, task->key, SC_EVENT_UNLISTED,
+                    g_strdup("further sends and answers of this step are not listed"));
+    task->notes += task->notes <= NOTES_MAX;
+}
 
 void task_enter(struct task *task, enum task_state state, struct decision *decision)
 {
     task->state = state;
     decide_moved(decision, task);
-    if (task->has_row || task->key.undo || (state != TASK_READY && state != TASK_SENT))
+    bool is_ordinary =
+        (state == TASK_READY || state == TASK_SENT) && !task->key.undo && !task->run->pace->paused;
+    if (task->has_row || !is_ordinary)
         decide_save_task(decision, task);
 }
 
@@ -43,9 +72,9 @@ static void set_message(struct task *task, char *message)
 
 static void end(struct task *task, enum task_state state, char *message, struct decision *decision)
 {
-    assert(task_is_open(task));
+    assert(!task_has_ended(task));
     set_message(task, message);
-    task->ended_at_ns = decision->now.wall_ns;
+    task->ended_at_ns = decision_stamp(decision);
     task_enter(task, state, decision);
 }
 
@@ -60,14 +89,39 @@ void task_fail(struct task *task, enum sc_reason reason, char *message, struct d
 {
     assert(reason != SC_REASON_NONE && message);
     task->reason = reason;
+    decide_note(decision, task->run->id, task->key, SC_EVENT_FAILED,
+                g_strdup_printf("%s: %s", sc_word(&sc_reasons, (int)reason), message));
     end(task, TASK_FAILED, message, decision);
 }
 
-void task_open(struct task *task, struct decision *decision)
+void task_skip(struct task *task, struct decision *decision)
+{
+    task->result = span_copy(SC_JSON_NULL_TEXT);
+    end(task, TASK_SKIPPED, NULL, decision);
+}
+
+static void start_deadline(struct task *task, const struct decision *decision)
+{
+    if (task->deadline_at_ns == NEVER && task->policy->deadline_ns > 0)
+        task->deadline_at_ns = clock_of(task, decision) + task->policy->deadline_ns;
+}
+
+void task_open(struct task *task, enum task_state state, struct decision *decision)
 {
     assert(task->state == TASK_PENDING);
-    task->opened_at_ns = task->alive_at_ns = decision->now.clock_ns;
-    task_enter(task, TASK_READY, decision);
+    task->opened_at_ns = task->alive_at_ns = clock_of(task, decision);
+    task->wake_at_ns = NEVER;
+    task_enter(task, state, decision);
+    if (state == TASK_READY)
+        return;
+    task->attempts++;
+    if (task->started_at_ns == 0)
+        task->started_at_ns = decision_stamp(decision);
+    /* The deadline of a for_each step is each item's. */
+    if (state != TASK_GATHERING)
+        start_deadline(task, decision);
+    if (state == TASK_SLEEPING)
+        task->wake_at_ns = decision->now.wall_ns + task_step(task)->sleep_ns;
 }
 
 void task_forgive(struct task *task, struct decision *decision)
@@ -78,7 +132,7 @@ void task_forgive(struct task *task, struct decision *decision)
     task->ended_at_ns = 0;
     task->reason = SC_REASON_NONE;
     task->succeeded_late = false;
-    task->silences = task->rebuffs = 0;
+    task->silences = task->rebuffs = task->notes = 0;
     set_message(task, NULL);
     task_enter(task, TASK_PENDING, decision);
 }
@@ -108,48 +162,87 @@ int64_t task_silence_allowed(const struct task *task)
     return doubled(default_silence_ns, task->silences, SC_DAY);
 }
 
-static void await_sign_of_life(struct task *task, struct moment now)
+static void await_sign_of_life(struct task *task, const struct decision *decision)
 {
     bool may_be_silent = task->state == TASK_ACCEPTED && task->policy->heartbeat_ns == 0;
-    task->wake_at_ns = may_be_silent ? NEVER : now.clock_ns + task_silence_allowed(task);
+    task->wake_at_ns =
+        may_be_silent ? NEVER : clock_of(task, decision) + task_silence_allowed(task);
+}
+
+/* The run's deadline is kept by its open step: items end with their step, and undoing has none. */
+int64_t task_deadline(const struct task *task)
+{
+    bool is_step = !task->key.undo && task->key.item == NO_ITEM;
+    return MIN(task->deadline_at_ns, is_step ? task->run->deadline_at_ns : NEVER);
+}
+
+static int64_t resend_due(const struct task *task)
+{
+    return task_awaits_worker(task) && task->state != TASK_READY ? task->wake_at_ns : NEVER;
 }
 
 int64_t task_due(const struct task *task)
 {
-    if (!task_is_open(task) || task->state == TASK_GATHERING)
+    if (!task_is_open(task))
         return NEVER;
-    int64_t due_ns =
-        MIN(task->deadline_at_ns, task->state == TASK_READY ? NEVER : task->wake_at_ns);
+    int64_t due_ns = MIN(task_deadline(task), resend_due(task));
     return task->has_row ? due_ns : MIN(due_ns, task->opened_at_ns + rowless_ns);
 }
 
-static bool has_lost_heart(const struct task *task, struct moment now)
+int64_t task_wall_due(const struct task *task)
 {
-    bool owes_an_answer = task->attempts > task->failures && task->state != TASK_TURNED_AWAY;
+    return task->state == TASK_SLEEPING ? task->wake_at_ns : NEVER;
+}
+
+static bool has_lost_heart(const struct task *task, int64_t now_ns)
+{
+    bool owes_an_answer = task_awaits_worker(task) && task->attempts > task->failures &&
+                          task->state != TASK_TURNED_AWAY;
     return task->policy->heartbeat_ns > 0 && owes_an_answer &&
-           now.clock_ns - task->alive_at_ns > task->policy->heartbeat_ns;
+           now_ns - task->alive_at_ns > task->policy->heartbeat_ns;
+}
+
+/* Says what the task was still waiting for. */
+static enum sc_reason explain_lateness(const struct task *task, int64_t now_ns, GString *message)
+{
+    const char *subject = task->policy->subject;
+    if (task->found_no_worker) {
+        g_string_append_printf(message, "with no worker listening on %s", subject);
+        return SC_REASON_NO_WORKER;
+    }
+    if (has_lost_heart(task, now_ns)) {
+        g_string_append_printf(message, "with no sign of life from the worker on %s for over %s",
+                               subject, sc_duration_text(task->policy->heartbeat_ns).text);
+        return SC_REASON_NO_HEARTBEAT;
+    }
+    if (task->state == TASK_TURNED_AWAY)
+        g_string_append_printf(message, "with the workers on %s still busy", subject);
+    else if (task_awaits_worker(task))
+        g_string_append_printf(message, "before a worker on %s completed the step", subject);
+    else if (task->state == TASK_AWAITING_SIGNAL)
+        g_string_append_printf(message, "before the signal %s came", task_step(task)->target);
+    else
+        g_string_append_printf(message, "before the %s",
+                               task->state == TASK_SLEEPING    ? "sleep was over"
+                               : task->state == TASK_GATHERING ? "items had ended"
+                                                               : "child run had ended");
+    return SC_REASON_DEADLINE_EXCEEDED;
 }
 
 static void miss_deadline(struct task *task, struct decision *decision)
 {
-    const struct policy *policy = task->policy;
-    enum sc_reason reason = SC_REASON_DEADLINE_EXCEEDED;
-    GString *message = g_string_new("");
-    g_string_printf(message, "the deadline of %s passed ",
-                    sc_duration_text(policy->deadline_ns).text);
-    if (task->found_no_worker) {
-        reason = SC_REASON_NO_WORKER;
-        g_string_append_printf(message, "with no worker listening on %s", policy->subject);
-    } else if (has_lost_heart(task, decision->now)) {
-        reason = SC_REASON_NO_HEARTBEAT;
-        g_string_append_printf(message, "with no sign of life from the worker on %s for over %s",
-                               policy->subject, sc_duration_text(policy->heartbeat_ns).text);
-    } else if (task->state == TASK_TURNED_AWAY) {
-        g_string_append_printf(message, "with the workers on %s still busy", policy->subject);
-    } else {
-        g_string_append_printf(message, "before a worker on %s completed the step",
-                               policy->subject);
+    bool is_own = task_deadline(task) == task->deadline_at_ns;
+    if (is_own && task->state == TASK_AWAITING_SIGNAL && task_step(task)->otherwise.text) {
+        task_note(task, SC_EVENT_TIMED_OUT,
+                  g_strdup("no signal came, so `otherwise` is the result"), decision);
+        task_succeed(task, span_copy(task_step(task)->otherwise), NULL, decision);
+        return;
     }
+    int64_t budget_ns = is_own ? task->policy->deadline_ns : task->run->definition->deadline_ns;
+    GString *message = g_string_new("");
+    g_string_printf(message, "the %sdeadline of %s passed ", is_own ? "" : "run's ",
+                    sc_duration_text(budget_ns).text);
+    enum sc_reason reason = explain_lateness(task, clock_of(task, decision), message);
     if (task->message)
         g_string_append_printf(message, "; attempt %d had failed: %s", task->failures,
                                task->message);
@@ -158,10 +251,14 @@ static void miss_deadline(struct task *task, struct decision *decision)
 
 void task_on_timer(struct task *task, struct decision *decision)
 {
-    assert(task_due(task) <= decision->now.clock_ns);
-    if (decision->now.clock_ns >= task->deadline_at_ns) {
+    int64_t now_ns = clock_of(task, decision);
+    if (decision->now.wall_ns >= task_wall_due(task)) {
+        task_succeed(task, span_copy(SC_JSON_NULL_TEXT), NULL, decision);
+    } else if (now_ns >= task_deadline(task)) {
         miss_deadline(task, decision);
-    } else if (task->state != TASK_READY && decision->now.clock_ns >= task->wake_at_ns) {
+    } else if (now_ns >= resend_due(task)) {
+        if (task->state == TASK_SENT || task->state == TASK_ACCEPTED)
+            task_note(task, SC_EVENT_SILENT, NULL, decision);
         task->silences += task->state == TASK_SENT;
         task_enter(task, TASK_READY, decision);
     } else {
@@ -175,35 +272,42 @@ void task_on_timer(struct task *task, struct decision *decision)
 void task_on_sent(struct task *task, struct decision *decision)
 {
     assert(task->state == TASK_READY);
-    struct moment now = decision->now;
     if (task->started_at_ns == 0)
-        task->started_at_ns = now.wall_ns;
+        task->started_at_ns = decision_stamp(decision);
+    else
+        task_note(task, SC_EVENT_SENT, g_strdup_printf("attempt %d", task->failures + 1), decision);
     if (task->deadline_at_ns == NEVER || task->attempts == task->failures)
-        task->alive_at_ns = now.clock_ns;
-    if (task->deadline_at_ns == NEVER)
-        task->deadline_at_ns = now.clock_ns + task->policy->deadline_ns;
+        task->alive_at_ns = clock_of(task, decision);
+    start_deadline(task, decision);
     task->attempts = task->failures + 1;
     task->doubts++;
     task->found_no_worker = false;
     task_enter(task, TASK_SENT, decision);
-    await_sign_of_life(task, now);
+    await_sign_of_life(task, decision);
 }
 
 void task_on_heartbeat(struct task *task, struct decision *decision)
 {
-    task->alive_at_ns = decision->now.clock_ns;
+    task->alive_at_ns = clock_of(task, decision);
     if (task->state == TASK_SENT || task->state == TASK_ACCEPTED)
-        await_sign_of_life(task, decision->now);
+        await_sign_of_life(task, decision);
     decide_moved(decision, task);
 }
 
 void task_on_outage(struct task *task, struct decision *decision)
 {
     task_on_heartbeat(task, decision);
-    if (task->state != TASK_SENT && task->state != TASK_TURNED_AWAY)
-        return;
     /* Not saved: recovery reads both states as this one. */
-    task->state = TASK_READY;
+    if (task->state == TASK_SENT || task->state == TASK_TURNED_AWAY)
+        task->state = TASK_READY;
+}
+
+void task_on_pace(struct task *task, struct decision *decision)
+{
+    decide_moved(decision, task);
+    /* The timer that would give it a row stands still in a pause. */
+    if (!task->has_row)
+        decide_save_task(decision, task);
 }
 
 /* Entries that do not fit are left out: an answer is not refused for its log. */
@@ -227,23 +331,33 @@ static char *words_of(const struct answer *answer, const char *fallback)
     return g_utf8_make_valid(words, (gssize)strnlen(words, SC_MESSAGE_BYTES_MAX));
 }
 
+char *answer_describe(const struct answer *answer)
+{
+    static const char *const kinds[] = {
+        [ANSWER_COMPLETED] = "completed", [ANSWER_WARNED] = "completed_with_warnings",
+        [ANSWER_FAILED] = "failed",       [ANSWER_ACCEPTED] = "accepted",
+        [ANSWER_BUSY] = "busy",           [ANSWER_NO_RESPONDER] = "no responder",
+        [ANSWER_UNUSABLE] = "unusable",
+    };
+    g_autofree char *words = words_of(answer, "");
+    return g_strconcat(kinds[answer->kind], *words ? ": " : "", words, NULL);
+}
+
 static void take_failure(struct task *task, const struct answer *answer, struct decision *decision)
 {
     const struct policy *policy = task->policy;
     char *message = words_of(answer, "the worker answered failed, with no message");
     int spent = ++task->failures - task->failures_forgiven;
     task->doubts = task->silences = task->rebuffs = 0;
-    if (spent <= NOTED_FAILURES_MAX)
-        decide_note(decision,
-                    (struct note){task->run, task, HAPPENING_ATTEMPT_FAILED,
-                                  g_strdup_printf("attempt %d: %s", task->failures, message)});
     if (answer->never_retry || spent >= policy->attempts) {
         task_fail(task, SC_REASON_STEP_FAILED, message, decision);
         return;
     }
+    task_note(task, SC_EVENT_ATTEMPT_FAILED,
+              g_strdup_printf("attempt %d: %s", task->failures, message), decision);
     set_message(task, message);
     int64_t pause_ns = doubled(policy->backoff_ns, spent - 1, policy->max_backoff_ns);
-    task->wake_at_ns = decision->now.clock_ns + jittered(task, pause_ns);
+    task->wake_at_ns = clock_of(task, decision) + jittered(task, pause_ns);
     task_enter(task, TASK_BACKOFF, decision);
 }
 
@@ -254,9 +368,10 @@ static void take_rebuff(struct task *task, bool no_worker, struct decision *deci
     if (task->state != TASK_SENT)
         return;
     task->found_no_worker = no_worker;
+    task_note(task, no_worker ? SC_EVENT_NO_RESPONDER : SC_EVENT_BUSY, NULL, decision);
     int64_t pause_ns = doubled(first_rebuff_ns, task->rebuffs++, longest_rebuff_ns);
-    task->wake_at_ns = decision->now.clock_ns + jittered(task, pause_ns);
-    if (task->wake_at_ns > task->deadline_at_ns - last_call_ns)
+    task->wake_at_ns = clock_of(task, decision) + jittered(task, pause_ns);
+    if (task->wake_at_ns > task_deadline(task) - last_call_ns)
         task->wake_at_ns = NEVER;
     task_enter(task, TASK_TURNED_AWAY, decision);
 }
@@ -265,10 +380,10 @@ static void take_acceptance(struct task *task, struct decision *decision)
 {
     task->doubts = MAX(task->doubts, 1);
     /* After a recovery the acceptance can be of a send that left no row. */
-    if (task->deadline_at_ns == NEVER)
-        task->deadline_at_ns = decision->now.clock_ns + task->policy->deadline_ns;
+    start_deadline(task, decision);
+    task_note(task, SC_EVENT_ACCEPTED, NULL, decision);
     task_enter(task, TASK_ACCEPTED, decision);
-    await_sign_of_life(task, decision->now);
+    await_sign_of_life(task, decision);
 }
 
 static void take_answer(struct task *task, const struct answer *answer, struct decision *decision)
@@ -301,13 +416,13 @@ static void take_answer(struct task *task, const struct answer *answer, struct d
 
 bool task_on_answer(struct task *task, const struct answer *answer, struct decision *decision)
 {
-    assert(task_is_open(task) && task->state != TASK_GATHERING);
+    assert(task_awaits_worker(task));
     bool is_current = task->attempts > task->failures &&
                       (answer->attempt == 0 || answer->attempt == task->attempts);
     if (!answer_is_success(answer) && !is_current)
         return false;
     if (answer->kind != ANSWER_NO_RESPONDER) {
-        task->alive_at_ns = decision->now.clock_ns;
+        task->alive_at_ns = clock_of(task, decision);
         task->found_no_worker = false;
     }
     append_log(task, answer->log);

@@ -1,5 +1,5 @@
-/* task.h: one command, from its first send to its outcome. Steps, items and compensations are all
- * tasks; this machine knows nothing of what comes before or after them.
+/* task.h: one piece of a run, from its turn to its outcome. Steps, items and compensations are all
+ * tasks; this machine knows nothing of what comes before or after them. A command goes:
  *
  *   pending -> ready -> sent -> completed | warned | failed
  *                ^        |
@@ -8,7 +8,8 @@
  *                +--------+-- accepted, and then silence
  *                +--------+-- backoff: a failed answer, with attempts left
  *
- * A success ends a task from any open state, and so does its deadline. */
+ * Every other kind has one open state. A success ends a task from any open state, and so does its
+ * deadline. */
 #pragma once
 
 #include "engine/core/decision.h"
@@ -23,8 +24,12 @@ enum task_state {
     TASK_ACCEPTED,
     TASK_BACKOFF,
     TASK_GATHERING, /* a for_each step, which sends nothing itself */
+    TASK_SLEEPING,
+    TASK_AWAITING_SIGNAL,
+    TASK_AWAITING_CHILD,
     TASK_COMPLETED,
     TASK_WARNED,
+    TASK_SKIPPED,
     TASK_FAILED,
 };
 extern const struct sc_vocabulary task_states;
@@ -45,17 +50,19 @@ struct task {
     int doubts;            /* deliveries of this attempt that nobody turned away or failed */
     bool tainted;          /* it gave an unusable answer or a late success, so it may have acted */
     bool succeeded_late;
-    int64_t deadline_at_ns; /* on the engine's clock, like wake_at_ns */
-    int64_t wake_at_ns;
+    int64_t deadline_at_ns;             /* on its type's clock */
+    int64_t wake_at_ns;                 /* likewise, but a sleep's is on the wall clock */
     int64_t started_at_ns, ended_at_ns; /* on the wall clock; 0 for not yet */
     enum sc_reason reason;
     char *message; /* the warning, the failure, or while open the last failed attempt's */
     struct sc_span result;
-    char *log; /* JSON objects with commas between */
+    char *log;     /* JSON objects with commas between */
+    int64_t child; /* the id of its latest child run, or 0 */
 
     /* Not stored. */
     int64_t opened_at_ns, alive_at_ns;
-    int silences, rebuffs;
+    int silences, rebuffs, notes;
+    enum sc_run_status child_status;
     bool found_no_worker;
     bool has_row, unsaved;
     GList moved;
@@ -88,6 +95,9 @@ static inline bool answer_is_success(const struct answer *answer)
     return answer->kind == ANSWER_COMPLETED || answer->kind == ANSWER_WARNED;
 }
 
+/* For a history. The caller frees it. */
+char *answer_describe(const struct answer *answer);
+
 static inline bool task_is_open(const struct task *task)
 {
     return task && task->state != TASK_PENDING && task->state < TASK_COMPLETED;
@@ -98,18 +108,35 @@ static inline bool task_has_ended(const struct task *task)
     return task && task->state >= TASK_COMPLETED;
 }
 
+/* Whether the run may go past it; if so it has a result. */
 static inline bool task_succeeded(const struct task *task)
 {
-    return task && (task->state == TASK_COMPLETED || task->state == TASK_WARNED);
+    return task_has_ended(task) && task->state != TASK_FAILED;
+}
+
+/* Whether it is open, and a worker's answer can end it. */
+static inline bool task_awaits_worker(const struct task *task)
+{
+    return task_is_open(task) && task->state < TASK_GATHERING;
+}
+
+/* Its child could not undo all of its work, so neither has its run. */
+static inline bool task_child_gave_up(const struct task *task)
+{
+    return task->child_status == SC_RUN_COMPENSATION_FAILED && !task_succeeded(task);
 }
 
 static inline bool task_may_have_acted(const struct task *task)
 {
-    return task->doubts > 0 || task->tainted;
+    return task->doubts > 0 || task->tainted || sc_run_succeeded(task->child_status);
 }
 
-/* When task_on_timer() should next be called, on the engine's clock; perhaps NEVER. */
+/* When it next needs run_on_timer(), on its type's clock and on the wall clock; perhaps NEVER. */
 int64_t task_due(const struct task *task);
+int64_t task_wall_due(const struct task *task);
+
+/* The earlier of its own deadline and its run's, if that applies. */
+int64_t task_deadline(const struct task *task);
 
 /* The silence that the next send allows. */
 int64_t task_silence_allowed(const struct task *task);
@@ -122,9 +149,13 @@ void task_on_heartbeat(struct task *task, struct decision *decision);
 /* The engine restarted or lost its broker, so an unanswered command may be lost. */
 void task_on_outage(struct task *task, struct decision *decision);
 
+/* Its type was paused or resumed. */
+void task_on_pace(struct task *task, struct decision *decision);
+
 /* ---- For the run machine, which must see whether the task ended ---- */
 
-void task_open(struct task *task, struct decision *decision);
+/* Makes a pending command ready; or begins a wait of another kind, whose deadline runs from now. */
+void task_open(struct task *task, enum task_state state, struct decision *decision);
 void task_on_timer(struct task *task, struct decision *decision);
 
 /* False if the answer made no difference. */
@@ -136,7 +167,12 @@ void task_succeed(struct task *task, struct sc_span result, char *message,
                   struct decision *decision);
 void task_fail(struct task *task, enum sc_reason reason, char *message, struct decision *decision);
 
+void task_skip(struct task *task, struct decision *decision);
+
 /* Makes a failed task pending again, with a fresh budget and the same id. */
 void task_forgive(struct task *task, struct decision *decision);
 
 void task_enter(struct task *task, enum task_state state, struct decision *decision);
+
+/* Takes `message`. A task that goes round and round for long stops being noted. */
+void task_note(struct task *task, enum sc_event event, char *message, struct decision *decision);

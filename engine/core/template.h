@@ -20,6 +20,11 @@ struct pointer {
     const char *rest;   /* a JSON Pointer from the root on */
 };
 
+static inline bool pointer_is_into_run(const struct pointer *pointer)
+{
+    return pointer->root == POINTER_REQUEST || pointer->root == POINTER_RESULT;
+}
+
 /* NULL for a fault. */
 struct pointer *pointer_parse(const char *text, const struct sc_reader *reader, const char *member);
 

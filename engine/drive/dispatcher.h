@@ -1,5 +1,5 @@
-/* dispatcher.h: gives open tasks what they wait for: a place in their subject's window, a command
- * on the wire, a timer.
+/* dispatcher.h: gives open tasks what they wait for: a timer, a place in their subject's window, a
+ * command on the wire.
  *
  * A command holds its place from its first send until it is accepted, fails or ends. One that is
  * turned away keeps it, so an absent or busy worker is asked about a windowful and no more. */
@@ -34,19 +34,41 @@ void dispatcher_free(struct dispatcher *dispatcher);
 /* Follows the decision's moved tasks and sends what can be sent, until nothing moves. */
 void dispatcher_settle(struct dispatcher *dispatcher);
 
-/* Takes every unanswered command as lost, and sends nothing until the release. */
+/* Takes every unanswered command as lost, and sends and fires nothing until the release. */
 void dispatcher_hold(struct dispatcher *dispatcher);
 void dispatcher_release(struct dispatcher *dispatcher);
 
-/* On the engine's clock. Firing gives the earliest task its timer's event, if that is due. */
-int64_t dispatcher_next_due(const struct dispatcher *dispatcher);
+/* The next timer on each clock, perhaps NEVER. Firing gives one that is due its event. */
+struct moment dispatcher_next_due(const struct dispatcher *dispatcher);
 bool dispatcher_fire_one(struct dispatcher *dispatcher);
+
+/* A type's clock, which lasts as long as the dispatcher. While it is paused, its runs send nothing.
+ */
+const struct pace *dispatcher_pace(struct dispatcher *dispatcher, const char *type);
+void dispatcher_set_pace(struct dispatcher *dispatcher, const char *type, struct pace pace);
+
+/* At most one send in each interval, of which 0 is no limit; and none before `next_ns`. */
+void dispatcher_set_rate(struct dispatcher *dispatcher, const char *subject, int64_t interval_ns,
+                         int64_t next_ns);
 
 struct subject_load {
     const char *subject;
     size_t unanswered, waiting;
     size_t no_worker; /* of the unanswered, those that last found no responder */
+    int64_t next_send_ns;
 };
 
 /* Of struct subject_load, for the subjects that have any, by name. The caller frees the array. */
 GArray *dispatcher_loads(const struct dispatcher *dispatcher);
+
+/* Takes a subject whose rate is slower than one a second, and that has been sent on since it was
+ * last taken. A restart must remember those; it outlasts a shorter interval by itself. */
+bool dispatcher_take_slow_send(struct dispatcher *dispatcher, struct subject_load *load);
+
+/* Why a ready task has not been sent. */
+struct holdup {
+    enum { HOLDUP_BROKER, HOLDUP_PAUSE, HOLDUP_RATE, HOLDUP_WINDOW } cause;
+    size_t ahead; /* commands that will go before it */
+    struct subject_load load;
+};
+struct holdup dispatcher_holdup(const struct task *task);

@@ -1,111 +1,169 @@
 #include "engine/drive/runner.h"
 
-#include <assert.h>
+#include <openssl/rand.h>
 
-#include "engine/core/memory.h"
-#include "engine/runtime/log.h"
-#include "proto/client/link.h"
-#include "proto/subjects.h"
+#include "engine/drive/children.h"
+#include "engine/drive/controls.h"
+#include "engine/drive/gates.h"
+#include "engine/drive/notice.h"
+#include "engine/store/save.h"
 
-/* Room for all of a notice but its result. */
-enum { NOTICE_BYTES_MAX = 1024 };
+/* A queue of runs that each end at once is worked through in this much memory. */
+enum { VISITORS_MAX = 64 };
 
-static void announce_end(const struct runner *runner, const struct run *run)
+static bool is_active(enum sc_run_status status)
 {
-    struct sc_span result = run_result(run);
-    SC_BUFFER(notice);
-    sc_buffer_add_text(&notice, "{\"instance_id\":");
-    sc_buffer_add_string(&notice, run->instance_id);
-    sc_buffer_printf(&notice, ",\"type\":\"%s\",\"status\":\"%s\",\"failure_reason\":",
-                     run->definition->type, sc_word(&sc_run_statuses, (int)run->status));
-    sc_buffer_add_string(&notice, sc_word(&sc_reasons, (int)run->reason));
-    if (result.length + NOTICE_BYTES_MAX <= runner->port.max_payload(runner->port.context)) {
-        sc_buffer_add_text(&notice, ",\"result\":");
-        sc_buffer_add(&notice, result);
-    } else {
-        sc_buffer_add_text(&notice, ",\"result_omitted\":true");
-    }
-    sc_buffer_add_text(&notice, "}");
-    g_autofree char *subject = g_strconcat(SC_FINISHED_PREFIX, run->definition->type, NULL);
-    runner->port.send(runner->port.context,
-                      sc_message_new(subject, NULL, buffer_whole(&notice), NULL));
+    return sc_run_is_open(status) && status != SC_RUN_QUEUED;
 }
 
-static void log_bad_end(const struct run *run)
+static void hold(struct runner *runner, struct run *run)
 {
-    bool needs_a_person = run->status == SC_RUN_COMPENSATION_FAILED;
-    log_line(needs_a_person ? "error" : "warning", "engine",
-             "run \"%s\" of %s ended %s: %s at step %s: %.300s", run->instance_id,
-             run->definition->type, sc_word(&sc_run_statuses, (int)run->status),
-             sc_word(&sc_reasons, (int)run->reason), run->failed_step, run->message);
-}
-
-static void keep(struct runner *runner, struct run *run)
-{
+    run->pace = dispatcher_pace(runner->dispatcher, run->definition->type);
     g_hash_table_insert(runner->runs, &run->id, run);
 }
 
-void runner_settle(struct runner *runner)
+/* Brings the counts into step with the run's status. */
+static void count(struct runner *runner, struct run *run)
 {
-    struct decision *decision = &runner->decision;
-    dispatcher_settle(runner->dispatcher);
-    store_save(runner->db, decision);
-
-    g_autoptr(run_t) guest = g_steal_pointer(&runner->guest);
-    if (guest && guest->unsaved)
-        keep(runner, g_steal_pointer(&guest));
-    g_autoslist(run_t) ended = NULL;
-    for (unsigned i = 0; i < decision->unsaved_runs->len; i++) {
-        struct run *run = decision->unsaved_runs->pdata[i];
-        if (sc_run_is_open(run->status))
-            continue;
-        announce_end(runner, run);
-        if (!sc_run_succeeded(run->status))
-            log_bad_end(run);
-        g_hash_table_steal(runner->runs, &run->id);
-        ended = g_slist_prepend(ended, run);
-    }
-    decision_saved(decision);
+    int change = is_active(run->status) - is_active(run->counted_status);
+    runner->active += change;
+    runner->queued += (run->status == SC_RUN_QUEUED) - (run->counted_status == SC_RUN_QUEUED);
+    run->counted_status = run->status;
+    gates_count(runner->gates, run, change);
+    if (!is_active(run->status))
+        g_array_append_val(runner->visitors, run->id);
 }
 
-void runner_start(struct runner *runner, struct run *run, struct sc_span labels)
-{
-    store_insert_run(runner->db, run, labels);
-    if (!db_is_sound(runner->db)) {
-        run_free(run);
-        return;
-    }
-    keep(runner, run);
-    run_go_forward(run, &runner->decision);
-    runner_settle(runner);
-}
-
-struct run *runner_open_run(const struct runner *runner, int64_t id)
+struct run *runner_held_run(const struct runner *runner, int64_t id)
 {
     return g_hash_table_lookup(runner->runs, &id);
 }
 
 struct run *runner_any_run(struct runner *runner, int64_t id)
 {
-    assert(!runner->guest);
-    struct run *run = runner_open_run(runner, id);
-    if (!run)
-        run = runner->guest = store_load_run(runner->db, runner->catalog, id);
+    struct run *run = runner_held_run(runner, id);
+    if (run)
+        return run;
+    run = store_load_run(runner->db, runner->catalog, id);
+    if (run) {
+        run->counted_status = run->status;
+        hold(runner, run);
+        g_array_append_val(runner->visitors, id);
+    }
     return run;
 }
 
+/* ---- Settling ---- */
+
+static void follow_run(struct runner *runner, struct run *run)
+{
+    store_save_run(runner->db, run, runner->decision.now);
+    count(runner, run);
+    if (!sc_run_is_open(run->status)) {
+        announce_end(&runner->port, run);
+        runner->rows_of_ended += run->tasks->len + 2;
+    }
+    children_tell_parent(runner, run);
+}
+
+/* Each part can give the ones before it more to do. */
+static bool work_out_one(struct runner *runner)
+{
+    struct decision *decision = &runner->decision;
+    dispatcher_settle(runner->dispatcher);
+    struct order order;
+    if (decision_take_order(decision, &order)) {
+        children_carry_out(runner, order);
+        return true;
+    }
+    store_save_tasks(runner->db, decision);
+    struct run *run = decision_take_unsaved_run(decision);
+    if (run)
+        follow_run(runner, run);
+    return run != NULL;
+}
+
+static void let_visitors_go(struct runner *runner)
+{
+    for (unsigned i = 0; i < runner->visitors->len; i++) {
+        const struct run *run =
+            runner_held_run(runner, g_array_index(runner->visitors, int64_t, i));
+        if (run && !is_active(run->status))
+            g_hash_table_remove(runner->runs, &run->id);
+    }
+    g_array_set_size(runner->visitors, 0);
+}
+
+static bool admit_one(struct runner *runner)
+{
+    if (runner->visitors->len > VISITORS_MAX)
+        let_visitors_go(runner);
+    int64_t id = gates_next(runner->gates, runner->db, runner->catalog);
+    struct run *run = id != 0 ? runner_any_run(runner, id) : NULL;
+    if (run)
+        run_admit(run, &runner->decision);
+    return run != NULL;
+}
+
+void runner_settle(struct runner *runner)
+{
+    while (work_out_one(runner) || admit_one(runner))
+        continue;
+    let_visitors_go(runner);
+    controls_save_rates(runner);
+}
+
+/* ---- Starting ---- */
+
+static void make_nonce(char nonce[static NONCE_DIGITS + 1])
+{
+    if (RAND_bytes((unsigned char *)nonce, NONCE_DIGITS) != 1)
+        g_error("the system gives no random numbers");
+    for (int i = 0; i < NONCE_DIGITS; i++)
+        nonce[i] = "0123456789abcdef"[nonce[i] & 15];
+    nonce[NONCE_DIGITS] = '\0';
+}
+
+struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_span labels,
+                         struct sc_error *error)
+{
+    char nonce[NONCE_DIGITS + 1];
+    make_nonce(nonce);
+    origin.nonce = nonce;
+    origin.started_at_ns = runner->decision.now.wall_ns;
+    g_autoptr(run_t) run = run_new(&origin, error);
+    if (!run)
+        return NULL;
+    store_insert_run(runner->db, run, labels);
+    if (!db_is_sound(runner->db)) {
+        sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot store the run");
+        return NULL;
+    }
+    run->counted_status = SC_RUN_CANCELLED;
+    hold(runner, run);
+    count(runner, run);
+    if (is_active(run->status))
+        run_admit(run, &runner->decision);
+    return g_steal_pointer(&run);
+}
+
+/* All are loaded and counted before any goes on, which may touch its children or its gate. */
 static void recover(struct runner *runner)
 {
-    g_autoptr(GArray) ids = store_open_run_ids(runner->db);
+    runner->queued = store_queued_count(runner->db);
+    g_autoptr(GArray) ids = store_active_run_ids(runner->db);
     for (unsigned i = 0; i < ids->len; i++) {
         struct run *run =
             store_load_run(runner->db, runner->catalog, g_array_index(ids, int64_t, i));
         if (!run)
             return;
-        keep(runner, run);
-        run_recover(run, &runner->decision);
-        runner_settle(runner);
+        run->counted_status = SC_RUN_CANCELLED;
+        hold(runner, run);
+        count(runner, run);
     }
+    for (unsigned i = 0; i < ids->len; i++)
+        run_recover(runner_held_run(runner, g_array_index(ids, int64_t, i)), &runner->decision);
+    runner_settle(runner);
 }
 
 struct runner *runner_new(struct db *db, const struct dispatcher_settings *settings,
@@ -117,10 +175,13 @@ struct runner *runner_new(struct db *db, const struct dispatcher_settings *setti
         .catalog = catalog_new(),
         .port = settings->port,
         .runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)run_free),
+        .visitors = g_array_new(false, false, sizeof(int64_t)),
+        .gates = gates_new(),
     };
     decision_init(&runner->decision);
     runner->decision.now = now;
     runner->dispatcher = dispatcher_new(settings, &runner->decision);
+    controls_load(runner);
     recover(runner);
     return runner;
 }
@@ -131,6 +192,8 @@ void runner_free(struct runner *runner)
         return;
     dispatcher_free(runner->dispatcher);
     g_hash_table_destroy(runner->runs);
+    g_array_unref(runner->visitors);
+    gates_free(runner->gates);
     decision_release(&runner->decision);
     catalog_free(runner->catalog);
     g_free(runner);

@@ -1,11 +1,12 @@
-/* runner.h: the open runs. It holds them in memory, and carries out what the core decides about
- * them: rows to write, commands to send, ends to announce. The writer's thread alone uses it.
+/* runner.h: the active runs. It holds them in memory, and carries out what the core decides about
+ * them: rows to write, commands to send, children to start, ends to announce, queued runs to admit.
+ * The writer's thread alone uses it.
  *
  * To apply an event: find the run, call the core with runner->decision, then runner_settle(). */
 #pragma once
 
 #include "engine/drive/dispatcher.h"
-#include "engine/store/runs.h"
+#include "engine/store/load.h"
 
 struct runner {
     struct db *db;
@@ -13,25 +14,30 @@ struct runner {
     struct dispatcher *dispatcher;
     struct decision decision;
     struct port port;
-    GHashTable *runs;  /* by id */
-    struct run *guest; /* one that had ended, loaded for the event in hand */
+
+    GHashTable *runs; /* by id: the active ones, and the visitors */
+    GArray *visitors; /* ids of runs that may not be active, to let go at the settling */
+    struct gates *gates;
+    int64_t active, queued; /* how many runs there are */
+    int64_t rows_of_ended;  /* a count that only grows, for retention to keep up with */
 };
 
-/* Loads the open runs, within a transaction of the caller's. The dispatcher starts held. */
+/* Loads the active runs, within a transaction of the caller's. The dispatcher starts held. */
 struct runner *runner_new(struct db *db, const struct dispatcher_settings *settings,
                           struct moment now);
 
 /* Accepts NULL. */
 void runner_free(struct runner *runner);
 
-/* Takes a new run, stores it and opens its first step. */
-void runner_start(struct runner *runner, struct run *run, struct sc_span labels);
+/* Makes, stores and starts or queues a run, with a new nonce and the present time. */
+struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_span labels,
+                         struct sc_error *error);
 
-/* NULL unless the run is open. */
-struct run *runner_open_run(const struct runner *runner, int64_t id);
+/* NULL unless the run is in memory, as every active one is. */
+struct run *runner_held_run(const struct runner *runner, int64_t id);
 
-/* Any run, loaded if it has ended. NULL if there is none. */
+/* Any run, loaded if need be. NULL if there is none. */
 struct run *runner_any_run(struct runner *runner, int64_t id);
 
-/* Frees the runs that have ended: use no run or task from before this call. */
+/* Frees the runs that are not active: use no run or task from before this call. */
 void runner_settle(struct runner *runner);

@@ -72,7 +72,11 @@ static void report_caught_up(void *argument, struct db *db G_GNUC_UNUSED)
 static void expire_ledger(void *argument, struct db *db G_GNUC_UNUSED)
 {
     const struct catch *catch = argument;
-    ledger_expire(catch->engine->ledger, catch->expire_before_ns);
+    struct engine *engine = catch->engine;
+    ledger_expire(engine->ledger, catch->expire_before_ns);
+    /* The engine's clock is never faster than the monotonic one, so this errs on the early side. */
+    engine->retention.copies_judged_until_ns =
+        engine->clock.now_ns - (engine->clock.read_at_ns - catch->expire_before_ns);
 }
 
 static bool pass_barrier(void *context G_GNUC_UNUSED, struct request *request G_GNUC_UNUSED)

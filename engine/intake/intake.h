@@ -4,7 +4,9 @@
 #include "engine/state.h"
 
 request_handler take_definition;
-request_handler take_cancel, take_retry;
+request_handler take_trigger;
+request_handler take_cancel, take_retry, take_resolution, take_signal;
+request_handler take_pause, take_resume, take_rate;
 request_handler take_heartbeat, take_result_check;
 
 /* A worker's reply, on INBOX.STEP_ID.ATTEMPT. */
@@ -21,7 +23,11 @@ enum verdict {
     VERDICT_TAKEN,   /* can change nothing a second time */
 };
 enum verdict judge_start(struct engine *engine, struct request *request);
-enum verdict judge_step_event(struct engine *engine, struct request *request);
+enum verdict judge_step_event(struct engine *engine, struct request *request, bool is_copy);
 
 /* A JSON object of labels, for a start or a filter, or the absent span. */
 struct sc_span read_labels(struct sc_reader *reader);
+
+/* Reads `instance_id` as the request's last member, and has the runner hold that run: settle after.
+ */
+struct run *read_run(struct engine *engine, struct request *request);

@@ -18,17 +18,17 @@ static void log_refusal(struct engine *engine, const struct request *request)
                 natsMsg_GetSubject(request->message), request->error.message);
 }
 
-static enum verdict judge(struct engine *engine, struct request *request, bool is_answered)
+static enum verdict judge(struct engine *engine, struct request *request, bool is_copy)
 {
     const char *subject = natsMsg_GetSubject(request->message);
     enum verdict verdict = strcmp(subject, SC_SUBJECT_START) == 0
                                ? judge_start(engine, request)
-                               : judge_step_event(engine, request);
+                               : judge_step_event(engine, request, is_copy);
     if (verdict != VERDICT_REFUSED)
         return verdict;
     store_refusal(request->db, subject, sc_message_body(request->message), &request->error,
                   engine->runner->decision.now.wall_ns);
-    if (!is_answered)
+    if (is_copy || !natsMsg_GetReply(request->message))
         log_refusal(engine, request);
     return verdict;
 }
@@ -36,7 +36,7 @@ static enum verdict judge(struct engine *engine, struct request *request, bool i
 bool take_caught_message(void *context, struct request *request)
 {
     struct engine *engine = context;
-    enum verdict verdict = judge(engine, request, natsMsg_GetReply(request->message) != NULL);
+    enum verdict verdict = judge(engine, request, false);
     ledger_await_copy(engine->ledger, request->message, verdict != VERDICT_TAKEN,
                       engine->clock.read_at_ns);
     return verdict != VERDICT_REFUSED;
@@ -48,6 +48,6 @@ void take_copy(struct engine *engine, natsMsg *copy)
         return;
     struct request request;
     request_open(&request, copy, engine->runner->db, 0);
-    judge(engine, &request, false);
+    judge(engine, &request, true);
     request_close(&request);
 }

@@ -1,39 +1,117 @@
+/* What operators do to one run. */
 #include "engine/intake/intake.h"
 
 #include "engine/runtime/log.h"
+#include "engine/store/save.h"
+#include "proto/bounds.h"
 
-typedef bool operator_action(struct run *run, struct decision *decision, struct sc_error *error);
-
-static bool act(struct engine *engine, struct request *request, operator_action *action,
-                const char *done)
+struct run *read_run(struct engine *engine, struct request *request)
 {
     const char *instance_id =
         sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
     if (!sc_reader_finish(&request->reader))
-        return false;
+        return NULL;
     int64_t id = store_known_run_id(request->db, instance_id, &request->error);
-    if (id == 0)
-        return false;
-    struct run *run = runner_any_run(engine->runner, id);
-    if (!run)
-        return sc_fail(&request->error, SC_CODE_UNAVAILABLE, "cannot read the run");
+    struct run *run = id != 0 ? runner_any_run(engine->runner, id) : NULL;
+    if (id != 0 && !run)
+        sc_error_set(&request->error, SC_CODE_UNAVAILABLE, "cannot read the run");
+    return run;
+}
 
-    bool accepted = action(run, &engine->runner->decision, &request->error);
-    if (accepted) {
-        log_info("engine", "an operator %s run \"%s\"", done, instance_id);
-        sc_add_text(request->answer, "instance_id", instance_id);
-        sc_add_text(request->answer, "status", sc_word(&sc_run_statuses, (int)run->status));
-    }
+/* Answers with the status in which the run has come to rest. `deed` may be NULL. */
+static bool conclude(struct engine *engine, struct request *request, const struct run *run,
+                     bool accepted, const char *deed)
+{
+    int64_t id = run->id;
+    if (accepted && deed)
+        log_info("engine", "an operator %s run \"%s\"", deed, run->instance_id);
+    sc_add_text(request->answer, "instance_id", run->instance_id);
     runner_settle(engine->runner);
+    sc_add_text(request->answer, "status",
+                sc_word(&sc_run_statuses, (int)store_run_status(request->db, id)));
     return accepted;
 }
 
 bool take_cancel(void *context, struct request *request)
 {
-    return act(context, request, run_cancel, "cancelled");
+    struct engine *engine = context;
+    struct run *run = read_run(engine, request);
+    return run && conclude(engine, request, run,
+                           run_cancel(run, "an operator cancelled the run",
+                                      &engine->runner->decision, &request->error),
+                           "cancelled");
 }
 
 bool take_retry(void *context, struct request *request)
 {
-    return act(context, request, run_retry, "retried");
+    struct engine *engine = context;
+    struct run *run = read_run(engine, request);
+    return run && conclude(engine, request, run,
+                           run_retry(run, &engine->runner->decision, &request->error), "retried");
+}
+
+static struct sc_span payload_or_null(struct sc_reader *reader, const char *name)
+{
+    struct sc_span payload = sc_read_payload(reader, name);
+    return payload.text ? payload : SC_JSON_NULL_TEXT;
+}
+
+bool take_resolution(void *context, struct request *request)
+{
+    struct engine *engine = context;
+    struct sc_reader *reader = &request->reader;
+    struct resolution resolution;
+    resolution.step = sc_read_text(reader, "step", SC_REQUIRED, sc_name_fault);
+    resolution.item = (int)sc_read_integer(reader, "index", 0, SC_ITEMS_MAX - 1, NO_ITEM);
+    resolution.result = payload_or_null(reader, "result");
+    resolution.note = sc_read_text(reader, "note", SC_REQUIRED, sc_note_fault);
+    struct run *run = read_run(engine, request);
+    return run &&
+           conclude(engine, request, run,
+                    run_resolve(run, &resolution, &engine->runner->decision, &request->error),
+                    "resolved a step of");
+}
+
+static bool waits_for(const struct run *run, const char *name)
+{
+    for (int i = 0; i < run->chain.length; i++) {
+        const struct step *step = run->chain.steps[i];
+        if (step->kind == STEP_WAIT && strcmp(step->target, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool give_signal(struct runner *runner, struct run *run, const char *name,
+                        struct sc_span value, struct sc_error *error)
+{
+    if (!sc_run_is_open(run->status) && run->status != SC_RUN_FAILED)
+        return sc_fail(error, SC_CODE_CONFLICT,
+                       "instance_id: the run \"%s\" is %s, and will wait for nothing more",
+                       run->instance_id, sc_word(&sc_run_statuses, (int)run->status));
+    if (!waits_for(run, name) && db_scalar(runner->db, "SELECT count(*) FROM signals WHERE run = ?",
+                                           DB_INT(run->id)) >= SC_STRAY_SIGNALS_MAX)
+        return sc_fail(error, SC_CODE_TOO_LARGE,
+                       "name: no step waits for \"%s\", and the run has %d signals already", name,
+                       SC_STRAY_SIGNALS_MAX);
+    store_insert_signal(runner->db, run->id, name, value);
+    run_on_signal(run, name, value, &runner->decision);
+    return true;
+}
+
+bool take_signal(void *context, struct request *request)
+{
+    struct engine *engine = context;
+    const char *name = sc_read_text(&request->reader, "name", SC_REQUIRED, sc_name_fault);
+    struct sc_span value = payload_or_null(&request->reader, "value");
+    struct run *run = read_run(engine, request);
+    if (!run)
+        return false;
+    bool duplicate = db_scalar(request->db, "SELECT 1 FROM signals WHERE run = ? AND name = ?",
+                               DB_INT(run->id), DB_TEXT(name));
+    cJSON_AddBoolToObject(request->answer, "duplicate", duplicate);
+    cJSON_AddBoolToObject(request->answer, "awaited", waits_for(run, name));
+    return conclude(engine, request, run,
+                    duplicate || give_signal(engine->runner, run, name, value, &request->error),
+                    NULL);
 }

@@ -16,14 +16,14 @@ static struct task *task_in(const struct run *run, const struct step_id *id)
     return run && strcmp(run->nonce, id->nonce) == 0 ? run_find_task(run, id->key) : NULL;
 }
 
-/* False if the id names no task that has had its turn. *task is NULL if its run has ended. */
+/* False if the id names no task that has had its turn. *task is NULL unless its run is active. */
 static bool look_up(struct runner *runner, struct sc_span id_text, struct sc_arena *arena,
                     struct step_id *id, struct task **task, struct stored_outcome *outcome)
 {
     *task = NULL;
     if (!step_id_parse(id_text, id))
         return false;
-    const struct run *run = runner_open_run(runner, id->run);
+    const struct run *run = runner_held_run(runner, id->run);
     if (!run)
         return store_find_outcome(runner->db, id, arena, outcome);
     *task = task_in(run, id);
@@ -35,8 +35,23 @@ static bool look_up(struct runner *runner, struct sc_span id_text, struct sc_are
 
 /* ---- Answers ---- */
 
+static void give_to_stored_task(struct runner *runner, const struct step_id *id,
+                                const struct stored_outcome *outcome, const struct answer *answer)
+{
+    /* Only a first late success changes a task, and so is worth loading its run. */
+    bool has_failed = outcome->state == TASK_FAILED || outcome->state == TASK_PENDING;
+    if (answer_is_success(answer) && has_failed && !outcome->succeeded_late) {
+        struct task *task = task_in(runner_any_run(runner, id->run), id);
+        if (task)
+            run_on_answer(task, answer, &runner->decision);
+    } else if (answer->kind != ANSWER_NO_RESPONDER) {
+        decide_note(&runner->decision, id->run, id->key, SC_EVENT_LATE_ANSWER,
+                    answer_describe(answer));
+    }
+}
+
 static enum verdict give_answer(struct runner *runner, struct sc_span id_text,
-                                const struct answer *answer, struct sc_error *error)
+                                const struct answer *answer, bool is_copy, struct sc_error *error)
 {
     SC_ARENA(arena);
     struct step_id id;
@@ -47,18 +62,20 @@ static enum verdict give_answer(struct runner *runner, struct sc_span id_text,
                      SC_SPAN_ARGS(id_text));
         return VERDICT_REFUSED;
     }
-    if (outcome.state == TASK_GATHERING) {
-        sc_error_set(error, SC_CODE_INVALID,
-                     "step_id: that is a for_each step; answer each item by its own id");
+    if (task_is_open(task) && !task_awaits_worker(task)) {
+        sc_error_set(
+            error, SC_CODE_INVALID,
+            "step_id: that step has sent no command of its own; an operator can resolve it");
         return VERDICT_REFUSED;
     }
-    /* Of all that can come after a run has ended, only a first late success is worth loading it. */
-    bool has_succeeded = outcome.state == TASK_COMPLETED || outcome.state == TASK_WARNED;
-    if (!task && answer_is_success(answer) && !has_succeeded && !outcome.succeeded_late)
-        task = task_in(runner_any_run(runner, id.run), &id);
+    /* After a crash, the copy of the very answer that completed it. */
+    if (is_copy && (outcome.state == TASK_COMPLETED || outcome.state == TASK_WARNED))
+        return VERDICT_TAKEN;
     bool taken = task && run_on_answer(task, answer, &runner->decision);
+    if (!task)
+        give_to_stored_task(runner, &id, &outcome, answer);
     runner_settle(runner);
-    return taken || has_succeeded ? VERDICT_TAKEN : VERDICT_IGNORED;
+    return taken ? VERDICT_TAKEN : VERDICT_IGNORED;
 }
 
 /* `fault` holds the answer's message. */
@@ -105,7 +122,7 @@ void take_reply(void *context, natsMsg *reply)
         answer.kind = ANSWER_NO_RESPONDER;
     else if (!read_reply(reply, &arena, &answer, &fault))
         make_unusable(&answer, &fault);
-    give_answer(engine->runner, id, &answer, &unknown_step);
+    give_answer(engine->runner, id, &answer, false, &unknown_step);
 }
 
 static struct sc_span read_log(struct sc_reader *parent)
@@ -147,7 +164,7 @@ static const char *read_event(struct sc_reader *reader, struct answer *answer)
     return sc_reader_ok(reader) ? step_id : NULL;
 }
 
-enum verdict judge_step_event(struct engine *engine, struct request *request)
+enum verdict judge_step_event(struct engine *engine, struct request *request, bool is_copy)
 {
     struct answer answer = {0};
     const char *step_id = read_event(&request->reader, &answer);
@@ -156,13 +173,13 @@ enum verdict judge_step_event(struct engine *engine, struct request *request)
     struct sc_error fault;
     if (!answer_is_success(&answer) || !answer.result.text ||
         sc_payload_validate(&answer.result, &fault))
-        return give_answer(engine->runner, sc_span_of(step_id), &answer, &request->error);
+        return give_answer(engine->runner, sc_span_of(step_id), &answer, is_copy, &request->error);
 
     /* The worker has finished, and may not be listening: the step must not wait for its deadline.
      */
     sc_error_prefix(&fault, "result");
     make_unusable(&answer, &fault);
-    give_answer(engine->runner, sc_span_of(step_id), &answer, &request->error);
+    give_answer(engine->runner, sc_span_of(step_id), &answer, is_copy, &request->error);
     request->error = fault;
     return VERDICT_REFUSED;
 }
@@ -179,7 +196,7 @@ static bool answer_wanted(struct runner *runner, struct request *request, struct
     struct step_id id;
     if (!look_up(runner, sc_span_of(id_text), &request->arena, &id, task, outcome))
         outcome->state = TASK_PENDING;
-    cJSON_AddBoolToObject(request->answer, "wanted", task_is_open(*task));
+    cJSON_AddBoolToObject(request->answer, "wanted", task_awaits_worker(*task));
     return true;
 }
 
@@ -190,7 +207,7 @@ bool take_heartbeat(void *context, struct request *request)
     struct stored_outcome outcome;
     if (!answer_wanted(runner, request, &task, &outcome))
         return false;
-    if (task_is_open(task))
+    if (task_awaits_worker(task))
         task_on_heartbeat(task, &runner->decision);
     runner_settle(runner);
     return true;

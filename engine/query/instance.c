@@ -4,10 +4,11 @@
 
 #include "engine/core/batch.h"
 #include "engine/core/memory.h"
+#include "engine/query/history.h"
 #include "engine/runtime/page.h"
 
-/* Past these, compensations that went well are only counted, and older history is left out. */
-enum { COMPENSATIONS_LISTED = 1000, GIVEN_UP_LISTED = 100, HISTORY_LISTED = 100 };
+/* Past these, compensations that went well are only counted. */
+enum { COMPENSATIONS_LISTED = 1000, GIVEN_UP_LISTED = 100 };
 enum { DETAILS_PER_TASK = 4 };
 
 static const struct {
@@ -21,10 +22,19 @@ static const struct {
     [TASK_ACCEPTED] = {SC_STEP_IN_PROGRESS, "event"},
     [TASK_BACKOFF] = {SC_STEP_IN_PROGRESS, "backoff"},
     [TASK_GATHERING] = {SC_STEP_IN_PROGRESS, "answer"},
+    [TASK_SLEEPING] = {SC_STEP_IN_PROGRESS, "sleep"},
+    [TASK_AWAITING_SIGNAL] = {SC_STEP_IN_PROGRESS, "signal"},
+    [TASK_AWAITING_CHILD] = {SC_STEP_IN_PROGRESS, "child"},
+    [TASK_SKIPPED] = {SC_STEP_SKIPPED, NULL},
     [TASK_COMPLETED] = {SC_STEP_COMPLETED, NULL},
     [TASK_WARNED] = {SC_STEP_COMPLETED_WITH_WARNINGS, NULL},
     [TASK_FAILED] = {SC_STEP_FAILED, NULL},
 };
+
+const char *task_waiting_for(const struct task *task)
+{
+    return looks[task->state].waiting_for;
+}
 
 struct entry {
     cJSON *object;
@@ -41,7 +51,20 @@ static void add_rowless_step(struct run *run)
     task->state = TASK_SENT;
     task->attempts = 1;
     task->started_at_ns =
-        run->cursor > 0 ? run->steps[run->cursor - 1]->ended_at_ns : run->started_at_ns;
+        (run->cursor > 0 ? run->steps[run->cursor - 1]->ended_at_ns : run->started_at_ns) + 1;
+}
+
+struct run *load_asked_run(const struct engine *engine, struct request *request)
+{
+    const char *instance_id =
+        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
+    if (!sc_reader_finish(&request->reader))
+        return NULL;
+    int64_t id = store_known_run_id(request->db, instance_id, &request->error);
+    struct run *run = id != 0 ? store_load_run(request->db, engine->query_catalog, id) : NULL;
+    if (run)
+        add_rowless_step(run);
+    return run;
 }
 
 static cJSON *add_task(cJSON *list, GArray *entries, const struct task *task)
@@ -71,14 +94,27 @@ static void add_items(cJSON *object, const struct task *step)
                    task_is_open(step) ? (int64_t)MIN(left, task_step(step)->parallel) : 0);
 }
 
-static void add_steps(cJSON *instance, GArray *entries, struct run *run)
+static void add_by_kind(cJSON *object, const struct task *task, struct db *db)
+{
+    SC_ARENA(arena);
+    const struct step *step = task_step(task);
+    if (step->kind != STEP_COMMAND)
+        sc_add_text(object, sc_word(&step_kinds, (int)step->kind), step->target);
+    if (task->state == TASK_SLEEPING)
+        sc_add_instant(object, "wakes_at", task->wake_at_ns);
+    if (task->child)
+        sc_add_text(object, "child", store_instance_id(db, task->child, &arena));
+}
+
+static void add_steps(cJSON *instance, GArray *entries, struct run *run, struct db *db)
 {
     cJSON *left_in_place = cJSON_AddArrayToObject(instance, "left_in_place");
     cJSON *steps = cJSON_AddArrayToObject(instance, "steps");
     for (int i = 0; i < run->chain.length; i++) {
         const struct task *step = run_task(run, (struct task_key){i, NO_ITEM, false});
         cJSON *object = add_task(steps, entries, step);
-        if (step->batch && step->state != TASK_PENDING)
+        add_by_kind(object, step, db);
+        if (step->batch && step->started_at_ns != 0)
             add_items(object, step);
         if (run_leaves_in_place(run, i))
             cJSON_AddItemToArray(left_in_place, cJSON_CreateString(task_name(step)));
@@ -106,7 +142,7 @@ static GPtrArray *compensations_of(const struct run *run)
     return compensations;
 }
 
-static void add_index(cJSON *object, int item)
+void add_index(cJSON *object, int item)
 {
     if (item == NO_ITEM)
         cJSON_AddNullToObject(object, "index");
@@ -139,31 +175,18 @@ static char *error_of(const struct run *run, const GPtrArray *compensations)
         first = task->state == TASK_FAILED ? task : first;
         count += task->state == TASK_FAILED;
     }
+    for (unsigned i = 0; !first && i < run->tasks->len; i++) {
+        const struct task *task = run->tasks->pdata[i];
+        if (run->status == SC_RUN_COMPENSATION_FAILED && task_child_gave_up(task))
+            return g_strdup_printf("%s; then a compensation in the child run of %s gave up",
+                                   run->message, task_name(task));
+    }
     if (!first)
         return g_strdup(run->message);
     g_autofree char *others = g_strdup_printf(" (as did %d more)", count - 1);
     return g_strdup_printf("%s; then %s%s gave up%s: %s", run->message,
                            task_step(first) ? "the compensation of " : "", task_name(first),
                            count > 1 ? others : "", first->message);
-}
-
-static void add_history(cJSON *instance, struct db *db, int64_t run_id)
-{
-    cJSON *history = cJSON_AddArrayToObject(instance, "history");
-    g_auto(db_rows) rows =
-        db_query(db,
-                 "SELECT at, event, step, coalesce(item, -1), undo, substr(message, 1, 500) FROM"
-                 " (SELECT * FROM history WHERE run = ? ORDER BY id DESC LIMIT ?) ORDER BY id",
-                 DB_INT(run_id), DB_INT(HISTORY_LISTED));
-    while (db_next(&rows)) {
-        cJSON *entry = sc_add_object_item(history);
-        sc_add_instant(entry, "at", db_int(&rows, 0));
-        sc_add_text(entry, "event", db_text(&rows, 1));
-        sc_add_text(entry, "step", db_text(&rows, 2));
-        add_index(entry, (int)db_int(&rows, 3));
-        cJSON_AddBoolToObject(entry, "compensation", db_int(&rows, 4) != 0);
-        sc_add_text(entry, "message", db_text(&rows, 5));
-    }
 }
 
 static void add_labels(cJSON *instance, struct db *db, int64_t run_id)
@@ -186,11 +209,19 @@ static void add_outline(cJSON *instance, GArray *entries, struct run *run, struc
     sc_add_text(instance, "failed_step", run->failed_step);
     sc_add_text(instance, "error", error);
     sc_add_text(instance, "correlation_id", run->correlation_id);
+    sc_add_integer(instance, "priority", run->priority);
+    SC_ARENA(arena);
+    sc_add_text(instance, "parent",
+                run->parent ? store_instance_id(db, run->parent, &arena) : NULL);
+    cJSON_AddBoolToObject(instance, "paused",
+                          sc_run_is_open(run->status) &&
+                              db_scalar(db, "SELECT paused FROM paces WHERE type = ?",
+                                        DB_TEXT(run->definition->type)));
     add_labels(instance, db, run->id);
     add_times(instance, run->started_at_ns, run->ended_at_ns);
-    add_steps(instance, entries, run);
+    add_steps(instance, entries, run, db);
     add_compensations(instance, entries, compensations);
-    add_history(instance, db, run->id);
+    add_notable_history(instance, db, run);
 }
 
 static void add_text_within(cJSON *object, const char *name, const char *text, size_t *room)
@@ -219,18 +250,11 @@ static void add_payloads(const struct entry *entry, size_t *room)
 
 bool get_instance(void *context, struct request *request)
 {
-    const struct engine *engine = context;
-    const char *instance_id =
-        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
     bool wants_payloads = sc_read_boolean(&request->reader, "payloads", true);
-    if (!sc_reader_finish(&request->reader))
-        return false;
-    int64_t id = store_known_run_id(request->db, instance_id, &request->error);
-    g_autoptr(run_t) run = id != 0 ? store_load_run(request->db, engine->query_catalog, id) : NULL;
+    g_autoptr(run_t) run = load_asked_run(context, request);
     if (!run)
         return false;
 
-    add_rowless_step(run);
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
     cJSON *instance = cJSON_AddObjectToObject(request->answer, "instance");
     add_outline(instance, entries, run, request->db);

@@ -68,7 +68,8 @@ static const char *walk_for(const struct filter *filter, bool has_label)
 
 static const char list_sql[] =
     "SELECT runs.started_at, runs.id, instance_id, runs.type, version, status, failure_reason,"
-    " failed_step, error, labels, ended_at"
+    " failed_step, error, labels, ended_at,"
+    " (SELECT instance_id FROM runs AS above WHERE above.id = runs.parent)"
     " FROM (%s) AS place CROSS JOIN runs ON runs.id = place.run"
     " CROSS JOIN starts ON starts.run = runs.id"
     " CROSS JOIN definitions ON definitions.id = definition"
@@ -91,6 +92,7 @@ static cJSON *describe(const db_rows *row)
     sc_add_text(run, "failed_step", db_text(row, 7));
     sc_add_text(run, "error", db_text(row, 8));
     sc_add_json(run, "labels", db_text(row, 9) ? db_span(row, 9) : SC_LITERAL("{}"));
+    sc_add_text(run, "parent", db_text(row, 11));
     add_times(run, db_int(row, 0), db_int(row, 10));
     return run;
 }

@@ -5,11 +5,20 @@
 
 /* From a snapshot, on the queries' thread. */
 request_handler get_definition, list_definitions;
-request_handler get_instance, list_instances;
+request_handler get_instance, get_history, list_instances;
 request_handler list_refusals;
 
 /* From memory, within a turn. */
-request_handler get_status;
+request_handler get_status, get_why;
 
 /* The start, the end and the time between them; each is null where it has not come. */
 void add_times(cJSON *object, int64_t started_at_ns, int64_t ended_at_ns);
+
+void add_index(cJSON *object, int item);
+
+/* Reads `instance_id` as the request's last member, and loads that run from the snapshot, with the
+ * open step that has no row. The caller frees it. */
+struct run *load_asked_run(const struct engine *engine, struct request *request);
+
+/* A word for what an open task waits for, as far as its own state tells; or NULL. */
+const char *task_waiting_for(const struct task *task);

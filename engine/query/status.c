@@ -1,5 +1,6 @@
 #include "engine/query/query.h"
 
+#include "engine/drive/controls.h"
 #include "proto/bounds.h"
 
 static const char *catch_word(const struct engine *engine)
@@ -9,6 +10,24 @@ static const char *catch_word(const struct engine *engine)
     return engine->catch_is_on ? "on" : "off";
 }
 
+static void add_controls(cJSON *answer, const struct runner *runner)
+{
+    cJSON_AddBoolToObject(answer, "all_paused", controls_all_paused(runner));
+    cJSON *paused = cJSON_AddArrayToObject(answer, "paused");
+    g_auto(db_rows) types =
+        db_query(runner->db, "SELECT type FROM paces WHERE paused ORDER BY type LIMIT ?",
+                 DB_INT(SC_PAGE_MAX));
+    while (db_next(&types))
+        cJSON_AddItemToArray(paused, cJSON_CreateString(db_text(&types, 0)));
+
+    cJSON *rates = cJSON_AddObjectToObject(answer, "rates");
+    g_auto(db_rows) rows =
+        db_query(runner->db, "SELECT subject, rate FROM rates ORDER BY subject LIMIT ?",
+                 DB_INT(SC_PAGE_MAX));
+    while (db_next(&rows))
+        sc_add_text(rates, db_text(&rows, 0), db_text(&rows, 1));
+}
+
 bool get_status(void *context, struct request *request)
 {
     const struct engine *engine = context;
@@ -16,7 +35,10 @@ bool get_status(void *context, struct request *request)
         return false;
     sc_add_text(request->answer, "version", STEPCHAIN_VERSION);
     sc_add_instant(request->answer, "started_at", engine->started_at_ns);
-    sc_add_integer(request->answer, "open_runs", g_hash_table_size(engine->runner->runs));
+    sc_add_integer(request->answer, "open_runs", engine->runner->active + engine->runner->queued);
+    sc_add_integer(request->answer, "queued_runs", engine->runner->queued);
+    sc_add_integer(request->answer, "retention_ns", engine->retention.age_ns);
+    add_controls(request->answer, engine->runner);
     sc_add_text(request->answer, "catch", catch_word(engine));
 
     cJSON *subjects = cJSON_AddArrayToObject(request->answer, "subjects");

@@ -57,6 +57,47 @@ const struct definition *catalog_find(struct catalog *catalog, struct db *db, co
     return definition;
 }
 
+/* Breadth first, so the way that it names is a shortest one. `starters` maps each type that has
+ * been reached to one that starts it. */
+static bool reaches_itself(struct catalog *catalog, struct db *db,
+                           const struct definition *definition, GHashTable *starters)
+{
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+    g_ptr_array_add(reached, (void *)definition);
+    for (unsigned i = 0; i < reached->len; i++) {
+        const struct definition *parent = reached->pdata[i];
+        for (unsigned j = 0; j < parent->steps->len; j++) {
+            const struct step *step = parent->steps->pdata[j];
+            if (step->kind != STEP_WORKFLOW || g_hash_table_contains(starters, step->target))
+                continue;
+            g_hash_table_insert(starters, (char *)step->target, (char *)parent->type);
+            if (strcmp(step->target, definition->type) == 0)
+                return true;
+            struct sc_error not_yet;
+            const struct definition *child = catalog_find(catalog, db, step->target, 0, &not_yet);
+            if (child)
+                g_ptr_array_add(reached, (void *)child);
+        }
+    }
+    return false;
+}
+
+bool catalog_check_children(struct catalog *catalog, struct db *db,
+                            const struct definition *definition, struct sc_error *error)
+{
+    g_autoptr(GHashTable) starters = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!reaches_itself(catalog, db, definition, starters))
+        return true;
+    g_autoptr(GString) way = g_string_new(definition->type);
+    const char *type = definition->type;
+    do {
+        type = g_hash_table_lookup(starters, type);
+        g_string_prepend(g_string_prepend(way, " starts "), type);
+    } while (strcmp(type, definition->type) != 0);
+    return sc_fail(error, SC_CODE_INVALID, "workflow: that would make a cycle of types: %s",
+                   way->str);
+}
+
 int64_t catalog_put(struct catalog *catalog, struct db *db, const struct definition *definition,
                     int64_t now_ns, bool *changed)
 {

@@ -19,6 +19,11 @@ const struct definition *catalog_by_id(struct catalog *catalog, struct db *db, i
 const struct definition *catalog_find(struct catalog *catalog, struct db *db, const char *type,
                                       int64_t version, struct sc_error *error);
 
+/* Fails with `invalid` if, as its type's newest version, it would close a cycle of child types. */
+SC_MUST_CHECK bool catalog_check_children(struct catalog *catalog, struct db *db,
+                                          const struct definition *definition,
+                                          struct sc_error *error);
+
 /* Stores a new version unless the newest has the same content, and returns the version. */
 int64_t catalog_put(struct catalog *catalog, struct db *db, const struct definition *definition,
                     int64_t now_ns, bool *changed);

@@ -1,5 +1,6 @@
 -- The engine's database. Instants ending in _at are nanoseconds since 1970 on the wall clock; those
--- ending in _clock are nanoseconds on the engine's clock, which stands still during an outage.
+-- ending in _clock are nanoseconds on the engine's clock, which stands still during an outage;
+-- a run's and a task's are on their type's clock, which follows it (see paces).
 --
 -- A run that goes well costs two inserts at its start, one for each step as it ends, and one
 -- update. Commands, chains and the ordinary open step are not stored: they follow from these rows.
@@ -9,10 +10,11 @@ CREATE TABLE engine (
     id             INTEGER PRIMARY KEY CHECK (id = 1),
     inbox          TEXT NOT NULL,    -- where workers reply; kept, so a reply outlasts a restart
     now_clock      INTEGER NOT NULL,
+    all_paused     INTEGER NOT NULL, -- so a type that is defined now begins paused
     catch_sequence INTEGER NOT NULL, -- the last message of the catch stream that was judged,
     catch_stamp    INTEGER NOT NULL  -- and the broker's time for it
 ) STRICT;
-INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0);
+INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0, 0);
 
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,
@@ -23,26 +25,51 @@ CREATE TABLE definitions (
     UNIQUE (type, version)
 ) STRICT;
 
--- Each run takes a range of ids, beginning with its own, from which its tasks get theirs.
+-- Types that are paused, or have been. See struct pace.
+CREATE TABLE paces (
+    type          TEXT PRIMARY KEY,
+    paused        INTEGER NOT NULL,
+    lag_ns        INTEGER NOT NULL,
+    stopped_clock INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE rates (
+    subject    TEXT PRIMARY KEY,
+    rate       TEXT NOT NULL,   -- as written: 50/s
+    next_clock INTEGER NOT NULL -- of the next send; kept up only at less than one a second
+) STRICT, WITHOUT ROWID;
+
+-- Each run takes a range of ids, beginning with its own, from which its tasks get theirs. A column
+-- named for a task holds its place in that range: see task_place().
 CREATE TABLE runs (
-    id             INTEGER PRIMARY KEY,
-    id_count       INTEGER NOT NULL, -- the size of the range
-    instance_id    TEXT NOT NULL UNIQUE,
-    type           TEXT NOT NULL,
-    definition     INTEGER NOT NULL, -- definitions.id
-    nonce          TEXT NOT NULL,    -- makes its step ids unique
-    status         TEXT NOT NULL,
-    started_at     INTEGER NOT NULL,
-    ended_at       INTEGER,
-    cancelled      INTEGER NOT NULL DEFAULT 0,
-    failure_reason TEXT,
-    failed_step    TEXT,
-    error          TEXT
+    id              INTEGER PRIMARY KEY,
+    id_count        INTEGER NOT NULL, -- the size of the range
+    instance_id     TEXT NOT NULL UNIQUE,
+    type            TEXT NOT NULL,
+    definition      INTEGER NOT NULL, -- definitions.id
+    nonce           TEXT NOT NULL,    -- makes its step ids unique
+    priority        INTEGER NOT NULL,
+    concurrency_key TEXT,
+    parent          INTEGER,          -- runs.id, while that run is kept
+    parent_task     INTEGER,
+    status          TEXT NOT NULL,
+    started_at      INTEGER NOT NULL,
+    ended_at        INTEGER,
+    deadline_clock  INTEGER,
+    finished_clock  INTEGER,          -- the engine's; set once nothing can need the run any more
+    cancelled       INTEGER NOT NULL DEFAULT 0,
+    failure_reason  TEXT,
+    failed_step     TEXT,
+    error           TEXT
 ) STRICT;
 CREATE INDEX runs_by_time ON runs (started_at);
 CREATE INDEX runs_by_type ON runs (type, started_at);
 CREATE INDEX runs_by_status ON runs (status, started_at);
 CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX runs_by_finish ON runs (finished_clock) WHERE finished_clock IS NOT NULL;
+-- Queued runs are only here, not in memory.
+CREATE INDEX runs_in_queue ON runs (type, concurrency_key, priority DESC) WHERE status = 'queued';
 
 -- Apart from runs, so that a change of status does not write the request again.
 CREATE TABLE starts (
@@ -64,7 +91,7 @@ CREATE TABLE labels (
 -- Steps, items and compensations that have ended, or that are open and not ordinary: they failed,
 -- were turned away or accepted, or have been open for a second. See struct task.
 CREATE TABLE tasks (
-    id                INTEGER PRIMARY KEY, -- says which task of which run: see task_row()
+    id                INTEGER PRIMARY KEY, -- its run's id plus its place
     state             TEXT NOT NULL,
     attempts          INTEGER NOT NULL,
     failures          INTEGER NOT NULL,
@@ -73,24 +100,30 @@ CREATE TABLE tasks (
     tainted           INTEGER NOT NULL,
     succeeded_late    INTEGER NOT NULL,
     deadline_clock    INTEGER,
-    wake_clock        INTEGER,
+    wake_clock        INTEGER,          -- but for a sleep, on the wall clock
     started_at        INTEGER NOT NULL, -- 0 for not yet, as is ended_at
     ended_at          INTEGER NOT NULL,
+    child             INTEGER,          -- runs.id
     failure_reason    TEXT,
     message           TEXT,
     log               TEXT,
     result            TEXT
 ) STRICT;
 
--- What the tasks' last states do not tell.
+CREATE TABLE signals (
+    run   INTEGER NOT NULL,
+    name  TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (run, name)
+) STRICT;
+
+-- What the rows of a run and its tasks do not tell: all but first sends and successes.
 CREATE TABLE history (
     id      INTEGER PRIMARY KEY,
     run     INTEGER NOT NULL,
+    task    INTEGER, -- NULL for the run as a whole
     at      INTEGER NOT NULL,
     event   TEXT NOT NULL,
-    step    TEXT,
-    item    INTEGER,
-    undo    INTEGER NOT NULL,
     message TEXT
 ) STRICT;
 CREATE INDEX history_by_run ON history (run);

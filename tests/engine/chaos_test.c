@@ -72,8 +72,7 @@ static void deliver(void *context, natsMsg *message)
         struct sc_span body = sc_message_body(message);
         struct sc_error error;
         promise(trial, sc_payload_validate(&body, &error));
-        const struct run *run = runner_open_run(trial->runner, trial->run_id);
-        check_order(trial, run ? run : trial->runner->guest, delivery.id);
+        check_order(trial, runner_held_run(trial->runner, trial->run_id), delivery.id);
         g_array_append_val(trial->deliveries, delivery);
     }
     natsMsg_Destroy(message);
@@ -123,12 +122,12 @@ static void start_run(struct trial *trial)
     struct run_origin origin = {
         .definition = catalog_find(trial->runner->catalog, trial->db, "t", 0, &error),
         .instance_id = nonce,
-        .nonce = nonce,
         .request = SC_LITERAL("[1,2,3,4,5]"),
     };
     trial->run_id =
         MAX(1, db_scalar(trial->db, "SELECT max(id + id_count) FROM runs", DB_NO_VALUES));
-    runner_start(trial->runner, run_new(&origin, &error), SC_NO_SPAN);
+    promise(trial, runner_start(trial->runner, origin, SC_NO_SPAN, &error));
+    runner_settle(trial->runner);
 }
 
 static void answer(struct trial *trial, unsigned index, enum answer_kind kind)
@@ -151,8 +150,8 @@ static void answer(struct trial *trial, unsigned index, enum answer_kind kind)
 
 static void pass_time(struct trial *trial)
 {
-    int64_t due_ns = dispatcher_next_due(trial->runner->dispatcher);
-    promise(trial, due_ns != NEVER || !runner_open_run(trial->runner, trial->run_id));
+    int64_t due_ns = dispatcher_next_due(trial->runner->dispatcher).clock_ns;
+    promise(trial, due_ns != NEVER || !runner_held_run(trial->runner, trial->run_id));
     if (due_ns != NEVER)
         trial->now.clock_ns = MAX(trial->now.clock_ns, due_ns);
     trial->runner->decision.now = trial->now;
@@ -175,7 +174,8 @@ static void wild_event(struct trial *trial)
     } else {
         struct run *run = runner_any_run(trial->runner, trial->run_id);
         bool undoes_again = run->status == SC_RUN_COMPENSATION_FAILED;
-        if (roll < 95 ? run_cancel(run, decision, &conflict) : run_retry(run, decision, &conflict))
+        if (roll < 95 ? run_cancel(run, "why", decision, &conflict)
+                      : run_retry(run, decision, &conflict))
             trial->was_retried |= undoes_again;
     }
 }
@@ -212,7 +212,7 @@ static enum sc_run_status try_seed(struct db *db, int seed)
         wild_event(&trial);
         runner_settle(trial.runner);
     }
-    for (int i = 0; i < CALM_EVENTS_MAX && runner_open_run(trial.runner, trial.run_id); i++) {
+    for (int i = 0; i < CALM_EVENTS_MAX && runner_held_run(trial.runner, trial.run_id); i++) {
         if (deliveries->len > 0)
             answer(&trial, 0, ANSWER_COMPLETED);
         else

@@ -13,11 +13,14 @@ static void send_first(const char *step)
     struct sc_error error;
     definition = definition_parse(sc_span_of(json("{'type':'t','steps':[%s]}", step)), &error);
     ck_assert_msg(definition, "%s", error.message);
-    run = run_new(&(struct run_origin){definition, "r", "nonce", SC_LITERAL("1"), NULL, NULL, 1},
-                  &error);
+    static const struct pace unpaused;
+    struct run_origin origin = {
+        .definition = definition, .instance_id = "r", .nonce = "nonce", .request = SC_LITERAL("1")};
+    run = run_new(&origin, &error);
+    run->pace = &unpaused;
     decision_init(&decision);
     decision.now.wall_ns = 1;
-    run_go_forward(run, &decision);
+    run_admit(run, &decision);
     task = run->steps[0];
     task_on_sent(task, &decision);
 }

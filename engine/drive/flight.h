@@ -1,0 +1,46 @@
+/* flight.h: what the dispatcher's two halves share: dispatcher.c follows tasks and keeps their
+ * timers, and window.c sends their commands. */
+#pragma once
+
+#include "engine/drive/dispatcher.h"
+#include "engine/runtime/timers.h"
+#include "proto/buffer.h"
+
+struct dispatcher {
+    struct dispatcher_settings settings;
+    struct decision *decision;
+    bool held;
+
+    GHashTable *types;    /* struct type_clock, by name */
+    struct timers timers; /* on the engine's clock: each type's earliest, and the rates' */
+    struct timers sleeps; /* on the wall clock */
+
+    GHashTable *windows; /* by subject */
+    GQueue windows_to_fill, slow_sends;
+    uint64_t tickets;
+    struct sc_buffer body;
+};
+
+/* The dispatcher's side of an open task. */
+struct flight {
+    struct dispatcher *dispatcher;
+    struct task *task;
+    struct type_clock *type;
+    GList in_type;
+    struct timer timer, sleep;
+
+    struct window *window;  /* NULL if it sends nothing */
+    GSequenceIter *in_line; /* while it waits to be sent */
+    uint64_t ticket;
+    size_t bytes; /* of its command, once that has been built */
+    bool has_place, counted_no_worker;
+};
+
+struct window *window_of(struct dispatcher *dispatcher, const char *subject);
+void window_free(void *window);
+
+/* Brings the flight's place, and its standing in line, into step with its task. */
+void window_follow(struct flight *flight);
+
+/* Sends one command at most, since doing so can move any other task. */
+bool windows_send_one(struct dispatcher *dispatcher);

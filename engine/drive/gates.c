@@ -1,0 +1,99 @@
+#include "engine/drive/gates.h"
+
+/* It exists while it has holders, or may have a run to let through. */
+struct gate {
+    const char *type;
+    char *key;
+    int64_t holders;
+    GList to_check;
+};
+
+struct gates {
+    GHashTable *all; /* a set */
+    GQueue to_check;
+};
+
+static unsigned hash_gate(const void *gate)
+{
+    return g_str_hash(((const struct gate *)gate)->type) * 31 +
+           g_str_hash(((const struct gate *)gate)->key);
+}
+
+static gboolean gates_equal(const void *left, const void *right)
+{
+    const struct gate *a = left, *b = right;
+    return g_str_equal(a->type, b->type) && g_str_equal(a->key, b->key);
+}
+
+static void gate_free(void *gate)
+{
+    g_free(((struct gate *)gate)->key);
+    g_free(gate);
+}
+
+struct gates *gates_new(void)
+{
+    struct gates *gates = g_new0(struct gates, 1);
+    gates->all = g_hash_table_new_full(hash_gate, gates_equal, gate_free, NULL);
+    return gates;
+}
+
+void gates_free(struct gates *gates)
+{
+    g_hash_table_destroy(gates->all);
+    g_free(gates);
+}
+
+static struct gate *gate_of(const struct gates *gates, const struct run *run)
+{
+    struct gate wanted = {.type = run->definition->type, .key = run->concurrency_key};
+    return g_hash_table_lookup(gates->all, &wanted);
+}
+
+void gates_count(struct gates *gates, const struct run *run, int change)
+{
+    if (!run->concurrency_key)
+        return;
+    struct gate *gate = gate_of(gates, run);
+    if (!gate) {
+        gate = g_new(struct gate, 1);
+        *gate = (struct gate){.type = run->definition->type, .key = g_strdup(run->concurrency_key)};
+        g_hash_table_add(gates->all, gate);
+    }
+    gate->holders += change;
+    if (!gate->to_check.data) {
+        gate->to_check.data = gate;
+        g_queue_push_tail_link(&gates->to_check, &gate->to_check);
+    }
+}
+
+int64_t gates_holders(const struct gates *gates, const struct run *run)
+{
+    const struct gate *gate = gate_of(gates, run);
+    return gate ? gate->holders : 0;
+}
+
+/* The limit is that of the version which the first run in the queue started with. */
+static int64_t first_that_fits(const struct gate *gate, struct db *db, struct catalog *catalog)
+{
+    int64_t id, definition_id;
+    if (!store_first_queued(db, gate->type, gate->key, &id, &definition_id))
+        return 0;
+    const struct definition *definition = catalog_by_id(catalog, db, definition_id);
+    return definition && gate->holders < definition->concurrency_limit ? id : 0;
+}
+
+int64_t gates_next(struct gates *gates, struct db *db, struct catalog *catalog)
+{
+    for (GList *link; (link = gates->to_check.head);) {
+        struct gate *gate = link->data;
+        int64_t id = first_that_fits(gate, db, catalog);
+        if (id != 0)
+            return id;
+        g_queue_unlink(&gates->to_check, link);
+        link->data = NULL;
+        if (gate->holders == 0)
+            g_hash_table_remove(gates->all, gate);
+    }
+    return 0;
+}

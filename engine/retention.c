@@ -1,0 +1,20 @@
+#include "engine/retention.h"
+
+#include "engine/store/save.h"
+#include "proto/times.h"
+
+/* A millisecond or two of work. */
+enum { SLICE_ROWS = 500 };
+
+void retention_take_slice(struct retention *retention, struct runner *runner)
+{
+    /* Beside its slice it matches what the turn added, so that it keeps up under any load. */
+    int64_t added = runner->rows_of_ended - retention->rows_matched;
+    retention->rows_matched = runner->rows_of_ended;
+    int64_t now_ns = runner->decision.now.clock_ns;
+    if (!retention->has_more && now_ns < retention->next_look_ns)
+        return;
+    int64_t before_ns = MIN(now_ns - retention->age_ns, retention->copies_judged_until_ns);
+    retention->has_more = store_purge(runner->db, before_ns, SLICE_ROWS + added);
+    retention->next_look_ns = now_ns + SC_SECOND / 4;
+}
