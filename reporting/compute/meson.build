@@ -1,4 +1,4 @@
-compute_uses = [runtime, sources]
+compute_uses = [runtime, sources, sql]
 compute_library = static_library('compute',
   'child.c',
   'command.c',
@@ -8,7 +8,6 @@ compute_library = static_library('compute',
   'sql_app.c',
   'sql_input.c',
   'sql_query.c',
-  'sql_sums.c',
   dependencies: compute_uses,
   kwargs: from_root,
 )

@@ -11,11 +11,9 @@
 #include "reporting/compute/output.h"
 #include "reporting/compute/sql_input.h"
 #include "reporting/compute/sql_query.h"
-#include "reporting/compute/sql_sums.h"
 
 const struct sql_limits sql_app_limits = {
-    .time_ns = 10 * SC_MINUTE,
-    .memory_bytes = INT64_C(1) << 30,
+    .sandbox = {10 * SC_MINUTE, INT64_C(1) << 30},
     .output_bytes = INT64_C(1) << 30,
 };
 
@@ -31,9 +29,9 @@ bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
     if (g_mkdir_with_parents(OUTPUT_TOP, 0700) != 0)
         return fail_errno(error, "make", OUTPUT_TOP);
 
-    sqlite3_hard_heap_limit64(limits->memory_bytes);
+    sqlite3_hard_heap_limit64(limits->sandbox.memory_bytes);
     g_autoptr(sqlite3) db = tables_create(OUTPUT_RESULTS, error);
-    return db && sql_sums_install(db, error) && sql_input_attach(db, &command, error) &&
+    return db && sql_input_attach(db, &command, error) &&
            sql_queries_run(db, &command, limits, error);
 }
 

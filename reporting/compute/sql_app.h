@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "proto/error.h"
+#include "reporting/sql/sandbox.h"
 
 #define SQL_APP_ARGUMENT "--sql-app"
 
@@ -13,7 +13,8 @@
 
 /* For all of a command's queries together. */
 struct sql_limits {
-    int64_t time_ns, memory_bytes, output_bytes;
+    struct sandbox_limits sandbox;
+    int64_t output_bytes;
 };
 extern const struct sql_limits sql_app_limits;
 

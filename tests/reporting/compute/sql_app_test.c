@@ -105,9 +105,9 @@ static const struct {
     struct sql_limits limits;
     const char *sql, *message;
 } runaways[] = {
-    {{50 * SC_MILLISECOND, 1 << 30, 1 << 30}, "select count(*) from n", "limit of 50ms"},
-    {{SC_HOUR, 8 << 20, 1 << 30}, "select hex(zeroblob(6000000)) from n", "8 MiB of memory"},
-    {{SC_HOUR, 1 << 30, 1 << 20}, "select printf(`%900d`, i) from n", "limit of 1 MiB"},
+    {{{50 * SC_MILLISECOND, 1 << 30}, 1 << 30}, "select count(*) from n", "limit of 50ms"},
+    {{{SC_HOUR, 8 << 20}, 1 << 30}, "select hex(zeroblob(6000000)) from n", "8 MiB of memory"},
+    {{{SC_HOUR, 1 << 30}, 1 << 20}, "select printf(`%900d`, i) from n", "limit of 1 MiB"},
 };
 
 TEST_ROUNDS(a_runaway_query_stops_at_a_limit, G_N_ELEMENTS(runaways))

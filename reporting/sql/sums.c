@@ -1,4 +1,4 @@
-#include "reporting/compute/sql_sums.h"
+#include "reporting/sql/aggregates.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -90,7 +90,7 @@ static void give_average(sqlite3_context *context)
         sqlite3_result_double(context, (sum->rounded + sum->lost) / (double)sum->count);
 }
 
-bool sql_sums_install(sqlite3 *db, struct sc_error *error)
+bool sums_install(sqlite3 *db, struct sc_error *error)
 {
     static const struct {
         const char *name;

@@ -1,0 +1,10 @@
+sql_uses = [artifacts, libm]
+sql_library = static_library('sql',
+  'parameters.c',
+  'sandbox.c',
+  'sums.c',
+  dependencies: sql_uses,
+  kwargs: from_root,
+)
+sql = declare_dependency(link_with: sql_library, dependencies: sql_uses)
+layers += {'library': sql_library, 'uses': sql_uses}
