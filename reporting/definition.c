@@ -48,6 +48,7 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
     *definition = (struct report_definition){0};
     definition->name = sc_read_text(reader, "name", SC_REQUIRED, sc_name_fault);
     read_run(reader, definition);
+    definition->parameters = parameters_read(reader);
     definition->trades =
         source_read(reader, "trades", definition->prepared_input ? SC_OPTIONAL : SC_REQUIRED);
     definition->market_data = source_read(reader, "market_data", SC_OPTIONAL);

@@ -5,9 +5,11 @@
 #include "proto/times.h"
 #include "reporting/compute/command.h"
 #include "reporting/sources/inputs.h"
+#include "reporting/sql/parameters.h"
 
 struct report_definition {
     const char *name;
+    struct parameters parameters;
     const struct source *trades;         /* NULL only with a prepared input */
     const struct source *market_data;    /* may be NULL */
     const struct source *const *sources; /* all of them: those two first, then `sources` */

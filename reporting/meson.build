@@ -1,4 +1,5 @@
 subdir('artifacts')
+subdir('sql')
 subdir('sources')
 subdir('compute')
 
