@@ -1,5 +1,10 @@
 common_uses = [proto, glib]
 common = declare_dependency(
-  link_with: static_library('common', 'places.c', dependencies: common_uses, kwargs: from_root),
+  link_with: static_library('common',
+    'guess.c',
+    'places.c',
+    dependencies: common_uses,
+    kwargs: from_root,
+  ),
   dependencies: common_uses,
 )

@@ -2,7 +2,7 @@
 
 #include <getopt.h>
 
-#include "tools/ctl/guess.h"
+#include "tools/common/guess.h"
 #include "tools/ctl/verbs.h"
 
 /* What getopt_long() returns for an operand, and what it is told to return for the first flag. */

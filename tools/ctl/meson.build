@@ -3,7 +3,6 @@ ctl_sources = files(
   'cells.c',
   'command_line.c',
   'ctl.c',
-  'guess.c',
   'help.c',
   'input.c',
   'interrupt.c',

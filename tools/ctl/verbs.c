@@ -1,6 +1,6 @@
 #include "tools/ctl/verbs.h"
 
-#include "tools/ctl/guess.h"
+#include "tools/common/guess.h"
 
 const struct topic topics[] = {
     {"Workflows", definition_verbs},

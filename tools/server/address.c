@@ -18,10 +18,17 @@ char *address_url(const struct address *address)
     return g_strdup_printf("nats://" USER ":%s@" HOST ":%u", address->secret, address->port);
 }
 
+/* Apart from the URL that engine-ctl reads, which goes when the folder uses another broker. */
+static char *memory_path(const char *data_dir)
+{
+    return g_build_filename(data_dir, "nats", "address", NULL);
+}
+
 bool address_recall(struct address *address, const char *data_dir)
 {
-    g_autofree char *url = private_url(data_dir);
-    return url &&
+    g_autofree char *path = memory_path(data_dir);
+    g_autofree char *url = NULL;
+    return g_file_get_contents(path, &url, NULL, NULL) &&
            sscanf(url, "nats://" USER ":%64[0-9a-f]@" HOST ":%5u", address->secret,
                   &address->port) == 2 &&
            strlen(address->secret) == sizeof address->secret - 1 && address->port > 0 &&
@@ -84,5 +91,7 @@ bool address_save(const struct address *address, const char *data_dir, const cha
     g_autofree char *url_path = private_url_path(data_dir);
     g_autofree char *url = address_url(address);
     g_autofree char *line = g_strconcat(url, "\n", NULL);
-    return write_private(config_path, config, error) && write_private(url_path, line, error);
+    g_autofree char *memory = memory_path(data_dir);
+    return write_private(config_path, config, error) && write_private(memory, line, error) &&
+           write_private(url_path, line, error);
 }

@@ -10,6 +10,7 @@
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
 #include "proto/times.h"
+#include "tools/common/places.h"
 #include "tools/server/address.h"
 
 enum {
@@ -206,6 +207,17 @@ struct broker *broker_open(struct host *host, struct sc_error *error)
     sc_error_prefix(error, "cannot start the private broker");
     broker_close(broker);
     return NULL;
+}
+
+void broker_withdraw(const char *data_dir)
+{
+    g_autofree char *folder = g_build_filename(data_dir, "nats", NULL);
+    g_autofree char *url_path = private_url_path(data_dir);
+    int lock_fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock_fd < 0 || flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
+        unlink(url_path);
+    if (lock_fd >= 0)
+        close(lock_fd);
 }
 
 const char *broker_url(const struct broker *broker)

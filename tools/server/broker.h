@@ -12,6 +12,10 @@ struct broker;
  * the close, a broker that dies is started again. Borrows the host. */
 struct broker *broker_open(struct host *host, struct sc_error *error);
 
+/* For a server on another broker: takes away the URL that would lead engine-ctl to the private one,
+ * unless that is running. */
+void broker_withdraw(const char *data_dir);
+
 /* With the secret. The broker owns it. */
 const char *broker_url(const struct broker *broker);
 

@@ -45,7 +45,9 @@ static bool start(const struct options *options, struct roles *roles, struct bro
     host.data_dir = options->data_dir;
     if (!roles_open(roles, &host, options, error))
         return false;
-    if (!options->nats_url) {
+    if (options->nats_url) {
+        broker_withdraw(options->data_dir);
+    } else {
         *broker = broker_open(&host, error);
         if (!*broker)
             return false;

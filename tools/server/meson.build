@@ -1,2 +1,10 @@
-server_sources = files('address.c', 'broker.c', 'main.c', 'options.c', 'roles.c')
+server_sources = files(
+  'address.c',
+  'broker.c',
+  'main.c',
+  'options.c',
+  'roles.c',
+  'settings.c',
+  'settings_file.c',
+)
 server_uses = [common, compute, engine, reporting, scheduler]

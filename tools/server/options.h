@@ -1,5 +1,7 @@
-/* options.h: engine-server's command line. */
+/* options.h: engine-server's settings, from its command line and its configuration file. */
 #pragma once
+
+#include <glib.h>
 
 #include "engine/engine.h"
 #include "reporting/compute/compute.h"
@@ -8,13 +10,15 @@
 enum role_id { ROLE_ENGINE, ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE, ROLE_COUNT };
 
 struct options {
-    char *data_dir, *sources_dir; /* absolute */
-    char *nats_url;               /* NULL for a private broker */
+    const char *data_dir;  /* absolute */
+    const char *nats_url;  /* NULL for a private broker */
+    const char *role_list; /* as it was written; NULL for all */
     bool runs[ROLE_COUNT];
-    char *role_names; /* of those that run, for the log */
+    const char *role_names; /* of those that run, for the log */
     struct engine_settings engine;
     struct reporting_settings reporting;
     struct compute_settings compute;
+    GPtrArray *kept; /* owns the text */
 };
 
 enum options_result { OPTIONS_RUN, OPTIONS_ANSWERED, OPTIONS_WRONG };

@@ -6,7 +6,7 @@
 
 #include "proto/client/stepchain.h"
 #include "proto/schedules.h"
-#include "tests/support/process.h"
+#include "tests/support/world.h"
 #include "tools/common/places.h"
 
 struct server {
@@ -149,7 +149,7 @@ TEST(it_moves_with_a_new_secret_when_its_port_is_taken)
     ck_assert_int_eq(bind(squatter, (struct sockaddr *)&at, sizeof at), 0);
     ck_assert_int_eq(getsockname(squatter, (struct sockaddr *)&at, &(socklen_t){sizeof at}), 0);
     const char *data = scratch_folder(), *secret = keep(g_strnfill(64, 'a'));
-    write_file(keep(private_url_path(data)),
+    write_file(textf("%s/nats/address", data),
                textf("nats://stepchain:%s@127.0.0.1:%d\n", secret, ntohs(at.sin_port)));
 
     struct server server = start(data, "scheduler");
@@ -196,4 +196,16 @@ TEST(a_signal_stops_the_server_while_its_broker_starts)
     WAIT_UNTIL(*read_file(pid_path));
     stop(server);
     ck_assert(!is_running((GPid)g_ascii_strtoll(read_file(pid_path), NULL, 10)));
+}
+
+TEST(its_url_goes_when_the_folder_uses_another_broker_and_comes_back_the_same)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    stop(start(world->data, "scheduler"));
+    const char *url = url_of(world->data);
+    world_start_server(world, NULL);
+    ck_assert_ptr_null(private_url(world->data));
+    world_stop_server(world);
+    stop(start(world->data, "scheduler"));
+    ck_assert_str_eq(url_of(world->data), url);
 }

@@ -1,1 +1,1 @@
-suites = [{'name': 'broker', 'uses': [common]}, {'name': 'server'}]
+suites = [{'name': 'broker', 'uses': [common]}, {'name': 'server'}, {'name': 'settings'}]

@@ -22,6 +22,7 @@ TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
     const char *data = textf("%s/data", scratch_folder());
     const char *const cases[][3] = {
         {"--colour", "red", "--colour"},
+        {"--windw", "1", "unknown option --windw; did you mean --window?"},
         {"start", "now", "unexpected argument \"start\""},
         {"--role", "engine,reports", "scheduler or compute, not \"reports\""},
         {"--role", "", "--role is empty"},
@@ -29,7 +30,7 @@ TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
         {"--window", "0", "--window must be from 1"},
         {"--window-mib", "lots", "--window-mib"},
         {"--slots", "-1", "--slots must be from 0"},
-        {"--sources", data, "--sources: there is no folder"},
+        {"--sources", data, "--sources must name a folder"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct finished run = process_run(server(ARGS("--data", data, cases[i][0], cases[i][1])));

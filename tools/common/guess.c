@@ -1,4 +1,4 @@
-#include "tools/ctl/guess.h"
+#include "tools/common/guess.h"
 
 #include <glib.h>
 #include <stdbool.h>
