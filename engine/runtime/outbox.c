@@ -149,24 +149,33 @@ static bool says_it_failed(struct sc_span body)
            sc_span_equal(sc_json_member(body, "success"), SC_LITERAL("false"));
 }
 
-/* A responder need not speak our envelope, or know our codes: it may refuse as any NATS service
- * does. Only one that says that it is unavailable is asked again. */
+/* As a NATS service refuses, or a worker that takes the request for a step's command. */
+static bool headers_refuse(natsMsg *reply, struct sc_error *refusal)
+{
+    SC_ARENA(arena);
+    const char *complaint = sc_foreign_header(reply, SC_HEADER_SERVICE_ERROR, &arena);
+    const char *status = sc_foreign_header(reply, SC_HEADER_SERVICE_ERROR_CODE, &arena);
+    const char *message = sc_foreign_header(reply, SC_HEADER_MESSAGE, &arena);
+    int outcome = sc_word_value(&sc_outcomes, sc_foreign_header(reply, SC_HEADER_OUTCOME, &arena));
+    if (!complaint && outcome != SC_OUTCOME_FAILED && outcome != SC_OUTCOME_BUSY)
+        return false;
+    bool unavailable = complaint ? g_strcmp0(status, "503") == 0 : outcome == SC_OUTCOME_BUSY;
+    if (!message || !*message)
+        message = complaint && *complaint ? complaint : "no reason was given";
+    sc_error_set(refusal, unavailable ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID, "%s", message);
+    return true;
+}
+
+/* A responder need not speak our envelope, or know our codes. Only one that says that it is
+ * unavailable is asked again. */
 static bool is_refusal(natsMsg *reply, struct sc_span *answer, struct sc_error *refusal)
 {
-    if (sc_answer_check(answer, refusal))
-        return false;
-    if (says_it_failed(*answer)) {
-        if (refusal->code == SC_CODE_UNAVAILABLE &&
-            !sc_span_equal(sc_json_member(*answer, "code"), SC_LITERAL("\"unavailable\"")))
-            sc_error_set(refusal, SC_CODE_INVALID, "%.*s", SC_SPAN_ARGS(*answer));
-        return true;
-    }
-    const char *complaint = sc_message_header(reply, SC_HEADER_SERVICE_ERROR);
-    bool unavailable =
-        g_strcmp0(sc_message_header(reply, SC_HEADER_SERVICE_ERROR_CODE), "503") == 0;
-    if (complaint)
-        sc_error_set(refusal, unavailable ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID, "%s", complaint);
-    return complaint != NULL;
+    if (sc_answer_check(answer, refusal) || !says_it_failed(*answer))
+        return headers_refuse(reply, refusal);
+    if (refusal->code == SC_CODE_UNAVAILABLE &&
+        !sc_span_equal(sc_json_member(*answer, "code"), SC_LITERAL("\"unavailable\"")))
+        sc_error_set(refusal, SC_CODE_INVALID, "%.*s", SC_SPAN_ARGS(*answer));
+    return true;
 }
 
 static char *key_of(const struct outbox *outbox, natsMsg *reply)
@@ -180,7 +189,7 @@ static char *key_of(const struct outbox *outbox, natsMsg *reply)
 static void hear_reply(void *context, natsMsg *reply)
 {
     struct outbox *outbox = context;
-    if (natsMsg_IsNoResponders(reply))
+    if (sc_is_no_responders(reply))
         return;
     struct sc_span answer = sc_message_body(reply);
     struct sc_error refusal;

@@ -1,7 +1,7 @@
 /* outbox.h: requests that commit with the turn that makes them, and are repeated until answered.
  *
- * Silence, no responder and an `unavailable` refusal are no answers. The pause between repeats
- * doubles from 250 ms to 4 s. Whoever receives the requests must be idempotent. */
+ * Silence, no responder, an `unavailable` refusal and a worker's `busy` are no answers. The pause
+ * between repeats doubles from 250 ms to 4 s. Whoever receives the requests must be idempotent. */
 #pragma once
 
 #include "engine/runtime/service.h"

@@ -104,6 +104,28 @@ TEST_ROUNDS(any_reply_is_an_answer_unless_it_says_unavailable, G_N_ELEMENTS(repl
     ck_assert_str_eq(rig_notes(rig), json("%s", replies[_i].note));
 }
 
+static const struct {
+    const char *headers[5], *note;
+} verdicts[] = {
+    {{SC_HEADER_OUTCOME, "failed", SC_HEADER_MESSAGE, "no ledger"}, "no ledger"},
+    {{"x-workflow-outcome", "failed"}, "no reason was given"},
+    {{SC_HEADER_SERVICE_ERROR, ""}, "no reason was given"},
+    {{SC_HEADER_OUTCOME, "busy"}, "a: later"},
+    {{SC_HEADER_OUTCOME, "completed_with_warnings"}, "a: first"},
+};
+
+TEST_ROUNDS(a_workers_failure_is_a_refusal_and_its_busy_no_answer, G_N_ELEMENTS(verdicts))
+{
+    g_autoptr(rig_t) rig = rig_open();
+    struct responder *responder = responder_open(rig->world, "to.a");
+    put(rig, "to.a", "a", NULL);
+    const struct call *call = next_call(responder);
+    call_reply(call, "first", verdicts[_i].headers);
+    call_complete(call, "later");
+    WAIT_UNTIL(*rig_notes(rig));
+    assert_contains(rig_notes(rig), verdicts[_i].note);
+}
+
 TEST(requests_and_their_order_outlive_the_service)
 {
     g_autoptr(rig_t) rig = rig_open();
