@@ -21,21 +21,34 @@
  * instances stay, and open ones run on. */
 #define SC_REPORT_SUBJECT_DEFINITIONS_REMOVE SC_REPORTING_PREFIX "definitions.remove"
 
-/* {definition, idempotency_key?, as_of?} → {report_instance_id, state, duplicate}.
+/* {definition, idempotency_key?, as_of?, parameters?} → {report_instance_id, state, duplicate}.
  *
  * Only a trigger with a key is safe to send again. A key that was used for another definition or
  * as_of is a `conflict`. A trigger that the concurrency policy turns away still succeeds, with an
  * instance that is `skipped` or `failed` at once, and so has no notice to wait for. */
 #define SC_REPORT_SUBJECT_TRIGGER SC_REPORTING_PREFIX "ops.trigger_report_instance"
 
+/* {report_instance_id, idempotency_key?, same_inputs?, same_version?} → the same. */
+#define SC_REPORT_SUBJECT_RERUN SC_REPORTING_PREFIX "ops.rerun_report_instance"
+
+/* {report_instance_id} → {report_instance_id, state}. One that has ended in any other way than
+ * `cancelled` is a `conflict`. */
+#define SC_REPORT_SUBJECT_CANCEL SC_REPORTING_PREFIX "ops.cancel_report_instance"
+
 /* {report_instance_id} → {instance: {
  *     report_instance_id, definition, version, as_of, state,
+ *     parameters,    an object with every declared one
+ *     overridden,    the names of those that depart from their defaults
+ *     current,       whether its numbers count, for its date and those overrides
+ *     rerun_of, superseded_by,   instances' ids, or null
  *     trigger_run,   the trigger's key, or null
  *     instance_id,   of its workflow run; null unless a start has been made for it
  *     substituted,   an array of "pre_processing" and "post_processing"
  *     failure,       null, or {step, reason, message}, also when it was skipped or cancelled;
  *                    `step` is null where no step is at fault
  *     created_at, started_at, ended_at,
+ *     steps,         [{name, ended_at, reused}], of those that reporting has finished
+ *     inputs,        [{source, file, sha256, bytes, …}], as those steps recorded them
  *     warnings,      [{step, message}]
  *     bundle,        null, or {bundle_id, trades, market_data}; the last two are artifacts' keys
  *     artifacts,     [{step, name, key}]

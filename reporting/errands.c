@@ -13,7 +13,7 @@ static const char *const as_owner[] = {SC_HEADER_OWNER, SC_REPORT_OWNER, NULL};
 /* An errand's key in the outbox is its prefix and what it is about. */
 static const struct {
     const char *prefix;
-    errand_listener *listener;
+    errand_listener *listener; /* NULL where any answer will do */
     const char *after;
     const char *const *headers;
 } kinds[] = {
@@ -22,6 +22,9 @@ static const struct {
     [ERRAND_START_AGAIN] = {"start-again/", runs_hear_last_start, DEFINE SC_REPORT_WORKFLOW_TYPE,
                             as_owner},
     [ERRAND_CHECK_RUN] = {"check/", runs_hear_check, NULL, NULL},
+    [ERRAND_CANCEL_RUN] = {"cancel/", NULL, NULL, NULL},
+    [ERRAND_PULSE_CALLER] = {"pulse/", callers_hear_pulse, NULL, NULL},
+    [ERRAND_CHECK_CALLER] = {"check-caller/", callers_hear_run, NULL, NULL},
     [ERRAND_TELL_CALLER] = {"tell/", callers_hear_answer, NULL, NULL},
     [ERRAND_KEEP_JOB] = {"job/", jobs_hear_answer, NULL, NULL},
 };
@@ -38,11 +41,17 @@ void errand_put(struct reporting *reporting, enum errand errand, const char *abo
                                                           .body = sc_span_of(text)});
 }
 
+void errand_withdraw(struct reporting *reporting, enum errand errand, const char *about)
+{
+    g_autofree char *key = g_strconcat(kinds[errand].prefix, about, NULL);
+    outbox_withdraw(reporting->outbox, key);
+}
+
 void errand_answered(void *context, const char *key, struct sc_span answer,
                      const struct sc_error *refusal)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        if (g_str_has_prefix(key, kinds[i].prefix))
+        if (kinds[i].listener && g_str_has_prefix(key, kinds[i].prefix))
             kinds[i].listener(context, key + strlen(kinds[i].prefix), answer, refusal);
     }
 }

@@ -9,7 +9,10 @@ enum errand {
     ERRAND_START,
     ERRAND_START_AGAIN,
     ERRAND_CHECK_RUN,
+    ERRAND_CANCEL_RUN,
     ERRAND_TELL_CALLER,
+    ERRAND_PULSE_CALLER,
+    ERRAND_CHECK_CALLER,
     ERRAND_KEEP_JOB,
 };
 
@@ -17,6 +20,9 @@ enum errand {
  * same kind about the same thing is replaced. Takes `body`. */
 void errand_put(struct reporting *reporting, enum errand errand, const char *about,
                 const char *subject, cJSON *body);
+
+/* Stops repeating an errand, if there is one. It may have been heard already. */
+void errand_withdraw(struct reporting *reporting, enum errand errand, const char *about);
 
 /* Hears the answer to one kind of errand; the last two arguments are as for outbox_answered. */
 typedef void errand_listener(struct reporting *reporting, const char *about, struct sc_span answer,

@@ -5,7 +5,7 @@
 /* Nothing leads out of an end. */
 static const unsigned transitions[] = {
     [SC_REPORT_PENDING] = TO(QUEUED) | TO(RUNNING) | TO(FAILED) | TO(SKIPPED) | TO(CANCELLED),
-    [SC_REPORT_QUEUED] = TO(PENDING),
+    [SC_REPORT_QUEUED] = TO(PENDING) | TO(CANCELLED),
     [SC_REPORT_RUNNING] = TO(COMPLETED) | TO(COMPLETED_WITH_WARNINGS) | TO(FAILED) | TO(CANCELLED),
 };
 
@@ -24,14 +24,17 @@ static struct db_value state_value(enum sc_report_state state)
     return DB_TEXT(sc_word(&sc_report_states, (int)state));
 }
 
-struct instance instance_create(struct db *db, const struct report_definition *definition,
-                                int64_t version, const char *as_of, const char *key)
+struct instance instance_create(struct db *db, const struct origin *origin)
 {
+    const struct report_definition *definition = &origin->definition;
     g_autofree char *id = g_uuid_string_random();
     db_run(db,
-           "INSERT INTO instances (id, definition, version, as_of, trigger_run, prepared_input,"
-           " ignores_results, state, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-           DB_TEXT(id), DB_TEXT(definition->name), DB_INT(version), DB_TEXT(as_of), DB_TEXT(key),
+           "INSERT INTO instances (id, definition, version, as_of, parameters, overrides,"
+           " trigger_run, rerun_of, prepared_input, ignores_results, state, created_at)"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           DB_TEXT(id), DB_TEXT(definition->name), DB_INT(origin->version), DB_TEXT(origin->as_of),
+           DB_TEXT(origin->parameters.all), DB_TEXT(origin->parameters.overrides),
+           DB_TEXT(origin->key), DB_TEXT(origin->rerun_of),
            DB_INT(definition->prepared_input != NULL), DB_INT(definition->ignores_results),
            state_value(SC_REPORT_PENDING), DB_INT(sc_wall_clock_ns()));
     struct instance instance = {0};
@@ -56,7 +59,7 @@ bool instance_move(struct db *db, struct instance *instance, enum sc_report_stat
 
 #define SELECT_INSTANCE                                                                            \
     "SELECT serial, id, definition, version, as_of, state, prepared_input, ignores_results,"       \
-    " parameters FROM instances"
+    " parameters, overrides FROM instances"
 #define OPEN_OF_DEFINITION " INDEXED BY open_instances WHERE ended_at IS NULL AND definition = ?"
 
 static bool take_first(db_rows query, struct instance *instance)
@@ -73,6 +76,7 @@ static bool take_first(db_rows query, struct instance *instance)
         .serial = db_int(&row, 0),
         .version = db_int(&row, 3),
         .state = (enum sc_report_state)state,
+        .has_overrides = !g_str_equal(db_text(&row, 9), NO_OVERRIDES),
         .has_prepared_input = db_int(&row, 6),
         .ignores_results = db_int(&row, 7),
     };
@@ -99,8 +103,9 @@ bool instance_get(struct db *db, const char *id, struct instance *instance, stru
 
 bool instance_find_by_key(struct db *db, const char *key, struct instance *instance)
 {
-    return take_first(db_query(db, SELECT_INSTANCE " WHERE trigger_run = ?", DB_TEXT(key)),
-                      instance);
+    return take_first(
+        db_query(db, SELECT_INSTANCE " WHERE trigger_run = ? ORDER BY serial DESC", DB_TEXT(key)),
+        instance);
 }
 
 bool instance_find_first_queued(struct db *db, const char *definition, struct instance *instance)
@@ -115,10 +120,10 @@ bool instance_find_current(struct db *db, const char *definition, const char *as
                            struct instance *instance)
 {
     return take_first(db_query(db,
-                               SELECT_INSTANCE " WHERE definition = ? AND as_of = ? AND state IN"
-                                               " ('completed', 'completed_with_warnings')"
-                                               " ORDER BY serial DESC",
-                               DB_TEXT(definition), DB_TEXT(as_of)),
+                               SELECT_INSTANCE
+                               " WHERE serial = (SELECT serial FROM current_instances"
+                               " WHERE definition = ? AND overrides = ? AND as_of = ?)",
+                               DB_TEXT(definition), DB_TEXT(NO_OVERRIDES), DB_TEXT(as_of)),
                       instance);
 }
 

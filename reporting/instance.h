@@ -5,6 +5,7 @@
 #include "engine/runtime/db.h"
 #include "proto/bounds.h"
 #include "reporting/definition.h"
+#include "reporting/overrides.h"
 
 enum { INSTANCE_PARAMETERS_BYTES_MAX = 8 * 1024 };
 
@@ -15,6 +16,7 @@ struct instance {
     int64_t version;
     char as_of[sizeof "YYYY-MM-DD"];
     char parameters[INSTANCE_PARAMETERS_BYTES_MAX + 1]; /* a JSON object, with every declared one */
+    bool has_overrides;                                 /* see overrides.h */
     bool has_prepared_input, ignores_results;
     enum sc_report_state state;
 };
@@ -29,15 +31,23 @@ sc_text_check as_of_fault;
 
 bool instance_may_move(enum sc_report_state from, enum sc_report_state to);
 
-/* Stores a new instance, which is pending. `key` may be NULL. */
-struct instance instance_create(struct db *db, const struct report_definition *definition,
-                                int64_t version, const char *as_of, const char *key);
+/* What an instance is made from. */
+struct origin {
+    struct report_definition definition;
+    int64_t version;
+    const char *as_of;
+    struct settled_parameters parameters;
+    const char *key, *rerun_of; /* each may be NULL; the second is an instance's id */
+};
+
+/* Stores a new instance, which is pending. */
+struct instance instance_create(struct db *db, const struct origin *origin);
 
 /* Changes the state, if that is legal, and says whether it was. `failure` may be NULL. */
 bool instance_move(struct db *db, struct instance *instance, enum sc_report_state to,
                    const struct failure *failure);
 
-/* Each says whether there is one. */
+/* Each says whether there is one. A step's key finds its latest try. */
 bool instance_find(struct db *db, const char *id, struct instance *instance);
 bool instance_find_by_key(struct db *db, const char *key, struct instance *instance);
 bool instance_find_first_queued(struct db *db, const char *definition, struct instance *instance);

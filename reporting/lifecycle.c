@@ -106,3 +106,27 @@ void lifecycle_fail(struct reporting *reporting, struct instance *instance, stru
         failure.message = failure.reason;
     end(reporting, instance, cancelled ? SC_REPORT_CANCELLED : SC_REPORT_FAILED, &failure);
 }
+
+void lifecycle_cancel(struct reporting *reporting, struct instance *instance, const char *why)
+{
+    if (sc_report_is_open(instance->state) && instance->state != SC_REPORT_QUEUED)
+        run_call_off(reporting, instance);
+    end(reporting, instance, SC_REPORT_CANCELLED,
+        &(struct failure){NULL, sc_word(&sc_reasons, SC_REASON_CANCELLED), why});
+}
+
+bool lifecycle_hear_cancel(void *context, struct request *request)
+{
+    const char *id = sc_read_text(&request->reader, "report_instance_id", SC_REQUIRED, sc_id_fault);
+    struct instance instance;
+    if (!sc_reader_finish(&request->reader) ||
+        !instance_get(request->db, id, &instance, &request->error))
+        return false;
+    lifecycle_cancel(context, &instance, "an operator cancelled it");
+    const char *state = sc_word(&sc_report_states, (int)instance.state);
+    sc_add_text(request->answer, "report_instance_id", instance.id);
+    sc_add_text(request->answer, "state", state);
+    return instance.state == SC_REPORT_CANCELLED ||
+           sc_fail(&request->error, SC_CODE_CONFLICT, "the report instance %s has already ended %s",
+                   id, state);
+}

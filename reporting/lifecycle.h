@@ -17,3 +17,9 @@ void lifecycle_complete(struct reporting *reporting, struct instance *instance);
 
 /* Fails it, or cancels it if that is the reason. */
 void lifecycle_fail(struct reporting *reporting, struct instance *instance, struct failure failure);
+
+/* Cancels it now, and its run, if it has one, as soon as the engine hears. */
+void lifecycle_cancel(struct reporting *reporting, struct instance *instance, const char *why);
+
+/* With the role as its context. */
+request_handler lifecycle_hear_cancel;

@@ -1,6 +1,9 @@
 #include "reporting/reporting.h"
 
+#include "reporting/callers.h"
 #include "reporting/catalogue.h"
+#include "reporting/lifecycle.h"
+#include "reporting/rerun.h"
 #include "reporting/results.h"
 #include "reporting/runs.h"
 #include "reporting/steps/workers.h"
@@ -33,6 +36,7 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
         .host = host,
         .sources_dir = settings->sources_dir,
         .reconcile = {.fire = runs_reconcile, .context = reporting},
+        .pulse = {.fire = callers_pulse, .context = reporting},
         .sweep = {.fire = results_sweep, .context = reporting},
     };
     reporting->service = service_open(host, &role, reporting, error);
@@ -52,6 +56,7 @@ static void resume(void *context, struct db *db G_GNUC_UNUSED)
     runs_define_workflow(reporting);
     catalogue_renew_jobs(reporting);
     runs_reconcile(reporting);
+    callers_pulse(reporting);
     results_sweep_soon(reporting);
 }
 
@@ -59,6 +64,8 @@ static void add_routes(struct reporting *reporting)
 {
     struct service *service = reporting->service;
     service_listen(service, SC_REPORT_SUBJECT_TRIGGER, trigger_hear, reporting);
+    service_route(service, SC_REPORT_SUBJECT_RERUN, rerun_hear);
+    service_route(service, SC_REPORT_SUBJECT_CANCEL, lifecycle_hear_cancel);
     service_route(service, SC_REPORT_SUBJECT_FAIL, runs_hear_failure);
     service_route(service, SC_REPORT_SUBJECT_DEFINITIONS_PUT, catalogue_put);
     service_route(service, SC_REPORT_SUBJECT_DEFINITIONS_REMOVE, catalogue_remove);

@@ -16,7 +16,8 @@ struct reporting {
     /* Only within a turn. */
     struct db *db;
     struct outbox *outbox;
-    struct timer reconcile, sweep;
+    struct timer reconcile, sweep, pulse;
+    bool pulsing; /* whether that timer is set */
 };
 
 /* Takes the value, and gives its text, which the caller frees. */

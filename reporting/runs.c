@@ -29,7 +29,9 @@ static void put_start(struct reporting *reporting, const struct instance *instan
     cJSON *start = cJSON_CreateObject();
     sc_add_text(start, "type", SC_REPORT_WORKFLOW_TYPE);
     sc_add_text(start, "instance_id", instance->id);
-    sc_add_text(cJSON_AddObjectToObject(start, "labels"), "report", instance->definition);
+    cJSON *labels = cJSON_AddObjectToObject(start, "labels");
+    sc_add_text(labels, "report", instance->definition);
+    sc_add_text(labels, "as_of", instance->as_of);
     cJSON *request = cJSON_AddObjectToObject(start, "request");
     sc_add_text(request, "report_instance_id", instance->id);
     sc_add_text(request, "definition", instance->definition);
@@ -84,6 +86,15 @@ void runs_hear_start(struct reporting *reporting, const char *about, struct sc_s
 }
 
 /* ---- Ending ---- */
+
+void run_call_off(struct reporting *reporting, const struct instance *instance)
+{
+    errand_withdraw(reporting, ERRAND_START, instance->id);
+    errand_withdraw(reporting, ERRAND_START_AGAIN, instance->id);
+    cJSON *cancel = cJSON_CreateObject();
+    sc_add_text(cancel, "instance_id", instance->id);
+    errand_put(reporting, ERRAND_CANCEL_RUN, instance->id, SC_SUBJECT_INSTANCES_CANCEL, cancel);
+}
 
 bool runs_hear_failure(void *context, struct request *request)
 {

@@ -11,6 +11,9 @@ void runs_define_workflow(struct reporting *reporting);
 /* For a pending instance. */
 void run_start(struct reporting *reporting, const struct instance *instance);
 
+/* For an instance that is pending or running. A run that slips through fails at its next step. */
+void run_call_off(struct reporting *reporting, const struct instance *instance);
+
 /* The role's `reconcile` timer: asks after the run of every running instance, and sets itself
  * again. An instance whose run has ended ends likewise, and a run that the engine does not know is
  * started again. */

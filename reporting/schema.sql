@@ -23,8 +23,10 @@ CREATE TABLE instances (
     definition      TEXT NOT NULL,
     version         INTEGER NOT NULL,
     as_of           TEXT NOT NULL,
-    parameters      TEXT NOT NULL DEFAULT '{}', -- a JSON object, with every declared one
-    trigger_run     TEXT UNIQUE,          -- the trigger's idempotency key
+    parameters      TEXT NOT NULL,        -- a JSON object, with every declared one
+    overrides       TEXT NOT NULL,        -- those that depart from their defaults; see overrides.h
+    trigger_run     TEXT,                 -- the trigger's key; only a step's retries share one
+    rerun_of        TEXT,                 -- the id of the instance that it is to supersede
     prepared_input  INTEGER NOT NULL,     -- whether pre-processing is substituted
     ignores_results INTEGER NOT NULL,     -- whether post-processing is
     state           TEXT NOT NULL,
@@ -34,17 +36,31 @@ CREATE TABLE instances (
     failure_step    TEXT,
     failure_reason  TEXT,
     failure_message TEXT,
+    succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;
 CREATE INDEX instances_by_definition ON instances (definition);
 CREATE INDEX instances_by_state ON instances (state);
 CREATE INDEX instances_by_as_of ON instances (as_of);
 CREATE INDEX open_instances ON instances (definition, state) WHERE ended_at IS NULL;
+CREATE INDEX instances_by_key ON instances (trigger_run) WHERE trigger_run NOT NULL;
+CREATE INDEX reruns ON instances (rerun_of) WHERE rerun_of NOT NULL;
+CREATE INDEX instances_by_question ON instances (definition, overrides, as_of);
 
--- Steps of other workflows that triggered an open instance, and are owed its outcome.
+-- For each report, set of overrides and date, the instance whose numbers count.
+CREATE VIEW current_instances AS
+SELECT * FROM instances AS this
+WHERE succeeded
+  AND NOT EXISTS (SELECT 1 FROM instances WHERE rerun_of = this.id AND succeeded)
+  AND NOT EXISTS (SELECT 1 FROM instances
+                  WHERE (definition, overrides, as_of) = (this.definition, this.overrides, this.as_of)
+                    AND serial > this.serial AND succeeded);
+
+-- Steps of other workflows that triggered an instance, until the engine has taken its outcome.
 CREATE TABLE callers (
     instance INTEGER PRIMARY KEY REFERENCES instances,
-    attempt  INTEGER NOT NULL -- the step's id is the instance's trigger_run
+    attempt  INTEGER NOT NULL, -- the step's id is the instance's trigger_run
+    run      TEXT
 ) STRICT;
 
 -- A row commits with the rest of its step's work, and answers every later delivery of the step.
@@ -56,8 +72,14 @@ CREATE TABLE finished_steps (
     warning       TEXT,
     artifact_name TEXT,
     artifact_key  TEXT,
+    finished_at   INTEGER,             -- null for a record that a rerun took over
     UNIQUE (instance, name)
 ) STRICT;
+
+-- What each instance read, as its steps recorded it.
+CREATE VIEW instance_inputs AS
+SELECT instance, finished_steps.serial AS step, key AS position, value AS input
+FROM finished_steps, json_each(result, '$.inputs');
 
 -- The input of one instance, as it was gathered.
 CREATE TABLE bundles (

@@ -10,7 +10,8 @@
 struct trigger {
     const char *definition;
     const char *key, *as_of; /* each may be NULL */
-    int64_t attempt;         /* 0 unless it is a workflow's step */
+    struct sc_span parameters;
+    struct caller caller;
 };
 
 static const char *read_header(struct request *request, const char *name, sc_text_check *check)
@@ -34,58 +35,88 @@ static bool read_trigger(struct request *request, struct trigger *trigger)
     trigger->definition = sc_read_text(body, "definition", SC_REQUIRED, sc_name_fault);
     const char *own_key = sc_read_text(body, "idempotency_key", SC_OPTIONAL, sc_id_fault);
     const char *own_as_of = sc_read_text(body, "as_of", SC_OPTIONAL, as_of_fault);
+    trigger->parameters = sc_read_value(body, "parameters", SC_OPTIONAL, SC_JSON_OBJECT);
     const char *firing = read_header(request, SC_HEADER_FIRING_ID, sc_id_fault);
     const char *firing_as_of = read_header(request, SC_HEADER_AS_OF, as_of_fault);
     const char *step_id = read_header(request, SC_HEADER_STEP_ID, sc_id_fault);
 
     trigger->key = step_id ? step_id : firing ? firing : own_key;
     trigger->as_of = own_as_of ? own_as_of : firing_as_of;
-    trigger->attempt = step_id ? attempt_of(request) : 0;
+    if (step_id)
+        trigger->caller = (struct caller){attempt_of(request),
+                                          read_header(request, SC_HEADER_INSTANCE_ID, sc_id_fault)};
     return sc_reader_finish(body);
+}
+
+bool trigger_prepare(struct request *request, const char *definition, struct sc_span parameters,
+                     struct origin *origin)
+{
+    struct sc_error *error = &request->error;
+    if ((origin->version == 0 &&
+         !catalogue_newest(request->db, definition, &origin->version, error)) ||
+        !catalogue_load(request->db, definition, origin->version, &request->arena,
+                        &origin->definition, error))
+        return sc_fail_within(error, "definition");
+    return parameters_settle(&origin->definition.parameters, parameters, &request->arena,
+                             &origin->parameters, error);
+}
+
+bool trigger_refuse_key(const char *key, const struct instance *instance, struct sc_error *error)
+{
+    return sc_fail(error, SC_CODE_CONFLICT,
+                   "idempotency_key: \"%s\" has been used for %s as of %s (%s); another report, "
+                   "date, parameter or rerun needs a key of its own",
+                   key, instance->definition, instance->as_of, instance->id);
+}
+
+void trigger_answer(struct request *request, const struct instance *instance, bool duplicate)
+{
+    sc_add_text(request->answer, "report_instance_id", instance->id);
+    sc_add_text(request->answer, "state", sc_word(&sc_report_states, (int)instance->state));
+    cJSON_AddBoolToObject(request->answer, "duplicate", duplicate);
 }
 
 /* A trigger that leaves as_of out may be repeated after midnight. */
 static bool check_repeat(const struct trigger *trigger, const struct instance *instance,
-                         struct sc_error *error)
+                         struct request *request)
 {
-    if (g_str_equal(trigger->definition, instance->definition) &&
-        (!trigger->as_of || g_str_equal(trigger->as_of, instance->as_of)))
-        return true;
-    return sc_fail(error, SC_CODE_CONFLICT,
-                   "idempotency_key: \"%s\" has been used for %s as of %s (%s); another report or "
-                   "date needs a key of its own",
-                   trigger->key, instance->definition, instance->as_of, instance->id);
+    struct origin origin = {.version = instance->version};
+    return (g_str_equal(trigger->definition, instance->definition) &&
+            (!trigger->as_of || g_str_equal(trigger->as_of, instance->as_of)) &&
+            trigger_prepare(request, trigger->definition, trigger->parameters, &origin) &&
+            db_scalar(request->db, "SELECT overrides = ? FROM instances WHERE serial = ?",
+                      DB_TEXT(origin.parameters.overrides), DB_INT(instance->serial))) ||
+           trigger_refuse_key(trigger->key, instance, &request->error);
 }
 
+/* A step's retry is for the date of its first try, even if that was left to be today. */
 static bool create(struct reporting *reporting, const struct trigger *trigger,
-                   struct instance *instance, struct sc_error *error)
+                   const struct instance *last_try, struct request *request,
+                   struct instance *instance)
 {
-    SC_ARENA(arena);
-    struct report_definition definition;
-    int64_t version;
-    if (!catalogue_newest(reporting->db, trigger->definition, &version, error) ||
-        !catalogue_load(reporting->db, trigger->definition, version, &arena, &definition, error))
-        return sc_fail_within(error, "definition");
-    struct sc_time_text today = report_date(&definition, sc_wall_clock_ns());
-    *instance = instance_create(reporting->db, &definition, version,
-                                trigger->as_of ? trigger->as_of : today.text, trigger->key);
-    lifecycle_admit(reporting, instance, definition.policy);
+    struct origin origin = {.key = trigger->key, .rerun_of = last_try ? last_try->id : NULL};
+    if (!trigger_prepare(request, trigger->definition, trigger->parameters, &origin))
+        return false;
+    struct sc_time_text today = report_date(&origin.definition, sc_wall_clock_ns());
+    origin.as_of = trigger->as_of ? trigger->as_of : last_try ? last_try->as_of : today.text;
+    *instance = instance_create(reporting->db, &origin);
+    lifecycle_admit(reporting, instance, origin.definition.policy);
     return true;
 }
 
 static bool pull(struct reporting *reporting, const struct trigger *trigger,
                  struct request *request)
 {
-    struct instance instance;
-    bool duplicate = instance_find_by_key(reporting->db, trigger->key, &instance);
-    if (duplicate ? !check_repeat(trigger, &instance, &request->error)
-                  : !create(reporting, trigger, &instance, &request->error))
+    struct instance earlier = {0};
+    bool known = instance_find_by_key(reporting->db, trigger->key, &earlier);
+    bool duplicate = known && !caller_retries(reporting->db, &earlier, trigger->caller);
+    struct instance instance = earlier;
+    if (duplicate ? !check_repeat(trigger, &earlier, request)
+                  : !create(reporting, trigger, known ? &earlier : NULL, request, &instance))
         return false;
-    if (trigger->attempt > 0)
-        caller_add(reporting, &instance, trigger->attempt);
-    sc_add_text(request->answer, "report_instance_id", instance.id);
-    sc_add_text(request->answer, "state", sc_word(&sc_report_states, (int)instance.state));
-    cJSON_AddBoolToObject(request->answer, "duplicate", duplicate);
+    if (trigger->caller.attempt > 0)
+        caller_add(reporting, &instance, trigger->caller);
+    trigger_answer(request, &instance, duplicate);
     return true;
 }
 
@@ -97,7 +128,7 @@ void trigger_hear(void *context, natsMsg *message)
     struct trigger trigger = {0};
     bool accepted = read_trigger(&request, &trigger) && pull(reporting, &trigger, &request);
     natsMsg *reply = request_reply(&request, accepted);
-    if (reply && accepted && trigger.attempt > 0)
+    if (reply && accepted && trigger.caller.attempt > 0)
         natsMsgHeader_Set(reply, SC_HEADER_OUTCOME, sc_word(&sc_outcomes, SC_OUTCOME_ACCEPTED));
     service_send(reporting->service, reply);
     request_close(&request);

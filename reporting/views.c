@@ -5,7 +5,10 @@
 #define SELECT_SUMMARY                                                                             \
     "SELECT serial, id, definition, version, as_of, state, trigger_run, prepared_input,"           \
     " ignores_results, failure_step, failure_reason, failure_message, created_at, started_at,"     \
-    " ended_at FROM instances"
+    " ended_at, parameters, rerun_of,"                                                             \
+    " (SELECT json_group_array(key) FROM json_each(overrides)),"                                   \
+    " (SELECT id FROM instances WHERE rerun_of = shown.id AND succeeded ORDER BY serial DESC),"    \
+    " (SELECT 1 FROM current_instances WHERE serial = shown.serial) FROM instances AS shown"
 enum {
     SERIAL,
     ID,
@@ -22,6 +25,11 @@ enum {
     CREATED_AT,
     STARTED_AT,
     ENDED_AT,
+    PARAMETERS,
+    RERUN_OF,
+    OVERRIDDEN,
+    SUPERSEDED_BY,
+    IS_CURRENT,
 };
 
 static db_rows summary_row(struct db *db, const struct instance *instance)
@@ -55,6 +63,11 @@ static cJSON *summary_of(const db_rows *row)
 {
     cJSON *summary = outcome_of(row);
     sc_add_integer(summary, "version", db_int(row, VERSION));
+    sc_add_json(summary, "parameters", db_span(row, PARAMETERS));
+    sc_add_json(summary, "overridden", db_span(row, OVERRIDDEN));
+    cJSON_AddBoolToObject(summary, "current", db_int(row, IS_CURRENT) != 0);
+    sc_add_text(summary, "rerun_of", db_text(row, RERUN_OF));
+    sc_add_text(summary, "superseded_by", db_text(row, SUPERSEDED_BY));
     sc_add_text(summary, "trigger_run", db_text(row, TRIGGER_RUN));
     sc_add_text(summary, "instance_id", db_int(row, STARTED_AT) != 0 ? db_text(row, ID) : NULL);
     cJSON *substituted = cJSON_AddArrayToObject(summary, "substituted");
@@ -91,8 +104,10 @@ static const struct {
     {"warnings", "SELECT json_group_array(json_object('step', name, 'message', warning)) FROM"
                  " (SELECT * FROM finished_steps WHERE instance = ? AND warning NOT NULL"
                  " ORDER BY serial)"},
-    {"bundle", "SELECT json_object('bundle_id', id, 'trades', trades, 'market_data', market_data)"
-               " FROM bundles WHERE instance = ?"},
+    {"inputs", "SELECT json_group_array(json(input)) FROM"
+               " (SELECT * FROM instance_inputs WHERE instance = ? ORDER BY step, position)"},
+    {"bundle", "SELECT json_object('bundle_id', id, 'trades', trades, 'market_data', market_data,"
+               " 'tables', json(tables)) FROM bundles WHERE instance = ?"},
     {"artifacts", "SELECT json_group_array("
                   " json_object('step', name, 'name', artifact_name, 'key', artifact_key)) FROM"
                   " (SELECT * FROM finished_steps WHERE instance = ? AND artifact_key NOT NULL"
@@ -102,6 +117,26 @@ static const struct {
                " (SELECT * FROM result_tables WHERE instance = ? ORDER BY position)"},
 };
 
+static void add_steps(cJSON *whole, struct db *db, const struct instance *instance)
+{
+    cJSON *steps = cJSON_AddArrayToObject(whole, "steps");
+    g_auto(db_rows) rows = db_query(
+        db, "SELECT name, finished_at FROM finished_steps WHERE instance = ? ORDER BY serial",
+        DB_INT(instance->serial));
+    while (db_next(&rows)) {
+        cJSON *step = sc_add_object_item(steps);
+        sc_add_text(step, "name", db_text(&rows, 0));
+        sc_add_instant(step, "ended_at", db_int(&rows, 1));
+        cJSON_AddBoolToObject(step, "reused", db_int(&rows, 1) == 0);
+    }
+}
+
+cJSON *view_summary(struct db *db, const struct instance *instance)
+{
+    g_auto(db_rows) row = summary_row(db, instance);
+    return db_next(&row) ? summary_of(&row) : cJSON_CreateObject();
+}
+
 bool views_get(void *context G_GNUC_UNUSED, struct request *request)
 {
     const char *id = sc_read_text(&request->reader, "report_instance_id", SC_REQUIRED, sc_id_fault);
@@ -109,8 +144,8 @@ bool views_get(void *context G_GNUC_UNUSED, struct request *request)
     if (!sc_reader_finish(&request->reader) ||
         !instance_get(request->db, id, &instance, &request->error))
         return false;
-    g_auto(db_rows) row = summary_row(request->db, &instance);
-    cJSON *whole = db_next(&row) ? summary_of(&row) : cJSON_CreateObject();
+    cJSON *whole = view_summary(request->db, &instance);
+    add_steps(whole, request->db, &instance);
     cJSON_AddItemToObject(request->answer, "instance", whole);
     for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
         g_auto(db_rows) product = db_query(request->db, products[i].query, DB_INT(instance.serial));

@@ -80,10 +80,10 @@ static void end(void *argument, struct db *db)
     g_autofree char *result = cJSON_PrintUnformatted(step->result);
     db_run(db,
            "INSERT INTO finished_steps (instance, name, result, warning, artifact_name,"
-           " artifact_key) VALUES (?, ?, ?, ?, ?, ?)",
+           " artifact_key, finished_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
            DB_INT(step->instance.serial), DB_TEXT(step->name), DB_TEXT(result),
            DB_TEXT(step->warning), DB_TEXT(step->artifact_name),
-           DB_TEXT(step->artifact_name ? step->artifact.key : NULL));
+           DB_TEXT(step->artifact_name ? step->artifact.key : NULL), DB_INT(sc_wall_clock_ns()));
     recall(step, db);
 }
 

@@ -207,16 +207,54 @@ TEST(a_workflow_step_waits_for_its_report_across_a_kill_and_takes_its_outcome)
     ck_assert_int_eq(count_at(list(world, "{}"), "/instances"), 2);
 }
 
-TEST(a_failed_report_fails_its_step_on_every_attempt)
+TEST(retrying_a_batch_makes_one_new_instance_of_the_report_that_failed)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    define(world, "{'name':'gone','trades':{'file':'gone.csv','columns':{'a':'text'}}," TOTAL "}");
-    start_batch(world, "gone", "never");
-    assert_contains(text_at(world_ended_run(world, "eod"), "/error"), "gone.csv");
+    define_total(world, "sum", NULL);
+    define(world,
+           "{'name':'late','trades':{'file':'late.csv','columns':{'Amount':'number'}}," TOTAL "}");
+    start_batch(world, "sum", "late");
+    assert_contains(text_at(world_ended_run(world, "eod"), "/error"), "late.csv");
+    const char *failed = text_at(list(world, "{}"), "/instances/0/report_instance_id");
+    assert_json(world_ended_run(world, failed), "/status", "'compensated'");
+    world_refused(world, SC_SUBJECT_INSTANCES_RETRY, json("{'instance_id':'%s'}", failed),
+                  "conflict");
 
+    write_file(textf("%s/late.csv", world->sources), "Amount\n7\n");
     world_ok(world, SC_SUBJECT_INSTANCES_RETRY, json("{'instance_id':'eod'}"));
     const char *run = world_ended_run(world, "eod");
-    assert_json(run, "/steps/0/attempts", "2");
-    assert_contains(text_at(run, "/error"), "gone.csv");
-    ck_assert_int_eq(count_at(list(world, "{}"), "/instances"), 1);
+    const char *second = text_at(run, "/result/report_instance_id");
+    assert_json(run, "/status", "'completed'");
+    assert_json(rows_of(world, second, "total"), "", "[[1,7]]");
+    ck_assert_str_eq(text_at(report(world, failed), "/superseded_by"), second);
+    ck_assert_int_eq(count_at(list(world, "{}"), "/instances"), 3);
+}
+
+TEST(a_repeated_command_is_no_retry_until_the_engine_has_heard_of_the_failure)
+{
+    g_autoptr(world_t) world = world_open("reporting");
+    define_total(world, "sum", "'concurrency_policy':'fail'");
+    trigger(world, "sum");
+    const char *const attempts[] = {"1", "1", "2", "2", "1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(attempts); i++) {
+        const char *answer =
+            world_ask(world, SC_REPORT_SUBJECT_TRIGGER, json("{'definition':'sum'}"),
+                      ARGS(SC_HEADER_STEP_ID, "step", SC_HEADER_ATTEMPT, attempts[i]));
+        assert_json(answer, "/duplicate", i == 0 || i == 2 ? "false" : "true");
+    }
+}
+
+TEST(cancelling_a_batch_cancels_its_open_report_and_that_reports_run)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    struct responder *step = intercept(world, "submit_compute");
+    define_total(world, "sum", NULL);
+    start_batch(world, "sum", "never");
+    const char *id =
+        textf("%s", sc_message_header(next_call(step)->message, SC_HEADER_INSTANCE_ID));
+    world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'eod'}"));
+    const char *instance = ended_report(world, id);
+    assert_json(instance, "/state", "'cancelled'");
+    assert_contains(text_at(instance, "/failure/message"), "the run eod");
+    assert_json(world_ended_run(world, id), "/status", "'cancelled'");
 }
