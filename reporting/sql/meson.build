@@ -1,6 +1,9 @@
 sql_uses = [artifacts, libm]
 sql_library = static_library('sql',
+  'aggregates.c',
+  'moments.c',
   'parameters.c',
+  'percentiles.c',
   'sandbox.c',
   'sums.c',
   dependencies: sql_uses,

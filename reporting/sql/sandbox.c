@@ -73,7 +73,7 @@ struct sandbox *sandbox_open(sqlite3 *db, struct bindings bindings,
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, VALUE_BYTES_MAX);
     /* The first use of these two looks to the authorizer like a write to the schema. */
     if (!tables_run(db, error, "SELECT 1 FROM json_each('[]'), json_tree('[]')") ||
-        !sums_install(db, error))
+        !sums_install(db, error) || !moments_install(db, error) || !percentiles_install(db, error))
         return NULL;
 
     struct sandbox *sandbox = g_new(struct sandbox, 1);

@@ -20,24 +20,14 @@ static void add_real(struct sum *sum, double term)
     sum->rounded = next;
 }
 
-static void refuse_term(sqlite3_context *context, sqlite3_value *value)
-{
-    const char *text = (const char *)sqlite3_value_text(value);
-    g_autofree char *message = g_strdup_printf(
-        "cannot add up the text \"%.60s\"; declare its column as a number", text ? text : "");
-    sqlite3_result_error(context, message, -1);
-}
-
 /* A window that moves on takes its oldest term out again, with the sign -1. */
 static void count_term(sqlite3_context *context, sqlite3_value *value, int sign)
 {
     struct sum *sum = sqlite3_aggregate_context(context, sizeof *sum);
-    int type = sqlite3_value_numeric_type(value);
     if (!sum) {
         sqlite3_result_error_nomem(context);
-    } else if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
-        refuse_term(context, value);
-    } else if (type != SQLITE_NULL) {
+    } else if (aggregate_takes(context, value, "add up")) {
+        int type = sqlite3_value_numeric_type(value);
         int64_t whole = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : 0;
         sum->overflowed |= sign > 0 ? __builtin_add_overflow(sum->whole, whole, &sum->whole)
                                     : __builtin_sub_overflow(sum->whole, whole, &sum->whole);
@@ -94,14 +84,13 @@ bool sums_install(sqlite3 *db, struct sc_error *error)
 {
     static const struct {
         const char *name;
-        void (*give)(sqlite3_context *context);
+        aggregate_result *give;
     } functions[] = {{"sum", give_sum}, {"total", give_total}, {"avg", give_average}};
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (sqlite3_create_window_function(db, functions[i].name, 1,
-                                           SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS,
-                                           NULL, add_term, functions[i].give, functions[i].give,
-                                           remove_term, NULL) != SQLITE_OK)
-            return tables_fail(db, error);
+        const struct aggregate aggregate = {add_term, remove_term, functions[i].give,
+                                            functions[i].give};
+        if (!aggregate_install(db, functions[i].name, 1, &aggregate, NULL, error))
+            return false;
     }
     return true;
 }

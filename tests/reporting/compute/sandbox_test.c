@@ -1,0 +1,236 @@
+/* Users' SQL: its aggregates, parameters and limits. */
+#include <math.h>
+
+#include "reporting/sql/sandbox.h"
+#include "tests/reporting/compute/helpers.h"
+
+#define DECLARED                                                                                   \
+    "{'parameters':{'shift':{'type':'number','default':5},'book':{'type':'text'},"                 \
+    "'since':{'type':'date','default':'2026-01-02','description':'The first day'}}}"
+
+static struct sc_error error;
+
+/* Rows with a space between them and cells with a bar; NULL after a fault. */
+static const char *run_within(const struct sandbox_limits *limits, struct wanted wanted,
+                              const char *parameters, const char *sql)
+{
+    g_autoptr(sqlite3) db = tables_create(":memory:", &error);
+    g_autoptr(sandbox_t) sandbox =
+        sandbox_open(db, (struct bindings){"2026-03-31", parameters}, limits, wanted, &error);
+    g_autoptr(sqlite3_stmt) select = sandbox_prepare(sandbox, sql, &error);
+    g_autoptr(GString) text = g_string_new("");
+    while (select && sandbox_next(sandbox, select, &error)) {
+        for (int i = 0; i < sqlite3_column_count(select); i++) {
+            g_string_append(text, i ? "|" : text->len ? " " : "");
+            if (sqlite3_column_type(select, i) == SQLITE_FLOAT)
+                g_string_append_printf(text, "%.14g", sqlite3_column_double(select, i));
+            else if (sqlite3_column_type(select, i) == SQLITE_NULL)
+                g_string_append(text, "NULL");
+            else
+                g_string_append(text, (const char *)sqlite3_column_text(select, i));
+        }
+    }
+    return error.code == SC_CODE_NONE ? textf("%s", text->str) : NULL;
+}
+
+static const char *run(const char *sql)
+{
+    return run_within(&sandbox_limits, ALWAYS_WANTED, NULL, sql);
+}
+
+static const char *run_on(const char *values, const char *columns)
+{
+    return run(textf("select %s from (select key k, value x from json_each('[%s]')) order by k",
+                     columns, values));
+}
+
+#define SPREADS "var_samp(x), var_pop(x), stddev_samp(x), stddev_pop(x)"
+#define PAIRED "covar_samp(x, k), covar_pop(x, k), corr(x, k)"
+
+static const char *const measured[][3] = {
+    {"2,4,4,4,null,5,5,7,9", SPREADS, "4.5714285714286|4|2.1380899352994|2"},
+    {"1,3", "variance(x), stddev(x)", "2|1.4142135623731"},
+    {"7,null", SPREADS ", median(x)", "NULL|0|NULL|0|7"},
+    {"null", SPREADS ", median(x), corr(x, x)", "NULL|NULL|NULL|NULL|NULL|NULL"},
+    {"", "stddev(x), percentile_disc(x, 0.5)", "NULL|NULL"},
+    {"0.1,0.1,0.1", "stddev(x), corr(x, k)", "0|NULL"},
+    {"1000000000000004,1000000000000007,1000000000000013,1000000000000016", "var_samp(x)", "30"},
+    {"9,6,null,0", PAIRED, "-7|-4.6666666666667|-1"},
+    {"1,3,2", PAIRED, "0.5|0.33333333333333|0.5"},
+    {"5", PAIRED, "NULL|0|NULL"},
+    {"40,10,null,30,20",
+     "median(x), percentile_cont(x, 0.1), percentile_cont(x, 0), "
+     "percentile_cont(x, 1)",
+     "25|13|10|40"},
+    {"40,10,30,20",
+     "percentile_disc(x, 0), percentile_disc(x, 0.25), percentile_disc(x, 0.26), "
+     "percentile_disc(x, 1)",
+     "10|10|20|40"},
+    {"1e20,1,3,3,null,null", "var_pop(x) over (order by k rows 1 preceding)",
+     "0 2.5e+39 1 0 0 NULL"},
+};
+
+TEST_ROUNDS(an_aggregate_gives_its_textbook_value, G_N_ELEMENTS(measured))
+{
+    const char *rows = run_on(measured[_i][0], measured[_i][1]);
+    assert_went(rows);
+    ck_assert_str_eq(rows, measured[_i][2]);
+}
+
+TEST(a_fraction_that_doubles_cannot_hold_picks_the_row_that_it_means)
+{
+    ck_assert_str_eq(run(ENDLESS "select percentile_disc(i, 1 - 0.99), percentile_disc(i, 0.07) "
+                                 "from (select i from n limit 500)"),
+                     "5|35");
+}
+
+static const char *const frames[] = {
+    "rows 7 preceding",
+    "rows between 100 preceding and 3 following",
+    "rows unbounded preceding",
+    "rows between current row and unbounded following",
+    "rows between 2 following and 5 following",
+};
+
+/* The reference sees each frame as a JSON array, and works on it with SQLite's own functions. */
+TEST_ROUNDS(a_window_agrees_with_its_frame_worked_out_alone, G_N_ELEMENTS(frames))
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
+    g_autoptr(GString) values = g_string_new("null");
+    for (int i = 0; i < 150; i++) {
+        int value = g_rand_int_range(random, -20, 20);
+        g_string_append(values, value % 7 == 0 ? ",null" : textf(",%d", value));
+    }
+    const char *wrong = run(textf(
+        "with framed as (select var_pop(value) over w v, percentile_disc(value, 0.25) over w p,"
+        "  count(value) over w n, json_group_array(value) over w frame from json_each('[%s]')"
+        "  window w as (order by key %s))"
+        "select count(*), sum(coalesce(abs(v - (select avg(value * value) - avg(value) * avg(value)"
+        "  from json_each(frame))) > 1e-9, (v is null) != (n = 0))),"
+        "  sum(p is not (select min(value) from (select value, cume_dist() over (order by value) c"
+        "  from json_each(frame) where value is not null) where c >= 0.25)) from framed",
+        values->str, frames[_i]));
+    assert_went(wrong);
+    ck_assert_str_eq(wrong, "151|0|0");
+}
+
+static const char *const unmeasurable[][3] = {
+    {"1,\"1.234,50\"", "stddev(x)", "cannot compute with the text \"1.234,50\""},
+    {"\"n/a\"", "median(x)", "cannot take a percentile of the text \"n/a\""},
+    {"1,2", "percentile_cont(x, 99)", "from 0 to 1"},
+    {"1,2", "percentile_disc(x, null)", "from 0 to 1"},
+    {"1,2", "percentile_cont(x, k)", "the same in all the rows"},
+    {"1e200,-1e200", "var_pop(x)", "too large to square"},
+};
+
+TEST_ROUNDS(an_aggregate_refuses_what_has_no_answer, G_N_ELEMENTS(unmeasurable))
+{
+    assert_refused(run_on(unmeasurable[_i][0], unmeasurable[_i][1]), SC_CODE_INVALID,
+                   unmeasurable[_i][2]);
+}
+
+TEST(a_sandbox_stops_at_its_limits_and_when_it_is_not_wanted)
+{
+    const char *endless = ENDLESS "select median(i) from n";
+    assert_refused(
+        run_within(&(struct sandbox_limits){SC_HOUR, 1 << 20}, ALWAYS_WANTED, NULL, endless),
+        SC_CODE_TOO_LARGE, "limit of 1 MiB of memory");
+    assert_refused(
+        run_within(&(struct sandbox_limits){SC_MILLISECOND, 1 << 30}, ALWAYS_WANTED, NULL, endless),
+        SC_CODE_TOO_LARGE, "limit of 1ms");
+    int askings = 3;
+    assert_refused(run_within(&sandbox_limits, wanted_for(&askings), NULL, endless),
+                   SC_CODE_UNAVAILABLE, "no longer wanted");
+}
+
+/* ---- Parameters ---- */
+
+static bool declare(const char *definition, struct sc_arena *arena, struct parameters *declared)
+{
+    struct sc_reader reader;
+    sc_reader_open(&reader, sc_span_of(json("%s", definition)), arena, &error);
+    *declared = parameters_read(&reader);
+    return sc_reader_finish(&reader);
+}
+
+static const char *complete(const char *given)
+{
+    SC_ARENA(arena);
+    struct parameters declared;
+    assert_went(declare(DECLARED, &arena, &declared));
+    const char *object = parameters_complete(
+        &declared, sc_span_of(given ? json("%s", given) : NULL), &arena, &error);
+    return object ? textf("%s", object) : NULL;
+}
+
+TEST(defaults_complete_the_given_values_in_their_declared_types)
+{
+    assert_json(complete("{'book':'FX'}"), "", "{'shift':5,'book':'FX','since':'2026-01-02'}");
+    assert_json(complete("{'book':12,'shift':'-0.25','since':null}"), "",
+                "{'shift':-0.25,'book':'12','since':'2026-01-02'}");
+}
+
+static const char *const wrong_values[][2] = {
+    {NULL, "parameters.book: is required"},
+    {"{'bok':'FX'}", "bok"},
+    {"{'book':'FX','shift':'1,5'}", "parameters.shift: must be a number such as 0.99, not \"1,5\""},
+    {"{'book':'FX','shift':1e999}", "must be a number"},
+    {"{'book':'FX','since':'2026-02-30'}", "parameters.since: must be a date"},
+    {"{'book':['FX']}", "parameters.book: must be text"},
+    {"[]", "must be an object"},
+};
+
+TEST_ROUNDS(a_wrong_value_is_refused_by_name, G_N_ELEMENTS(wrong_values))
+{
+    assert_refused(complete(wrong_values[_i][0]), SC_CODE_INVALID, wrong_values[_i][1]);
+}
+
+static const char *const wrong_declarations[][2] = {
+    {"'as_of':{'type':'date'}", "must not declare as_of"},
+    {"'a-b':{'type':'text'}", "must have names of a letter"},
+    {"'a':{}", "parameters.a.type"},
+    {"'a':{'type':'number','default':'many'}", "parameters.a.default: must be a number"},
+    {"'a':{'type':'text'},'a':{'type':'text'}", "twice"},
+};
+
+TEST_ROUNDS(a_wrong_declaration_is_refused, G_N_ELEMENTS(wrong_declarations))
+{
+    SC_ARENA(arena);
+    struct parameters declared;
+    assert_refused(
+        declare(textf("{'parameters':{%s}}", wrong_declarations[_i][0]), &arena, &declared),
+        SC_CODE_INVALID, wrong_declarations[_i][1]);
+}
+
+TEST(a_value_is_bound_and_never_becomes_sql_or_an_integer)
+{
+    const char *values = "{\"shift\":2,\"book\":\"x' or '1\"}";
+    ck_assert_str_eq(run_within(&sandbox_limits, ALWAYS_WANTED, values,
+                                ENDLESS "select :shift / 100, :book, :as_of from n limit :shift"),
+                     "0.02|x' or '1|2026-03-31 0.02|x' or '1|2026-03-31");
+}
+
+static const char *const checked[][2] = {
+    {"select nonesuch(a), :shift from absent where day = :as_of; -- fine", NULL},
+    {"with w as (select :book) select * from w join absent using (a) union values (1)", NULL},
+    {"select a,\nfrom t", "line 2: near \"from\": syntax error"},
+    {"select * from t where", "incomplete input"},
+    {"select * from (select :shfit from t)", "unknown parameter :shfit"},
+    {"select ?", "unknown parameter ?"},
+    {"select 1; select 2", "more than one statement"},
+    {"delete from t", "a query is a SELECT"},
+    {"pragma page_size", "a query is a SELECT"},
+    {"-- nothing", "a query is a SELECT"},
+};
+
+TEST_ROUNDS(sql_is_checked_before_there_are_tables, G_N_ELEMENTS(checked))
+{
+    SC_ARENA(arena);
+    struct parameters declared;
+    assert_went(declare(DECLARED, &arena, &declared));
+    if (checked[_i][1])
+        assert_refused(sandbox_check(checked[_i][0], &declared, &error), SC_CODE_INVALID,
+                       checked[_i][1]);
+    else
+        assert_went(sandbox_check(checked[_i][0], &declared, &error));
+}
