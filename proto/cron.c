@@ -279,3 +279,38 @@ int64_t sc_cron_first_match(const struct sc_cron *cron, int64_t reading_s)
         at += skip_s;
     }
 }
+
+/* ---- Counting ---- */
+
+static int64_t members_below(uint64_t set, int value)
+{
+    return __builtin_popcountll(set & (BIT(value) - 1));
+}
+
+/* On a date that matches, in the first `elapsed_s` of the day. */
+static int64_t matches_within(const struct sc_cron *cron, int elapsed_s)
+{
+    int hour = elapsed_s / 3600, minute = elapsed_s / 60 % 60;
+    int64_t each_minute = members_below(cron->seconds, 60);
+    int64_t count =
+        members_below(cron->hours, hour) * members_below(cron->minutes, 60) * each_minute;
+    if (!(cron->hours & BIT(hour)))
+        return count;
+    count += members_below(cron->minutes, minute) * each_minute;
+    return count + (cron->minutes & BIT(minute) ? members_below(cron->seconds, elapsed_s % 60) : 0);
+}
+
+int64_t sc_cron_count(const struct sc_cron *cron, int64_t from_s, int64_t end_s)
+{
+    int64_t count = 0;
+    for (time_t at = from_s; at < end_s;) {
+        struct tm parts;
+        gmtime_r(&at, &parts);
+        int first_s = 3600 * parts.tm_hour + 60 * parts.tm_min + parts.tm_sec;
+        int span_s = end_s - at < DAY_S - first_s ? (int)(end_s - at) : DAY_S - first_s;
+        if (matches_date(cron, &parts))
+            count += matches_within(cron, first_s + span_s) - matches_within(cron, first_s);
+        at += span_s;
+    }
+    return count;
+}

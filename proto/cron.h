@@ -23,3 +23,7 @@ SC_MUST_CHECK bool sc_cron_parse(const char *text, struct sc_cron *cron, struct 
 /* The first reading at or after `reading_s` that matches. A reading is a date and a time of day,
  * counted in seconds since 1970 as if they were in UTC. */
 int64_t sc_cron_first_match(const struct sc_cron *cron, int64_t reading_s);
+
+/* How many readings match from `from_s` up to `end_s`, which is left out. Its cost grows with the
+ * days between them. */
+int64_t sc_cron_count(const struct sc_cron *cron, int64_t from_s, int64_t end_s);

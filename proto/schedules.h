@@ -3,23 +3,58 @@
 
 #define SC_SCHEDULER_PREFIX "scheduler.v1."
 
-/* {name, cron, time_zone?, subject, body?} -> {name, changed, next_at}
+/* Jobs with such names are reporting's: to put or remove one, a request must state that owner. */
+#define SC_REPORT_JOB_PREFIX "report:"
+
+enum {
+    SC_HISTORY_ENTRIES_MAX = 2000, /* that a job keeps, beside older firings that are unanswered */
+    SC_BACKFILL_FIRINGS_MAX = 1000,
+    SC_CALENDAR_DATES_MAX = 10000,
+};
+
+/* {name, cron, time_zone?, catch_up?, catch_up_limit?, calendars?, subject, body?, owner?}
+ * -> {created, changed} and the job
  *
  * `name` is as for sc_id_fault(), `cron` as in cron.h, and `time_zone` an IANA name, by default
  * UTC. `body` is a payload, by default {}. The same content again changes nothing, not even the
- * next firing. */
+ * next firing. The job in this answer, and in those to a pause and a resume, has no body. */
 #define SC_SUBJECT_JOBS_PUT SC_SCHEDULER_PREFIX "jobs.put"
 
-/* {name} -> {removed}, which is false if there was no such job. */
+/* {name, owner?} -> {removed}, which is false if there was no such job. */
 #define SC_SUBJECT_JOBS_REMOVE SC_SCHEDULER_PREFIX "jobs.remove"
 
-/* {prefix?, limit?, cursor?} -> {jobs, cursor}, by name; a null cursor ends the list.
- *
- * A job is {name, cron, time_zone, subject, body, next_at, unanswered, last_firing}, where
- * `unanswered` counts firings. `last_firing` is null, or {id, scheduled_at, as_of, state,
- * answered_at, code, message}: `state` is "unanswered", "accepted" or "refused", and the last two
- * members are null unless it was refused. */
+/* {name} -> {changed} and the job */
+#define SC_SUBJECT_JOBS_PAUSE SC_SCHEDULER_PREFIX "jobs.pause"
+#define SC_SUBJECT_JOBS_RESUME SC_SCHEDULER_PREFIX "jobs.resume"
+
+/* {name} -> {job}. A job is as it was put, with {paused_at, next_at, unanswered, warning,
+ * last_firing}, where `unanswered` counts firings, and `last_firing` is null or as in a history. */
+#define SC_SUBJECT_JOBS_GET SC_SCHEDULER_PREFIX "jobs.get"
+
+/* {prefix?, limit?, cursor?} -> {jobs, cursor}, by name; a null cursor ends any list. */
 #define SC_SUBJECT_JOBS_LIST SC_SCHEDULER_PREFIX "jobs.list"
+
+/* {name, limit?, cursor?} -> {history, cursor}, the last recorded first. An entry is a firing, or a
+ * run of instants that were passed over: {id, scheduled_at, last_scheduled_at, count, as_of, state,
+ * reason, note, answered_at, answer, code, message}. */
+#define SC_SUBJECT_JOBS_HISTORY SC_SCHEDULER_PREFIX "jobs.history"
+
+/* {name, from, until?, dry_run?} -> {count, first, last, made_before, on_holidays, warning}
+ *
+ * `from` and `until` are instants, or dates in the job's zone, and are both included. */
+#define SC_SUBJECT_JOBS_BACKFILL SC_SCHEDULER_PREFIX "jobs.backfill"
+
+/* {name, holidays: [{date, name?}]} -> {name, dates, first, last, jobs}; replaces its namesake. */
+#define SC_SUBJECT_CALENDARS_PUT SC_SCHEDULER_PREFIX "calendars.put"
+
+/* {name, limit?, cursor?} -> {holidays: [{date, name}], cursor}, by date */
+#define SC_SUBJECT_CALENDARS_GET SC_SCHEDULER_PREFIX "calendars.get"
+
+/* {limit?, cursor?} -> {calendars: [{name, dates, first, last, jobs}], cursor}, by name */
+#define SC_SUBJECT_CALENDARS_LIST SC_SCHEDULER_PREFIX "calendars.list"
+
+/* {name} -> {removed}; a `conflict` while a job names it. */
+#define SC_SUBJECT_CALENDARS_REMOVE SC_SCHEDULER_PREFIX "calendars.remove"
 
 #define SC_SUBJECT_SCHEDULER_PRESENCE SC_SCHEDULER_PREFIX "presence"
 

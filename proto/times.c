@@ -182,3 +182,8 @@ int64_t sc_monotonic_ns(void)
 {
     return read_clock(CLOCK_MONOTONIC);
 }
+
+const char *sc_date_fault(const char *text)
+{
+    return sc_date_valid(text) ? NULL : "must be a day that exists, written as YYYY-MM-DD";
+}

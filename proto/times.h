@@ -39,5 +39,8 @@ struct sc_time_text sc_instant_text(int64_t instant_ns);
 /* YYYY-MM-DD, and a day that exists. */
 bool sc_date_valid(const char *text);
 
+/* The same, as a check of names.h. */
+const char *sc_date_fault(const char *text);
+
 int64_t sc_wall_clock_ns(void);
 int64_t sc_monotonic_ns(void);

@@ -93,7 +93,7 @@ bool catalogue_put(void *context, struct request *request)
     struct sc_span before = current_content(request, definition.name);
     if (!before.text || !report_definitions_equal(before, content))
         add_version(request->db, definition.name, content);
-    if (definition.cron)
+    if (definition.schedule.cron)
         job_put(context, &definition);
     else if (before.text && is_scheduled(before))
         job_remove(context, definition.name);

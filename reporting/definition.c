@@ -1,7 +1,6 @@
 #include "reporting/definition.h"
 
 #include "engine/runtime/zone.h"
-#include "proto/cron.h"
 
 /* Each phase is executed, or else replaced in its own way. */
 static const char *const pre_processing_words[] = {[false] = "execute", [true] = "substitute"};
@@ -31,16 +30,8 @@ static void read_schedule(struct sc_reader *parent, struct report_definition *de
         return;
     struct sc_reader schedule;
     sc_reader_enter(&schedule, parent, object, "schedule");
-    definition->cron = sc_read_text(&schedule, "cron", SC_REQUIRED, NULL);
-    definition->time_zone = sc_read_text(&schedule, "time_zone", SC_OPTIONAL, NULL);
-    if (!sc_reader_finish(&schedule))
-        return;
-    struct sc_cron cron;
-    struct sc_error fault;
-    if (!sc_cron_parse(definition->cron, &cron, &fault))
-        sc_reader_refuse(&schedule, "cron", fault.code, "%s", fault.message);
-    else if (!zone_find(definition->time_zone, &fault))
-        sc_reader_refuse(&schedule, "time_zone", fault.code, "%s", fault.message);
+    definition->schedule = schedule_read(&schedule);
+    sc_reader_finish(&schedule);
 }
 
 bool report_definition_read(struct sc_reader *reader, struct report_definition *definition)
@@ -73,8 +64,8 @@ struct sc_time_text report_date(const struct report_definition *definition, int6
 {
     g_autoptr(GTimeZone) local = g_time_zone_new_local();
     struct sc_error none; /* the zone was found when the definition was read, and is kept */
-    return zone_date_text(definition->cron ? zone_find(definition->time_zone, &none) : local,
-                          instant_ns);
+    const char *zone = definition->schedule.time_zone;
+    return zone_date_text(zone ? zone_find(zone, &none) : local, instant_ns);
 }
 
 /* Of two values that are equal but for the order of their members. */

@@ -1,6 +1,7 @@
 /* definition.h: what a report is: its input, its computation, and when and how it runs. */
 #pragma once
 
+#include "engine/runtime/schedule.h"
 #include "proto/reports.h"
 #include "proto/times.h"
 #include "reporting/compute/command.h"
@@ -19,8 +20,7 @@ struct report_definition {
     const char *prepared_input; /* NULL unless pre-processing is substituted */
     bool ignores_results;
 
-    const char *cron;      /* NULL without a schedule */
-    const char *time_zone; /* NULL for the scheduler's default */
+    struct schedule schedule; /* zeroed if it has none */
     enum sc_report_policy policy;
 };
 

@@ -1,30 +1,17 @@
 #include "scheduler/firings.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "engine/runtime/log.h"
-#include "engine/runtime/outbox.h"
 #include "engine/runtime/zone.h"
 #include "proto/schedules.h"
-#include "scheduler/timetable.h"
+#include "scheduler/holidays.h"
 
 enum { TURN_FIRINGS_MAX = 512 };
 
 /* A firing that a busy machine delays is late; one that is later than this was missed. */
 static const int64_t lateness_max_ns = 10 * SC_SECOND;
-
-struct firings {
-    struct db *db;
-    struct outbox *outbox;
-    int64_t opened_ns;
-};
-
-/* Where a job stands. */
-struct plan {
-    struct timetable timetable;
-    int64_t unanswered;
-    int64_t due_ns; /* TIMETABLE_NEVER while it cannot fire */
-};
 
 struct firing_id firing_id(const char *job, int64_t scheduled_ns)
 {
@@ -47,174 +34,216 @@ static GPtrArray *names_in(db_rows rows)
     return names;
 }
 
-static struct plan read_plan(struct db *db, const char *job)
+static bool is_held_up(const struct job *job)
 {
-    struct plan plan = {.due_ns = TIMETABLE_NEVER};
-    g_auto(db_rows) row =
-        db_query(db,
-                 "SELECT cron, time_zone, settled_until, (SELECT count(*) FROM firings"
-                 " WHERE job = name AND answered_at IS NULL) FROM jobs WHERE name = ?",
-                 DB_TEXT(job));
-    if (!db_next(&row))
-        return plan;
-    plan.unanswered = db_int(&row, 3);
-    struct sc_error error;
-    if (!timetable_parse(db_text(&row, 0), db_text(&row, 1), &plan.timetable, &error))
-        log_error("scheduler", "job %s cannot fire: %s", job, error.message);
-    else if (plan.unanswered < FIRINGS_UNANSWERED_MAX)
-        plan.due_ns = timetable_next(&plan.timetable, db_int(&row, 2));
-    return plan;
+    return job->paused_ns != 0 || history_unanswered(job, LANE_SCHEDULE) >= FIRINGS_UNANSWERED_MAX;
 }
 
-static void replan(struct db *db, const char *job)
+void firings_replan(const struct job *job)
 {
-    int64_t due_ns = read_plan(db, job).due_ns;
-    db_run(db, "UPDATE jobs SET due_at = ?2 WHERE name = ?1 AND due_at IS NOT ?2", DB_TEXT(job),
-           due_ns == TIMETABLE_NEVER ? DB_NULL : DB_INT(due_ns));
+    int64_t due_ns = is_held_up(job) ? TIMETABLE_NEVER : job_first_owed(job);
+    db_run(job->db,
+           "UPDATE jobs SET due_at = ?2, settled_until = ?3 WHERE name = ?1"
+           " AND (due_at IS NOT ?2 OR settled_until != ?3)",
+           DB_TEXT(job->name), due_ns == TIMETABLE_NEVER ? DB_NULL : DB_INT(due_ns),
+           DB_INT(job->settled_ns));
 }
 
 /* ---- Sending ---- */
 
-static void send_oldest(struct firings *firings, const char *job)
+/* In the outbox: the lane's digit, and then the job's name. The caller frees it. */
+static char *key_of(const char *job, enum lane lane)
 {
-    g_auto(db_rows) row =
-        db_query(firings->db,
-                 "SELECT scheduled_at, as_of, subject, body FROM firings JOIN jobs ON name = job"
-                 " WHERE job = ? AND answered_at IS NULL ORDER BY scheduled_at LIMIT 1",
-                 DB_TEXT(job));
-    if (!db_next(&row))
+    return g_strdup_printf("%d%s", (int)lane, job);
+}
+
+void firings_send(struct scheduler *scheduler, const struct job *job, enum lane lane)
+{
+    struct pending firing = history_first_unanswered(job, lane);
+    if (firing.number == 0)
         return;
-    struct firing_id id = firing_id(job, db_int(&row, 0));
-    struct sc_time_text scheduled_at = sc_instant_text(db_int(&row, 0));
+    SC_ARENA(arena);
+    g_autofree char *key = key_of(job->name, lane);
+    struct firing_id id = firing_id(job->name, firing.scheduled_ns);
+    struct sc_time_text scheduled_at = sc_instant_text(firing.scheduled_ns);
     const char *headers[] = {
         SC_HEADER_FIRING_ID, id.text, SC_HEADER_SCHEDULED_AT, scheduled_at.text, SC_HEADER_AS_OF,
-        db_text(&row, 1),    NULL};
-    outbox_put(firings->outbox, (struct outbox_request){
-                                    .key = job,
-                                    .subject = db_text(&row, 2),
-                                    .headers = headers,
-                                    .body = db_span(&row, 3),
-                                });
+        firing.as_of.text,   NULL};
+    outbox_put(scheduler->outbox, (struct outbox_request){
+                                      .key = key,
+                                      .subject = job->subject,
+                                      .headers = headers,
+                                      .body = job_body(job, &arena),
+                                  });
 }
 
-static void record_answer(void *context, const char *job, struct sc_span answer G_GNUC_UNUSED,
+static void record_answer(void *context, const char *key, struct sc_span answer,
                           const struct sc_error *refusal)
 {
-    struct firings *firings = context;
-    const char *code = refusal ? sc_word(&sc_codes, (int)refusal->code) : NULL;
-    db_run(firings->db, "DELETE FROM firings WHERE job = ? AND answered_at IS NOT NULL",
-           DB_TEXT(job));
-    int64_t scheduled_ns =
-        db_scalar(firings->db,
-                  "UPDATE firings SET answered_at = ?2, code = ?3, message = ?4 WHERE job = ?1 AND"
-                  " scheduled_at = (SELECT min(scheduled_at) FROM firings WHERE job = ?1)"
-                  " RETURNING scheduled_at",
-                  DB_TEXT(job), DB_INT(sc_wall_clock_ns()), DB_TEXT(code),
-                  DB_TEXT(refusal ? refusal->message : NULL));
+    struct scheduler *scheduler = context;
+    SC_ARENA(arena);
+    enum lane lane = (enum lane)g_ascii_digit_value(key[0]);
+    const struct job *job = job_find(scheduler->db, key + 1, &arena);
+    if (!job)
+        return;
+    struct pending firing = history_first_unanswered(job, lane);
+    history_record_answer(job, firing.number, answer, refusal);
     if (refusal)
-        log_warning("scheduler", "job %s: the firing of %s was refused (%s): %s", job,
-                    sc_instant_text(scheduled_ns).text, code, refusal->message);
-    send_oldest(firings, job);
-    replan(firings->db, job);
+        log_warning("scheduler", "job %s: the firing of %s was refused (%s): %s", job->name,
+                    sc_instant_text(firing.scheduled_ns).text,
+                    sc_word(&sc_codes, (int)refusal->code), refusal->message);
+    firings_send(scheduler, job, lane);
+    firings_replan(job);
 }
 
-/* ---- Firing ---- */
-
-/* The firing that is due or, if that one was missed, the latest. */
-static int64_t catch_up(const struct firings *firings, const char *job, const struct plan *plan,
-                        int64_t now_ns)
+void firings_abandon(struct scheduler *scheduler, const char *job)
 {
-    bool missed = plan->due_ns < firings->opened_ns || plan->due_ns < now_ns - lateness_max_ns;
-    int64_t firing_ns =
-        missed ? timetable_latest(&plan->timetable, plan->due_ns, now_ns) : plan->due_ns;
-    if (firing_ns != plan->due_ns)
+    g_autofree char *scheduled = key_of(job, LANE_SCHEDULE);
+    g_autofree char *backfilled = key_of(job, LANE_BACKFILL);
+    bool withdrawn = outbox_withdraw(scheduler->outbox, scheduled);
+    if (outbox_withdraw(scheduler->outbox, backfilled) || withdrawn)
+        log_warning("scheduler", "job %s was removed with unanswered firings", job);
+}
+
+/* ---- Settling ----
+ *
+ * These move job->settled_ns, which firings_replan() then stores. */
+
+static void pass_over(struct job *job, int64_t until_ns, enum history_reason reason,
+                      const char *note)
+{
+    int64_t first_ns = job_first_owed(job);
+    if (first_ns > until_ns)
+        return;
+    job->settled_ns = history_pass_over(job, first_ns, until_ns, reason, note);
+    if (reason == REASON_MISSED)
+        log_warning("scheduler", "job %s missed its firings from %s to %s, and passes them over",
+                    job->name, sc_instant_text(first_ns).text,
+                    sc_instant_text(job->settled_ns).text);
+}
+
+static void pass_over_holiday(struct job *job, int64_t firing_ns, int64_t now_ns)
+{
+    g_autofree char *holiday = holiday_on(job->db, job->schedule.calendars,
+                                          zone_date_text(job->timetable.zone, firing_ns).text);
+    int64_t end_ns = timetable_day_end(&job->timetable, firing_ns);
+    pass_over(job, MIN(end_ns, now_ns), REASON_HOLIDAY, holiday);
+}
+
+static void fire(struct job *job, int64_t firing_ns, enum history_reason reason)
+{
+    g_autofree char *doubt = job_doubt(job, firing_ns);
+    /* For each date's first firing, or a frequent job would fill the log. */
+    const struct timetable *timetable = &job->timetable;
+    if (doubt &&
+        timetable_next(timetable, timetable_day_start(timetable, firing_ns) - 1) == firing_ns)
+        log_warning("scheduler", "job %s: %s", job->name, doubt);
+    history_add_firing(job, firing_ns, reason, doubt);
+    job->settled_ns = firing_ns;
+}
+
+/* Of the firings that a job owes after missing some, those before this instant are not made. */
+static int64_t catch_up_from(const struct job *job, int64_t on_time_ns, int64_t now_ns)
+{
+    if (job->schedule.catch_up == CATCH_UP_NONE)
+        return on_time_ns;
+    int64_t count = job->schedule.catch_up == CATCH_UP_ALL ? job->schedule.catch_up_limit : 1;
+    return timetable_count_back(&job->timetable, job_first_owed(job), now_ns, count);
+}
+
+static void pass_over_missed(struct job *job, int64_t on_time_ns, int64_t now_ns)
+{
+    if (job_first_owed(job) >= on_time_ns)
+        return;
+    int64_t from_ns = catch_up_from(job, on_time_ns, now_ns);
+    /* Where only holidays come before that, nothing is lost, and they are recorded as holidays. */
+    if (timetable_next_working(&job->timetable, job->settled_ns) < from_ns)
+        pass_over(job, from_ns - 1, REASON_MISSED, NULL);
+}
+
+/* Returns how many firings it made. */
+static int fire_owed(struct scheduler *scheduler, struct job *job, int64_t now_ns)
+{
+    scheduler->started_ns = MIN(scheduler->started_ns, now_ns); /* the clock may have gone back */
+    int64_t on_time_ns = MAX(scheduler->started_ns, now_ns - lateness_max_ns);
+    pass_over_missed(job, on_time_ns, now_ns);
+    int64_t unanswered = history_unanswered(job, LANE_SCHEDULE);
+    int made = 0;
+    for (int64_t firing_ns; (firing_ns = job_first_owed(job)) <= now_ns;) {
+        if (timetable_on_holiday(&job->timetable, firing_ns)) {
+            pass_over_holiday(job, firing_ns, now_ns);
+        } else {
+            fire(job, firing_ns, firing_ns < on_time_ns ? REASON_CATCH_UP : REASON_NONE);
+            made++;
+        }
+    }
+    if (unanswered == 0)
+        firings_send(scheduler, job, LANE_SCHEDULE);
+    if (unanswered + made >= FIRINGS_UNANSWERED_MAX)
         log_warning("scheduler",
-                    "job %s missed its firings from %s to %s; the last of them fires now, and the "
-                    "others are passed over",
-                    job, sc_instant_text(plan->due_ns).text, sc_instant_text(firing_ns).text);
-    return firing_ns;
+                    "job %s has %" PRId64 " unanswered firings, and makes no more until it has "
+                    "fewer than %d",
+                    job->name, unanswered + made, FIRINGS_UNANSWERED_MAX);
+    return made;
 }
 
-static bool fire_if_due(struct firings *firings, const char *job, int64_t now_ns)
+void firings_fire_due(struct scheduler *scheduler, int64_t now_ns)
 {
-    struct plan plan = read_plan(firings->db, job);
-    if (plan.due_ns > now_ns)
-        return false;
-    int64_t firing_ns = catch_up(firings, job, &plan, now_ns);
-    struct sc_time_text as_of = zone_date_text(plan.timetable.zone, firing_ns);
-    db_run(firings->db, "INSERT INTO firings (job, scheduled_at, as_of) VALUES (?, ?, ?)",
-           DB_TEXT(job), DB_INT(firing_ns), DB_TEXT(as_of.text));
-    db_run(firings->db, "UPDATE jobs SET settled_until = ? WHERE name = ?", DB_INT(firing_ns),
-           DB_TEXT(job));
-    if (plan.unanswered == 0)
-        send_oldest(firings, job);
-    if (plan.unanswered + 1 == FIRINGS_UNANSWERED_MAX)
-        log_warning("scheduler",
-                    "job %s has %d unanswered firings, and makes no more until one is answered",
-                    job, FIRINGS_UNANSWERED_MAX);
-    return true;
-}
-
-void firings_fire_due(struct firings *firings, int64_t now_ns)
-{
-    g_autoptr(GPtrArray) jobs = names_in(
-        db_query(firings->db, "SELECT name FROM jobs WHERE due_at <= ? ORDER BY due_at LIMIT ?",
+    g_autoptr(GPtrArray) names = names_in(
+        db_query(scheduler->db, "SELECT name FROM jobs WHERE due_at <= ? ORDER BY due_at LIMIT ?",
                  DB_INT(now_ns), DB_INT(TURN_FIRINGS_MAX)));
-    for (unsigned i = 0; i < jobs->len; i++) {
-        fire_if_due(firings, jobs->pdata[i], now_ns);
-        replan(firings->db, jobs->pdata[i]);
+    int made = 0;
+    for (unsigned i = 0; i < names->len && made < TURN_FIRINGS_MAX; i++) {
+        SC_ARENA(arena);
+        struct job *job = job_find(scheduler->db, names->pdata[i], &arena);
+        if (job) {
+            made += fire_owed(scheduler, job, now_ns);
+            firings_replan(job);
+        }
     }
 }
 
-int64_t firings_next_due(const struct firings *firings)
+int64_t firings_next_due(const struct scheduler *scheduler)
 {
-    return db_scalar(firings->db,
+    return db_scalar(scheduler->db,
                      "SELECT ifnull(min(due_at), ?) FROM jobs WHERE due_at IS NOT NULL",
                      DB_INT(INT64_MAX));
 }
 
-/* ---- Edits ---- */
-
-void firings_settle(struct firings *firings, const char *job, int64_t now_ns)
+void firings_settle(struct scheduler *scheduler, struct job *job, int64_t now_ns)
 {
-    while (fire_if_due(firings, job, now_ns))
-        continue;
+    if (is_held_up(job))
+        pass_over(job, now_ns, job->paused_ns != 0 ? REASON_PAUSED : REASON_MISSED, NULL);
+    else
+        fire_owed(scheduler, job, now_ns);
+    job->settled_ns = MAX(job->settled_ns, now_ns);
+    firings_replan(job);
 }
 
-void firings_follow_edit(struct firings *firings, const char *job)
+void firings_settle_each(struct scheduler *scheduler, db_rows names, int64_t now_ns)
 {
-    replan(firings->db, job);
-    send_oldest(firings, job);
+    g_autoptr(GPtrArray) copies = names_in(names);
+    for (unsigned i = 0; i < copies->len; i++) {
+        SC_ARENA(arena);
+        struct job *job = job_find(scheduler->db, copies->pdata[i], &arena);
+        if (job)
+            firings_settle(scheduler, job, now_ns);
+    }
 }
 
-void firings_abandon(struct firings *firings, const char *job)
+void firings_resume(struct scheduler *scheduler)
 {
-    if (outbox_withdraw(firings->outbox, job))
-        log_warning("scheduler", "job %s was removed with unanswered firings", job);
-}
-
-/* ---- Life ---- */
-
-struct firings *firings_open(struct service *service)
-{
-    struct firings *firings = g_new(struct firings, 1);
-    *firings = (struct firings){
-        .db = service_db(service),
-        .outbox = outbox_open(service, record_answer, firings),
-        .opened_ns = sc_wall_clock_ns(),
-    };
+    scheduler->outbox = outbox_open(scheduler->service, record_answer, scheduler);
+    scheduler->started_ns = sc_wall_clock_ns();
     /* The zones' rules may have changed since the jobs were planned. */
-    g_autoptr(GPtrArray) jobs =
-        names_in(db_query(firings->db, "SELECT name FROM jobs", DB_NO_VALUES));
-    for (unsigned i = 0; i < jobs->len; i++)
-        replan(firings->db, jobs->pdata[i]);
-    return firings;
-}
-
-void firings_close(struct firings *firings)
-{
-    if (!firings)
-        return;
-    outbox_close(firings->outbox);
-    g_free(firings);
+    g_autoptr(GPtrArray) names =
+        names_in(db_query(scheduler->db, "SELECT name FROM jobs", DB_NO_VALUES));
+    for (unsigned i = 0; i < names->len; i++) {
+        SC_ARENA(arena);
+        const struct job *job = job_find(scheduler->db, names->pdata[i], &arena);
+        if (job && job->fault)
+            log_error("scheduler", "job %s: %s", job->name, job->fault);
+        if (job)
+            firings_replan(job);
+    }
 }

@@ -1,20 +1,20 @@
 #include "scheduler/jobs.h"
 
-#include "engine/runtime/zone.h"
+#include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
-#include "scheduler/timetable.h"
+#include "scheduler/firings.h"
+#include "scheduler/holidays.h"
+#include "scheduler/views.h"
 
-/* What a message needs beside a body or a page of jobs: a firing's headers, or a cursor. */
-enum { ENVELOPE_BYTES_MAX = 512 };
+enum { FIRING_HEADERS_BYTES_MAX = 512 };
 
-/* Borrowed from a request. */
-struct job {
-    const char *name, *cron, *time_zone, *subject;
+/* What a request wants a job to be, borrowed from it. */
+struct wish {
+    const char *name, *subject;
+    struct schedule schedule;
     struct sc_span body;
 };
-
-/* ---- Changing ---- */
 
 /* A firing is published with the scheduler's own permissions, whoever stored the job. */
 static const char *job_subject_fault(const char *subject)
@@ -28,147 +28,144 @@ static const char *job_subject_fault(const char *subject)
                                                              : sc_command_subject_fault(subject);
 }
 
-static bool read_job(struct request *request, struct job *job)
+static bool is_reports(const char *name)
 {
-    struct sc_reader *reader = &request->reader;
-    job->name = sc_read_text(reader, "name", SC_REQUIRED, sc_id_fault);
-    job->cron = sc_read_text(reader, "cron", SC_REQUIRED, NULL);
-    job->time_zone = sc_read_text(reader, "time_zone", SC_OPTIONAL, NULL);
-    job->subject = sc_read_text(reader, "subject", SC_REQUIRED, job_subject_fault);
-    job->body = sc_read_payload(reader, "body");
+    return g_str_has_prefix(name, SC_REPORT_JOB_PREFIX);
+}
+
+/* Finishes the reader. Like a workflow's owner, this guards against mistakes. */
+static bool finish_as_owner(struct sc_reader *reader, const char *name)
+{
+    const char *owner = sc_read_text(reader, "owner", SC_OPTIONAL, sc_name_fault);
     if (!sc_reader_finish(reader))
         return false;
-    if (!job->time_zone)
-        job->time_zone = ZONE_DEFAULT;
-    if (!job->body.text)
-        job->body = SC_LITERAL("{}");
-    if (job->body.length + ENVELOPE_BYTES_MAX > request->answer_bytes_max)
+    if (!is_reports(name))
+        return !owner || sc_reader_refuse(reader, "owner", SC_CODE_INVALID,
+                                          "only the jobs of reports have one");
+    return g_strcmp0(owner, SC_REPORT_OWNER) == 0 ||
+           sc_reader_refuse(reader, "name", SC_CODE_CONFLICT,
+                            "\"%s\" is kept for the `schedule` in that report's definition; change "
+                            "the definition, or pause the job",
+                            name);
+}
+
+/* A definition is stored before we hear of it. To refuse its job would leave the report with no
+ * schedule, so that job is taken, and carries a warning. */
+static bool check_calendars(struct request *request, const struct wish *wish)
+{
+    g_autofree char *unknown = holidays_unknown_calendar(request->db, wish->schedule.calendars);
+    return !unknown || is_reports(wish->name) ||
+           sc_reader_refuse(&request->reader, "calendars", SC_CODE_NOT_FOUND,
+                            "no calendar is named \"%s\"; store it with `engine-ctl calendar put`",
+                            unknown);
+}
+
+static bool read_wish(struct request *request, struct wish *wish)
+{
+    struct sc_reader *reader = &request->reader;
+    wish->name = sc_read_text(reader, "name", SC_REQUIRED, sc_id_fault);
+    wish->schedule = schedule_read(reader);
+    wish->subject = sc_read_text(reader, "subject", SC_REQUIRED, job_subject_fault);
+    wish->body = sc_read_payload(reader, "body");
+    if (!finish_as_owner(reader, wish->name))
+        return false;
+    if (!wish->body.text)
+        wish->body = SC_LITERAL("{}");
+    if (wish->body.length + FIRING_HEADERS_BYTES_MAX > request->answer_bytes_max)
         return sc_reader_refuse(reader, "body", SC_CODE_TOO_LARGE,
                                 "would not fit, with a firing's headers, in the broker's "
                                 "max_payload of %zu bytes",
                                 request->answer_bytes_max);
-    struct timetable timetable;
-    return timetable_parse(job->cron, job->time_zone, &timetable, &request->error);
+    return check_calendars(request, wish);
 }
 
-static bool is_stored(struct db *db, const struct job *job)
+static bool is_as_wished(const struct job *job, const struct wish *wish, struct sc_arena *arena)
 {
-    g_auto(db_rows) row = db_query(
-        db, "SELECT body FROM jobs WHERE name = ? AND cron = ? AND time_zone = ? AND subject = ?",
-        DB_TEXT(job->name), DB_TEXT(job->cron), DB_TEXT(job->time_zone), DB_TEXT(job->subject));
-    return db_next(&row) && sc_json_equal(db_span(&row, 0), job->body);
+    const struct schedule *old = &job->schedule, *new = &wish->schedule;
+    return g_str_equal(old->cron, new->cron) && g_str_equal(old->time_zone, new->time_zone) &&
+           old->catch_up == new->catch_up &&
+           old->catch_up_limit ==
+               new->catch_up_limit &&g_str_equal(old->calendars, new->calendars) &&
+           g_str_equal(job->subject, wish->subject) &&
+           sc_json_equal(job_body(job, arena), wish->body);
 }
 
-static void store(struct firings *firings, struct db *db, const struct job *job)
+/* An old row keeps its pause, and how far it is settled. */
+static void store(struct db *db, const struct wish *wish, int64_t now_ns)
 {
-    int64_t now_ns = sc_wall_clock_ns();
-    firings_settle(firings, job->name, now_ns);
+    const struct schedule *schedule = &wish->schedule;
     db_run(db,
-           "INSERT INTO jobs (name, cron, time_zone, subject, body, settled_until)"
-           " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET cron = ?2, time_zone = ?3,"
-           " subject = ?4, body = ?5, settled_until = max(settled_until, ?6)",
-           DB_TEXT(job->name), DB_TEXT(job->cron), DB_TEXT(job->time_zone), DB_TEXT(job->subject),
-           DB_SPAN(job->body), DB_INT(now_ns));
-    firings_follow_edit(firings, job->name);
+           "INSERT INTO jobs (name, cron, time_zone, catch_up, catch_up_limit, calendars, subject,"
+           " settled_until) VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET cron = ?2,"
+           " time_zone = ?3, catch_up = ?4, catch_up_limit = ?5, calendars = ?6, subject = ?7",
+           DB_TEXT(wish->name), DB_TEXT(schedule->cron), DB_TEXT(schedule->time_zone),
+           DB_TEXT(sc_word(&catch_ups, (int)schedule->catch_up)), DB_INT(schedule->catch_up_limit),
+           DB_TEXT(schedule->calendars), DB_TEXT(wish->subject), DB_INT(now_ns));
+    db_run(db, "REPLACE INTO bodies VALUES (?, ?)", DB_TEXT(wish->name), DB_SPAN(wish->body));
 }
 
-bool jobs_put(struct firings *firings, struct request *request)
+bool jobs_put(void *context, struct request *request)
 {
-    struct job job;
-    if (!read_job(request, &job))
+    struct wish wish;
+    if (!read_wish(request, &wish))
         return false;
-    bool changed = !is_stored(request->db, &job);
+    int64_t now_ns = sc_wall_clock_ns();
+    struct job *old = job_find(request->db, wish.name, &request->arena);
+    bool changed = !old || !is_as_wished(old, &wish, &request->arena);
+    if (changed && old)
+        firings_settle(context, old, now_ns);
     if (changed)
-        store(firings, request->db, &job);
-    sc_add_text(request->answer, "name", job.name);
+        store(request->db, &wish, now_ns);
+    struct job *job = job_find(request->db, wish.name, &request->arena);
+    if (!job)
+        return sc_fail(&request->error, SC_CODE_UNAVAILABLE, "the job could not be stored");
+    if (changed) {
+        firings_replan(job);
+        firings_send(context, job, LANE_SCHEDULE);
+        firings_send(context, job, LANE_BACKFILL);
+    }
+    cJSON_AddBoolToObject(request->answer, "created", !old);
     cJSON_AddBoolToObject(request->answer, "changed", changed);
-    sc_add_instant(
-        request->answer, "next_at",
-        db_scalar(request->db, "SELECT due_at FROM jobs WHERE name = ?", DB_TEXT(job.name)));
+    views_add_job(request->answer, job);
     return true;
 }
 
-bool jobs_remove(struct firings *firings, struct request *request)
+bool jobs_remove(void *context, struct request *request)
 {
     const char *name = sc_read_text(&request->reader, "name", SC_REQUIRED, sc_id_fault);
-    if (!sc_reader_finish(&request->reader))
+    if (!finish_as_owner(&request->reader, name))
         return false;
     bool removed = db_run(request->db, "DELETE FROM jobs WHERE name = ?", DB_TEXT(name)) > 0;
-    firings_abandon(firings, name);
+    firings_abandon(context, name);
     cJSON_AddBoolToObject(request->answer, "removed", removed);
     return true;
 }
 
-/* ---- Listing ---- */
-
-static cJSON *describe_last_firing(struct db *db, const char *job)
+static bool set_paused(struct scheduler *scheduler, struct request *request, bool paused)
 {
-    g_auto(db_rows) row = db_query(db,
-                                   "SELECT scheduled_at, as_of, answered_at, code, message"
-                                   " FROM firings WHERE job = ? ORDER BY scheduled_at DESC LIMIT 1",
-                                   DB_TEXT(job));
-    if (!db_next(&row))
-        return cJSON_CreateNull();
-    const char *answered_state = db_text(&row, 3) ? "refused" : "accepted";
-    cJSON *firing = cJSON_CreateObject();
-    sc_add_text(firing, "id", firing_id(job, db_int(&row, 0)).text);
-    sc_add_instant(firing, "scheduled_at", db_int(&row, 0));
-    sc_add_text(firing, "as_of", db_text(&row, 1));
-    sc_add_text(firing, "state", db_int(&row, 2) != 0 ? answered_state : "unanswered");
-    sc_add_instant(firing, "answered_at", db_int(&row, 2));
-    sc_add_text(firing, "code", db_text(&row, 3));
-    sc_add_text(firing, "message", db_text(&row, 4));
-    return firing;
-}
-
-/* As JSON text, which the caller frees. */
-static char *describe_job(const db_rows *row)
-{
-    cJSON *job = cJSON_CreateObject();
-    sc_add_text(job, "name", db_text(row, 0));
-    sc_add_text(job, "cron", db_text(row, 1));
-    sc_add_text(job, "time_zone", db_text(row, 2));
-    sc_add_text(job, "subject", db_text(row, 3));
-    sc_add_json(job, "body", db_span(row, 4));
-    sc_add_instant(job, "next_at", db_int(row, 5));
-    sc_add_integer(job, "unanswered", db_int(row, 6));
-    cJSON_AddItemToObject(job, "last_firing", describe_last_firing(row->db, db_text(row, 0)));
-    char *text = cJSON_PrintUnformatted(job);
-    cJSON_Delete(job);
-    return text;
-}
-
-/* Returns the name of the first job that it leaves out, until the rows move on, or NULL. */
-static const char *fill_page(struct request *request, db_rows *rows, const char *prefix,
-                             int64_t limit)
-{
-    cJSON *jobs = cJSON_AddArrayToObject(request->answer, "jobs");
-    size_t bytes = ENVELOPE_BYTES_MAX;
-    for (int64_t count = 0; db_next(rows) && g_str_has_prefix(db_text(rows, 0), prefix); count++) {
-        g_autofree char *job = describe_job(rows);
-        bytes += strlen(job) + strlen(",");
-        if (count == limit || (count > 0 && bytes > request->answer_bytes_max))
-            return db_text(rows, 0);
-        cJSON_AddItemToArray(jobs, cJSON_CreateRaw(job));
-    }
-    return NULL;
-}
-
-bool jobs_list(void *context G_GNUC_UNUSED, struct request *request)
-{
-    struct sc_reader *reader = &request->reader;
-    const char *prefix = sc_read_text(reader, "prefix", SC_OPTIONAL, NULL);
-    const char *cursor = sc_read_text(reader, "cursor", SC_OPTIONAL, NULL);
-    int64_t limit = sc_read_integer(reader, "limit", 1, SC_PAGE_MAX, SC_PAGE_DEFAULT);
-    if (!sc_reader_finish(reader))
+    struct job *job = job_of_request(request);
+    if (!job)
         return false;
-    prefix = prefix ? prefix : "";
-    g_auto(db_rows) rows =
-        db_query(request->db,
-                 "SELECT name, cron, time_zone, subject, body, due_at, (SELECT count(*) FROM"
-                 " firings WHERE job = name AND answered_at IS NULL) FROM jobs WHERE name >= ?"
-                 " ORDER BY name",
-                 DB_TEXT(g_strcmp0(cursor, prefix) > 0 ? cursor : prefix));
-    sc_add_text(request->answer, "cursor", fill_page(request, &rows, prefix, limit));
+    bool changed = paused != (job->paused_ns != 0);
+    if (changed) {
+        int64_t now_ns = sc_wall_clock_ns();
+        firings_settle(scheduler, job, now_ns);
+        job->paused_ns = paused ? now_ns : 0;
+        db_run(request->db, "UPDATE jobs SET paused_at = nullif(?, 0) WHERE name = ?",
+               DB_INT(job->paused_ns), DB_TEXT(job->name));
+        firings_replan(job);
+    }
+    cJSON_AddBoolToObject(request->answer, "changed", changed);
+    views_add_job(request->answer, job);
     return true;
+}
+
+bool jobs_pause(void *context, struct request *request)
+{
+    return set_paused(context, request, true);
+}
+
+bool jobs_resume(void *context, struct request *request)
+{
+    return set_paused(context, request, false);
 }

@@ -1,11 +1,6 @@
-/* jobs.h: the requests of proto/schedules.h. */
+/* jobs.h: the requests of proto/schedules.h that change a job. Each runs within a turn. */
 #pragma once
 
-#include "scheduler/firings.h"
+#include "engine/runtime/request.h"
 
-/* Within a turn. */
-bool jobs_put(struct firings *firings, struct request *request);
-bool jobs_remove(struct firings *firings, struct request *request);
-
-/* Only reads, and needs no context. */
-request_handler jobs_list;
+request_handler jobs_put, jobs_remove, jobs_pause, jobs_resume;

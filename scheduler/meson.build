@@ -9,9 +9,15 @@ layers += {'library': timetable_library, 'uses': [runtime]}
 
 scheduler_uses = [runtime, timetable]
 scheduler_library = static_library('scheduler',
+  'backfill.c',
+  'calendars.c',
   'firings.c',
+  'history.c',
+  'holidays.c',
+  'job.c',
   'jobs.c',
   'scheduler.c',
+  'views.c',
   embed.process('schema.sql'),
   dependencies: scheduler_uses,
   kwargs: from_root,

@@ -4,20 +4,17 @@
 #include "engine/runtime/outbox.h"
 #include "proto/schedules.h"
 #include "proto/times.h"
+#include "scheduler/backfill.h"
+#include "scheduler/calendars.h"
+#include "scheduler/firings.h"
 #include "scheduler/jobs.h"
+#include "scheduler/views.h"
 
 extern const char scheduler_schema_sql[];
 
 /* Timers run on the monotonic clock and jobs on the wall clock, so no wait is longer than this. */
 static const int64_t wait_max_ns = SC_SECOND;
 static const int64_t jump_min_ns = 5 * SC_SECOND;
-
-struct scheduler {
-    struct service *service;
-    struct firings *firings; /* NULL until the start */
-    struct timer alarm;
-    int64_t wall_lead_ns; /* over the monotonic clock, when both were last read */
-};
 
 static struct sc_time_text in_seconds(int64_t duration_ns)
 {
@@ -42,17 +39,17 @@ static void notice_jump(struct scheduler *scheduler, int64_t now_ns)
         return;
     log_warning("scheduler", "the wall clock jumped %s by %s", jump_ns > 0 ? "forward" : "back",
                 in_seconds(ABS(jump_ns)).text);
-    warn_if_clock_is_behind(service_db(scheduler->service), now_ns);
+    warn_if_clock_is_behind(scheduler->db, now_ns);
 }
 
 static void fire_due(void *context)
 {
     struct scheduler *scheduler = context;
-    if (!scheduler->firings)
+    if (!scheduler->outbox)
         return;
     int64_t now_ns = sc_wall_clock_ns();
     notice_jump(scheduler, now_ns);
-    firings_fire_due(scheduler->firings, now_ns);
+    firings_fire_due(scheduler, now_ns);
 }
 
 /* The alarm only has to bring a turn about. */
@@ -64,21 +61,11 @@ static void wake(void *context G_GNUC_UNUSED)
 static void set_alarm(void *context)
 {
     struct scheduler *scheduler = context;
-    if (!scheduler->firings)
+    if (!scheduler->outbox)
         return;
-    int64_t wait_ns = firings_next_due(scheduler->firings) - sc_wall_clock_ns();
+    int64_t wait_ns = firings_next_due(scheduler) - sc_wall_clock_ns();
     int64_t due_ns = sc_monotonic_ns() + CLAMP(wait_ns, 0, wait_max_ns);
     service_set_timer(scheduler->service, &scheduler->alarm, due_ns);
-}
-
-static bool put_job(void *context, struct request *request)
-{
-    return jobs_put(((struct scheduler *)context)->firings, request);
-}
-
-static bool remove_job(void *context, struct request *request)
-{
-    return jobs_remove(((struct scheduler *)context)->firings, request);
 }
 
 static const struct service_role role = {
@@ -105,7 +92,8 @@ static void resume(void *context, struct db *db)
     int64_t now_ns = sc_wall_clock_ns();
     scheduler->wall_lead_ns = now_ns - sc_monotonic_ns();
     warn_if_clock_is_behind(db, now_ns);
-    scheduler->firings = firings_open(scheduler->service);
+    scheduler->db = db;
+    firings_resume(scheduler);
 }
 
 bool scheduler_start(struct scheduler *scheduler, struct sc_error *error)
@@ -115,9 +103,18 @@ bool scheduler_start(struct scheduler *scheduler, struct sc_error *error)
         return false;
     if (!service_call(service, resume, scheduler))
         return sc_fail(error, SC_CODE_UNAVAILABLE, "the scheduler stopped as it was starting");
-    service_route(service, SC_SUBJECT_JOBS_PUT, put_job);
-    service_route(service, SC_SUBJECT_JOBS_REMOVE, remove_job);
-    service_route_query(service, SC_SUBJECT_JOBS_LIST, jobs_list);
+    service_route(service, SC_SUBJECT_JOBS_PUT, jobs_put);
+    service_route(service, SC_SUBJECT_JOBS_REMOVE, jobs_remove);
+    service_route(service, SC_SUBJECT_JOBS_PAUSE, jobs_pause);
+    service_route(service, SC_SUBJECT_JOBS_RESUME, jobs_resume);
+    service_route(service, SC_SUBJECT_JOBS_BACKFILL, backfill);
+    service_route(service, SC_SUBJECT_CALENDARS_PUT, calendars_put);
+    service_route(service, SC_SUBJECT_CALENDARS_REMOVE, calendars_remove);
+    service_route_query(service, SC_SUBJECT_JOBS_GET, views_get_job);
+    service_route_query(service, SC_SUBJECT_JOBS_LIST, views_list_jobs);
+    service_route_query(service, SC_SUBJECT_JOBS_HISTORY, views_list_history);
+    service_route_query(service, SC_SUBJECT_CALENDARS_GET, calendars_get);
+    service_route_query(service, SC_SUBJECT_CALENDARS_LIST, calendars_list);
     return true;
 }
 
@@ -126,7 +123,7 @@ void scheduler_close(struct scheduler *scheduler)
     if (!scheduler)
         return;
     service_stop(scheduler->service);
-    firings_close(scheduler->firings);
+    outbox_close(scheduler->outbox);
     service_close(scheduler->service);
     g_free(scheduler);
 }

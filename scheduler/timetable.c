@@ -12,6 +12,7 @@ static const int64_t end_of_instants_s = 9214646400; /* 2262-01-01 */
 bool timetable_parse(const char *cron, const char *time_zone, struct timetable *timetable,
                      struct sc_error *error)
 {
+    *timetable = (struct timetable){0};
     if (!sc_cron_parse(cron, &timetable->cron, error))
         return sc_fail_within(error, "cron");
     timetable->zone = zone_find(time_zone, error);
@@ -72,6 +73,79 @@ int64_t timetable_latest(const struct timetable *timetable, int64_t firing_ns, i
             firing_ns = later_ns;
         else
             until_ns = middle_ns;
+    }
+    return firing_ns;
+}
+
+int64_t timetable_count(const struct timetable *timetable, int64_t firing_ns, int64_t until_ns)
+{
+    int64_t count = 0, end_s = until_ns / SC_SECOND + (until_ns % SC_SECOND >= 0);
+    /* Only the first firing at an offset can be one that a change of the clocks has moved. */
+    while (firing_ns <= until_ns) {
+        int64_t firing_s = firing_ns / SC_SECOND;
+        int64_t offset_s = zone_offset_s(timetable->zone, firing_s);
+        int64_t change_s = next_change(timetable->zone, firing_s, end_s);
+        count += 1 + sc_cron_count(&timetable->cron, firing_s + 1 + offset_s, change_s + offset_s);
+        firing_ns = timetable_next(timetable, (change_s - 1) * SC_SECOND);
+    }
+    return count;
+}
+
+/* A day may have no midnight, or two, and a fixed time settles both cases. */
+static struct timetable midnights_in(GTimeZone *zone)
+{
+    return (struct timetable){
+        .cron = {.seconds = 1,
+                 .minutes = 1,
+                 .hours = 1,
+                 .months = UINT64_MAX,
+                 .days = UINT64_MAX,
+                 .weekdays = UINT64_MAX,
+                 .fixed_time = true},
+        .zone = zone,
+    };
+}
+
+int64_t timetable_day_start(const struct timetable *timetable, int64_t instant_ns)
+{
+    struct timetable midnights = midnights_in(timetable->zone);
+    return timetable_latest(&midnights, timetable_next(&midnights, instant_ns - 3 * SC_DAY),
+                            instant_ns);
+}
+
+int64_t timetable_day_end(const struct timetable *timetable, int64_t instant_ns)
+{
+    struct timetable midnights = midnights_in(timetable->zone);
+    return timetable_next(&midnights, instant_ns) - 1;
+}
+
+bool timetable_on_holiday(const struct timetable *timetable, int64_t instant_ns)
+{
+    return timetable->is_holiday &&
+           timetable->is_holiday(timetable->context,
+                                 zone_date_text(timetable->zone, instant_ns).text);
+}
+
+int64_t timetable_next_working(const struct timetable *timetable, int64_t after_ns)
+{
+    int64_t firing_ns = timetable_next(timetable, after_ns);
+    while (firing_ns != TIMETABLE_NEVER && timetable_on_holiday(timetable, firing_ns))
+        firing_ns = timetable_next(timetable, timetable_day_end(timetable, firing_ns));
+    return firing_ns;
+}
+
+int64_t timetable_count_back(const struct timetable *timetable, int64_t firing_ns, int64_t until_ns,
+                             int64_t count)
+{
+    assert(count > 0);
+    while (firing_ns <= until_ns) {
+        int64_t last_ns = timetable_latest(timetable, firing_ns, until_ns);
+        if (timetable_on_holiday(timetable, last_ns))
+            until_ns = timetable_day_start(timetable, last_ns) - 1;
+        else if (--count > 0)
+            until_ns = last_ns - 1;
+        else
+            return last_ns;
     }
     return firing_ns;
 }

@@ -108,6 +108,7 @@ TEST(a_firing_carries_its_id_instant_date_and_the_body_unchanged)
     assert_json(job_at(world, "job", "/last_firing"), "",
                 "{'id':'job@" DAY "09:00:00Z','scheduled_at':'" DAY "09:00:00Z',"
                 "'as_of':'2029-12-31','state':'accepted','answered_at':'" DAY "09:00:00Z',"
+                "'last_scheduled_at':null,'count':1,'reason':null,'note':null,'answer':null,"
                 "'code':null,'message':null}");
     end();
 }
@@ -146,7 +147,7 @@ TEST(after_downtime_only_the_latest_missed_firing_fires)
     start_at("2031-06-01T12:30:00Z");
     accept_last_firing("2031-06-01T12:00:00Z");
     assert_contains(world_server_log(world),
-                    "missed its firings from " DAY "09:00:00Z to 2031-06-01T12:00:00Z");
+                    "missed its firings from " DAY "09:00:00Z to 2031-06-01T11:00:00Z");
     start_at("2031-06-01T12:30:00Z");
     set_clock("2031-06-01T12:31:00Z");
     assert_idle_until("2031-06-01T13:00:00Z");
@@ -248,7 +249,7 @@ TEST(a_dead_subject_gets_a_bounded_backlog_in_order_and_then_the_latest)
         set_clock(textf(DAY "09:%02d:00Z", minute));
     ck_assert_str_eq(job_at(world, "job", "/unanswered"), textf("%d", FIRINGS_UNANSWERED_MAX));
     ck_assert_str_eq(job_at(world, "job", "/next_at"), "null");
-    assert_contains(world_server_log(world), "makes no more until one is answered");
+    assert_contains(world_server_log(world), "makes no more until it has fewer");
     start_at(DAY "09:29:30Z");
     responder = responder_open(world, "to.job");
     for (int minute = 0; minute < FIRINGS_UNANSWERED_MAX; minute++)

@@ -10,6 +10,12 @@ const char *put_job(struct world *world, const char *name, const char *cron);
 /* What a JSON Pointer finds in the job's entry in the list, as text_at() gives it. */
 const char *job_at(struct world *world, const char *name, const char *pointer);
 
+/* The dates end in NULL. */
+void put_calendar(struct world *world, const char *name, const char *const *dates);
+
+/* Oldest first, a line for each entry: its instant, state, reason and, if above 1, count. */
+const char *history_of(struct world *world, const char *name);
+
 const char *id_of(const struct call *firing);
 const char *scheduled_at(const struct call *firing);
 

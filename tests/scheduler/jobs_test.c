@@ -1,11 +1,14 @@
 /* The scheduler's requests, against a real server. */
+#include "scheduler/history.h"
 #include "tests/scheduler/helpers.h"
 #include "tests/support/doc.h"
 
 #define PAGE "doc/scheduler.org"
 
-TEST(the_manual_lists_the_subjects_and_headers)
+TEST(the_manual_lists_the_subjects_headers_and_words)
 {
+    assert_table_lists_words(PAGE, "catch-ups", &catch_ups);
+    assert_table_lists_words(PAGE, "reasons", &history_reasons);
     assert_table_lists(PAGE, "subjects", header_texts("proto/schedules.h", "SC_SUBJECT_", ""));
     assert_table_lists(PAGE, "headers", header_texts("proto/schedules.h", "SC_HEADER_", ""));
 }
@@ -13,6 +16,7 @@ TEST(the_manual_lists_the_subjects_and_headers)
 TEST(the_manuals_job_is_listed_as_it_was_put)
 {
     g_autoptr(world_t) world = world_open("scheduler");
+    put_calendar(world, "uk", ARGS("2030-01-01"));
     const char *job = doc_block(PAGE, "job");
     const char *answer = world_ok(world, SC_SUBJECT_JOBS_PUT, job);
     const char *listed = json_at(world_ok(world, SC_SUBJECT_JOBS_LIST, ""), "/jobs/0");
@@ -30,6 +34,12 @@ TEST(a_bad_job_is_refused_and_leaves_the_old_one)
         {"'cron':'0 0 30 2 *','subject':'a'", "cron: can never fire"},
         {"'cron':'0 25 * * *','subject':'a'", "cron: in the hour"},
         {"'subject':'a'", "cron"},
+        {"'cron':'@daily','subject':'a','catch_up':'some'",
+         "catch_up: must be latest, none or all"},
+        {"'cron':'@daily','subject':'a','catch_up_limit':3", "only where catch_up is"},
+        {"'cron':'@daily','subject':'a','catch_up':'all','catch_up_limit':1001", "1000"},
+        {"'cron':'@daily','subject':'a','calendars':['a b']", "calendars: must be"},
+        {"'cron':'@daily','subject':'a','owner':'me'", "owner: "},
         {"'cron':'@daily','subject':'a','timezone':'UTC'", "timezone"},
         {"'cron':'@daily','subject':'a','time_zone':'London'", "time_zone: \"London\" is not"},
         {"'cron':'@daily','subject':'workflow.v1.start'", "the scheduler never publishes"},

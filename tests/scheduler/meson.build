@@ -6,7 +6,7 @@ suites = [
   {'name': 'cron'},
   {'name': 'zone', 'uses': [runtime]},
   {'name': 'timetable', 'uses': [timetable]},
-  {'name': 'jobs', 'sources': helpers},
+  {'name': 'jobs', 'uses': [scheduler], 'sources': helpers},
   {'name': 'firings', 'uses': [scheduler, own_clock], 'sources': helpers},
   {'name': 'crash', 'sources': helpers},
 ]

@@ -62,6 +62,21 @@ bool names_a_file(const char *operand)
            (g_file_test(operand, G_FILE_TEST_EXISTS) && !g_file_test(operand, G_FILE_TEST_IS_DIR));
 }
 
+bool request_operand(struct ctl *ctl, unsigned index, struct sc_span *request,
+                     struct sc_error *error)
+{
+    const char *operand = ctl_operand(ctl, index);
+    *request = operand ? sc_span_of(operand) : SC_LITERAL("{}");
+    if (!operand || sc_payload_validate(request, error))
+        return true;
+    if (!names_a_file(operand) && strpbrk(operand, "{[\""))
+        return misuse(ctl, error, "REQUEST: %s", error->message);
+    if (!names_a_file(operand))
+        return misuse(ctl, error, "REQUEST: \"%.200s\" is neither JSON nor a file", operand);
+    *request = read_json_file(operand, &ctl->arena, error);
+    return request->text != NULL;
+}
+
 const char *count_fault(const char *text)
 {
     return g_ascii_string_to_signed(text, 10, 1, COUNT_MAX, NULL, NULL)
@@ -122,7 +137,7 @@ int64_t flag_moment(const struct ctl *ctl, const char *name, int64_t fallback_ns
 
 const char *date_fault(const char *text)
 {
-    return sc_date_valid(text) ? NULL : "must be a day that exists, written as YYYY-MM-DD";
+    return sc_date_fault(text);
 }
 
 const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text)

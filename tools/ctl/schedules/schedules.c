@@ -1,101 +1,167 @@
-/* The verbs about the scheduler's jobs, and about cron. */
-#include "proto/schedules.h"
+/* The verbs about the scheduler's jobs, cron and holiday calendars. */
+#include "tools/ctl/schedules/schedules.h"
 
+#include "engine/runtime/schedule.h"
 #include "engine/runtime/zone.h"
-#include "proto/answer.h"
-#include "scheduler/timetable.h"
 #include "tools/ctl/listing.h"
-#include "tools/ctl/output.h"
+#include "tools/ctl/schedules/holiday_file.h"
 #include "tools/ctl/verbs.h"
 
-#define NEXT_COUNT 5
+#define ZONE_FLAG                                                                                  \
+    {                                                                                              \
+        "tz", "ZONE", NULL, "the cron's time zone (default " ZONE_DEFAULT ")"                      \
+    }
+#define CALENDAR_FLAG                                                                              \
+    {                                                                                              \
+        "calendar", "NAME", sc_name_fault, "leave out its holidays; may be repeated"               \
+    }
 
-static const char *as_answer(struct sc_span firing, struct sc_arena *arena)
+static const char *catch_up_fault(const char *text)
 {
-    return joined(text_in(firing, "/state", arena), ": ",
-                  as_brief(sc_json_member(firing, "message"), arena), arena);
+    return word_fault(&catch_ups, text);
 }
 
-static bool list(struct ctl *ctl, struct sc_error *error)
+static const char *date_order_fault(const char *text)
 {
-    static const struct column columns[] = {
-        {"JOB", "/name", as_text, PLAIN},
-        {"CRON", "/cron", as_text, PLAIN},
-        {"ZONE", "/time_zone", as_text, PLAIN},
-        {"NEXT", "/next_at", as_time, PLAIN},
-        {"LAST", "/last_firing/scheduled_at", as_time, PLAIN},
-        {"OUTCOME", "/last_firing", as_answer, PLAIN},
-        {0},
-    };
-    static const struct listing listing = {
-        SC_SUBJECT_JOBS_LIST, "jobs", STORED_ROWS, columns,
-        "There are no such jobs; a report whose definition has a `schedule` gets one."};
-    return print_listing(ctl, &listing, body_with("prefix", ctl_operand(ctl, 0)), error);
-}
-
-static cJSON *firing_row(GTimeZone *zone, int64_t firing_ns, struct sc_arena *arena)
-{
-    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(firing_ns / SC_SECOND);
-    g_autoptr(GDateTime) local = g_date_time_to_timezone(utc, zone);
-    g_autofree char *reading = g_date_time_format(local, "%a %F %T %Z");
-    int64_t ahead_ns = firing_ns - sc_wall_clock_ns();
-    cJSON *row = body_with("local", reading);
-    sc_add_text(row, "utc", sc_instant_text(firing_ns).text);
-    sc_add_text(row, "in", ahead_ns > 0 ? duration_text(ahead_ns, arena) : NULL);
-    return row;
-}
-
-static bool next(struct ctl *ctl, struct sc_error *error)
-{
-    static const struct column columns[] = {
-        {"IN THE ZONE", "/local", as_text, PLAIN},
-        {"UTC", "/utc", as_text, PLAIN},
-        {"FROM NOW", "/in", as_text, RIGHT},
-        {0},
-    };
-    struct timetable timetable;
-    if (!zone_find(ctl_flag(ctl, "tz"), error))
-        return misuse(ctl, error, "--tz: %s", error->message);
-    if (!timetable_parse(ctl_operand(ctl, 0), ctl_flag(ctl, "tz"), &timetable, error))
-        return misuse(ctl, error, "%s", error->message);
-
-    cJSON *firings = cJSON_CreateArray();
-    int64_t firing_ns = flag_moment(ctl, "after", sc_wall_clock_ns());
-    for (int64_t left = flag_count(ctl, "count", NEXT_COUNT);
-         left > 0 && (firing_ns = timetable_next(&timetable, firing_ns)) != TIMETABLE_NEVER; left--)
-        cJSON_AddItemToArray(firings, ctl->json
-                                          ? cJSON_CreateString(sc_instant_text(firing_ns).text)
-                                          : firing_row(timetable.zone, firing_ns, &ctl->arena));
-    struct sc_span text = json_of(firings, &ctl->arena);
-    if (ctl->json)
-        print_json(text);
-    else
-        print_table(columns, text);
-    return true;
+    return word_fault(&holiday_date_orders, text);
 }
 
 const struct verb schedule_verbs[] = {
+    {
+        .name = "schedule add",
+        .operands = "JOB CRON [REQUEST]",
+        .summary = "start a workflow, or send a request, on a schedule",
+        .details =
+            LINES("It replaces a job of the same name. REQUEST is JSON or a file of it; a",
+                  "workflow finds each firing's scheduled_at and as_of added to it. A report",
+                  "is scheduled by the `schedule` in its definition."),
+        .examples = LINES("engine-ctl schedule add eod '30 18 * * MON-FRI' --workflow eod --tz "
+                          "Europe/London",
+                          "engine-ctl schedule add sweep @hourly sweep.json --subject cache.sweep "
+                          "--catch-up none"),
+        .flags = FLAGS({"workflow", "TYPE", sc_name_fault, "start a run of this workflow"},
+                       {"subject", "SUBJECT", sc_subject_fault, "or send the request here"},
+                       ZONE_FLAG, CALENDAR_FLAG,
+                       {"catch-up", "WHICH", catch_up_fault,
+                        "of missed firings, make the latest (default), none or all"},
+                       {"catch-up-limit", "N", count_fault,
+                        "with all, only the last N of them (default 100)"}),
+        .run = add_job,
+    },
+    {
+        .name = "schedule remove",
+        .operands = "JOB",
+        .summary = "remove a job, with its history and its unanswered firings",
+        .examples = LINES("engine-ctl schedule remove eod"),
+        .finder = "schedule list",
+        .run = remove_job,
+    },
+    {
+        .name = "schedule pause",
+        .operands = "JOB",
+        .summary = "stop a job from firing until it is resumed",
+        .details = LINES("A report's job is named report:NAME, and stays paused when the report is",
+                         "defined again."),
+        .examples = LINES("engine-ctl schedule pause report:exposure"),
+        .finder = "schedule list",
+        .run = pause_job,
+    },
+    {
+        .name = "schedule resume",
+        .operands = "JOB",
+        .summary = "let a paused job fire again, from now on",
+        .details =
+            LINES("What fell due in the pause is passed over; `schedule backfill` fires it."),
+        .examples = LINES("engine-ctl schedule resume report:exposure"),
+        .finder = "schedule list",
+        .run = resume_job,
+    },
     {
         .name = "schedule list",
         .operands = "[PREFIX]",
         .summary = "list the scheduled jobs, with their next and last firings",
         .examples = LINES("engine-ctl schedule list"),
         .flags = FLAGS(PAGING_FLAGS(STORED_ROWS)),
-        .run = list,
+        .run = list_jobs,
+    },
+    {
+        .name = "schedule show",
+        .operands = "JOB",
+        .summary = "show one job",
+        .examples = LINES("engine-ctl schedule show eod"),
+        .finder = "schedule list",
+        .run = show_job,
+    },
+    {
+        .name = "schedule history",
+        .operands = "JOB",
+        .summary = "list what a job fired and what it passed over",
+        .examples = LINES("engine-ctl schedule history report:exposure --limit 50"),
+        .flags = FLAGS(PAGING_FLAGS(RECENT_ROWS)),
+        .finder = "schedule list",
+        .run = list_history,
+    },
+    {
+        .name = "schedule backfill",
+        .operands = "JOB",
+        .summary = "fire a job for a past range, in order",
+        .details =
+            LINES("It makes at most 1000 firings, and leaves out holidays and those made",
+                  "before. WHEN is a date in the job's zone, or an instant; both ends count."),
+        .examples =
+            LINES("engine-ctl schedule backfill eod --from 2026-03-01 --until 2026-03-31",
+                  "engine-ctl schedule backfill report:exposure --from 2026-03-01 --dry-run"),
+        .flags = FLAGS({"from", "WHEN", NULL, "where the range begins (required)"},
+                       {"until", "WHEN", NULL, "where it ends (default: now)"},
+                       {"dry-run", NULL, NULL, "only count and check"}),
+        .finder = "schedule list",
+        .run = backfill_job,
     },
     {
         .name = "schedule next",
         .operands = "CRON",
-        .summary = "print when a cron would fire; needs no server",
+        .summary = "print when a cron would fire; needs a server only for --calendar",
         .details = LINES(WHEN_EXPLAINED),
         .examples =
-            LINES("engine-ctl schedule next '30 18 * * MON-FRI' --tz Europe/London",
+            LINES("engine-ctl schedule next '30 18 * * MON-FRI' --tz Europe/London --calendar uk",
                   "engine-ctl schedule next '0 6 1 * *' --after 2026-01-01T00:00:00Z --json"),
         .flags =
-            FLAGS({"tz", "ZONE", NULL, "the cron's time zone (default " ZONE_DEFAULT ")"},
+            FLAGS(ZONE_FLAG, CALENDAR_FLAG,
                   {"after", "WHEN", moment_fault, "firings after then (default: now)"},
                   {"count", "N", count_fault, "how many (default " G_STRINGIFY(NEXT_COUNT) ")"}),
-        .run = next,
+        .finder = "calendar list",
+        .run = print_next,
+    },
+    {
+        .name = "calendar put",
+        .operands = "NAME FILE",
+        .summary = "store a calendar of holidays, on which jobs do not fire",
+        .details = LINES("FILE is a list with a date on each line, or a CSV file with a column of",
+                         "dates; names are kept. It replaces all the dates of its namesake."),
+        .examples =
+            LINES("engine-ctl calendar put uk holidays.csv",
+                  "engine-ctl calendar put nyse nyse.csv --column Observed --date-order mdy"),
+        .flags = FLAGS({"column", "HEADING", NULL, "the column of dates, if there are several"},
+                       {"date-order", "ORDER", date_order_fault,
+                        "dmy, mdy or ymd, if the dates leave it open"}),
+        .run = put_calendar,
+    },
+    {
+        .name = "calendar list",
+        .operands = "[NAME]",
+        .summary = "list the calendars, or one's holidays",
+        .examples = LINES("engine-ctl calendar list", "engine-ctl calendar list uk"),
+        .flags = FLAGS(PAGING_FLAGS(STORED_ROWS)),
+        .finder = "calendar list",
+        .run = list_calendars,
+    },
+    {
+        .name = "calendar remove",
+        .operands = "NAME",
+        .summary = "remove a calendar that no job names",
+        .examples = LINES("engine-ctl calendar remove uk"),
+        .finder = "calendar list",
+        .run = remove_calendar,
     },
     {0},
 };
