@@ -1,3 +1,4 @@
+/* What a caller sends to a run: its start, and signals. */
 #include <stdlib.h>
 
 #include "proto/buffer.h"
@@ -27,6 +28,12 @@ static bool check_text(const char *name, const char *text, sc_text_check *check,
     return !fault || sc_fail(error, SC_CODE_INVALID, "%s: %s", name, fault);
 }
 
+static bool close_body(struct sc_buffer *body, struct sc_error *error)
+{
+    sc_buffer_add_text(body, "}");
+    return !body->failed || sc_fail(error, SC_CODE_UNAVAILABLE, "out of memory");
+}
+
 static bool write_start(struct sc_buffer *body, const struct sc_start *start,
                         struct sc_error *error)
 {
@@ -43,11 +50,10 @@ static bool write_start(struct sc_buffer *body, const struct sc_start *start,
         sc_buffer_add_text(body, ",\"correlation_id\":");
         sc_buffer_add_string(body, start->correlation_id);
     }
-    if (!add_payload(body, "request", start->request, error) ||
-        !add_payload(body, "labels", start->labels, error))
-        return false;
-    sc_buffer_add_text(body, "}");
-    return !body->failed || sc_fail(error, SC_CODE_UNAVAILABLE, "out of memory");
+    if (start->priority != 0)
+        sc_buffer_printf(body, ",\"priority\":%d", start->priority);
+    return add_payload(body, "request", start->request, error) &&
+           add_payload(body, "labels", start->labels, error) && close_body(body, error);
 }
 
 enum sc_status sc_start(struct sc_client *client, const struct sc_start *start, int64_t timeout_ms,
@@ -65,6 +71,32 @@ enum sc_status sc_start(struct sc_client *client, const struct sc_start *start, 
         sc_client_insist(client, &question, sc_deadline_after(timeout_ms), &answer);
     if (status == SC_OK && duplicate)
         *duplicate = sc_member_is_true(sc_span_of(answer), "duplicate");
+    free(answer);
+    return status;
+}
+
+static bool write_signal(struct sc_buffer *body, const char *instance_id, const char *name,
+                         const char *value, struct sc_error *error)
+{
+    if (!check_text("instance_id", instance_id ? instance_id : "", sc_id_fault, error) ||
+        !check_text("name", name ? name : "", sc_name_fault, error))
+        return false;
+    sc_buffer_printf(body, "{\"name\":\"%s\",\"instance_id\":", name);
+    sc_buffer_add_string(body, instance_id);
+    return add_payload(body, "value", value, error) && close_body(body, error);
+}
+
+enum sc_status sc_signal(struct sc_client *client, const char *instance_id, const char *name,
+                         const char *value, int64_t timeout_ms)
+{
+    SC_BUFFER(body);
+    struct sc_error error;
+    if (!write_signal(&body, instance_id, name, value, &error))
+        return sc_status_of(&error);
+    struct sc_question question = {SC_SUBJECT_INSTANCES_SIGNAL, sc_buffer_span(&body), NULL};
+    char *answer = NULL;
+    enum sc_status status =
+        sc_client_insist(client, &question, sc_deadline_after(timeout_ms), &answer);
     free(answer);
     return status;
 }

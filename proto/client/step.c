@@ -31,6 +31,16 @@ int sc_step_attempt(const struct sc_step *step)
     return step->attempt;
 }
 
+const char *sc_step_header(const struct sc_step *step, const char *name)
+{
+    return sc_message_header(step->command, name);
+}
+
+void sc_step_log(struct sc_step *step, const char *level, const char *message)
+{
+    sc_log_add(&step->log, level ? level : "info", message ? message : "");
+}
+
 bool sc_step_wanted(const struct sc_step *step)
 {
     return !step->unwanted && !step->worker->stopping;
@@ -177,7 +187,9 @@ void sc_verdict_reply(struct sc_client *client, const char *reply, const struct 
 
 void sc_step_announce(const struct sc_step *step)
 {
-    const struct sc_verdict *verdict = &step->verdict;
+    /* An unusable result cannot be part of an event, so there the log goes ahead alone. */
+    static const struct sc_verdict to_follow = {.outcome = SC_OUTCOME_ACCEPTED};
+    const struct sc_verdict *verdict = step->verdict.unusable ? &to_follow : &step->verdict;
     SC_BUFFER(event);
     sc_buffer_printf(&event, "{\"outcome\":\"%s\",\"attempt\":%d,\"step_id\":",
                      sc_word(&sc_outcomes, (int)verdict->outcome), step->attempt);
@@ -188,6 +200,7 @@ void sc_step_announce(const struct sc_step *step)
         sc_buffer_add_text(&event, ",\"message\":");
         sc_buffer_add_string(&event, verdict->message);
     }
+    sc_log_write(&step->log, &event);
     sc_buffer_add_text(&event, verdict->never_retry ? ",\"retry\":\"" SC_RETRY_NEVER "\"}" : "}");
     if (!event.failed)
         sc_client_send(step->worker->client, sc_message_new(SC_SUBJECT_STEP_COMPLETED, NULL,

@@ -51,12 +51,18 @@ struct sc_start {
     const char *request; /* JSON */
     const char *labels;  /* a JSON object of text */
     const char *correlation_id, *traceparent, *owner;
+    int priority; /* -1000 to 1000: of all that waits, the highest goes first */
 };
 
 /* Repeats the start, which is safe, until the engine answers or the time is up. *duplicate says
  * that the run was there already, perhaps from an earlier repeat; `duplicate` may be NULL. */
 enum sc_status sc_start(struct sc_client *client, const struct sc_start *start, int64_t timeout_ms,
                         bool *duplicate);
+
+/* Gives a run the signal that a `wait` of that name ends on, repeating it as a start is. The first
+ * of a name wins. A NULL `value` is null. */
+enum sc_status sc_signal(struct sc_client *client, const char *instance_id, const char *name,
+                         const char *value, int64_t timeout_ms);
 
 struct sc_run;
 
@@ -110,6 +116,7 @@ const char *sc_step_input(const struct sc_step *step); /* JSON */
 const char *sc_step_id(const struct sc_step *step);
 const char *sc_step_instance_id(const struct sc_step *step);
 int sc_step_attempt(const struct sc_step *step);
+const char *sc_step_header(const struct sc_step *step, const char *name); /* NULL if absent */
 
 /* False once the step has ended without this handler, or the worker is stopping. Cheap: ask often,
  * and return soon. A failure that is given after that is not held against the step. */
@@ -118,6 +125,11 @@ bool sc_step_wanted(const struct sc_step *step);
 /* The idempotency check. *done says whether the step has completed already; if so, the handler
  * may return without answering. */
 enum sc_status sc_step_check(struct sc_step *step, bool *done);
+
+/* Adds an entry, such as ("info", "card accepted"), to the log that goes with any answer but `busy`
+ * and is kept with the run. A message is cut at 2 KiB, and the newest 16 KiB of entries are sent.
+ * For one thread at a time, as the answers are. */
+void sc_step_log(struct sc_step *step, const char *level, const char *message);
 
 /* The answers; the last one given counts. They copy their text. A NULL `result` is null. */
 void sc_step_complete(struct sc_step *step, const char *result);

@@ -79,10 +79,15 @@ static void finish(struct sc_worker *worker, struct sc_step *step)
         sc_step_busy(step);
 
     const struct sc_verdict *verdict = &step->verdict;
-    sc_verdict_reply(worker->client, step->reply, verdict);
     bool final = verdict->outcome != SC_OUTCOME_BUSY && !verdict->unusable;
-    if (final && step->lengthy)
+    /* The engine takes a log only with the first answer that it hears, and a reply has none. */
+    bool logged = verdict->outcome != SC_OUTCOME_BUSY && step->log.entries.length > 0;
+    if (logged)
         sc_step_announce(step);
+    sc_verdict_reply(worker->client, step->reply, verdict);
+    if (final && step->lengthy && !logged)
+        sc_step_announce(step);
+    sc_buffer_release(&step->log.entries);
     if (final && verdict->outcome != SC_OUTCOME_FAILED)
         remember(worker, step);
     else

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "proto/client/client.h"
+#include "proto/client/log.h"
 #include "proto/vocabulary.h"
 
 struct sc_verdict {
@@ -34,6 +35,7 @@ struct sc_step {
     const char *instance_id;
     int attempt;
     struct sc_verdict verdict;
+    struct sc_log log;
 
     /* Under the worker's lock. */
     struct sc_steps *place;
@@ -90,7 +92,8 @@ void sc_verdict_clear(struct sc_verdict *verdict);
 void sc_verdict_reply(struct sc_client *client, const char *reply,
                       const struct sc_verdict *verdict);
 
-/* Sends the verdict as an event too, which JetStream keeps while the engine is down. */
+/* Sends the verdict as an event, which can carry the log, and which JetStream keeps while the
+ * engine is down. */
 void sc_step_announce(const struct sc_step *step);
 
 /* ---- pulse.c: heartbeats for the open steps ---- */

@@ -259,3 +259,20 @@ TEST(bad_input_is_refused_by_name_and_never_sent)
     ck_assert_int_eq(sc_connect(NULL, &none), SC_INVALID);
     assert_contains(sc_last_error(), "NATS_URL");
 }
+
+TEST(a_start_has_its_priority_and_a_signal_ends_its_wait)
+{
+    g_autoptr(world_t) world = world_defining("{'name':'a','wait':'go'}");
+    g_autoptr(client_t) client = client_open(world);
+    struct sc_start urgent = {.type = "t", .instance_id = "r", .priority = 1001};
+    ck_assert_int_eq(sc_start(client, &urgent, PATIENCE_MS, NULL), SC_INVALID);
+    urgent.priority = -7;
+    assert_ok(sc_start(client, &urgent, PATIENCE_MS, NULL));
+    assert_json(world_run(world, "r"), "/priority", "-7");
+
+    ck_assert_int_eq(sc_signal(client, "r", "go", "1,\"name\":\"x\"", PATIENCE_MS), SC_INVALID);
+    ck_assert_int_eq(sc_signal(client, "other", "go", NULL, PATIENCE_MS), SC_NOT_FOUND);
+    assert_ok(sc_signal(client, "r", "go", "0.10", PATIENCE_MS));
+    g_autoptr(run_t) run = await(client, "r");
+    ck_assert_str_eq(sc_run_result(run), "0.10");
+}
