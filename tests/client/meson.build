@@ -1,5 +1,6 @@
 suites = [
   {'name': 'examples'},
+  {'name': 'program', 'sources': files('../tools/ctl/ctl.c')},
   {'name': 'runs', 'sources': files('puppet.c')},
   {'name': 'worker', 'sources': files('puppet.c')},
 ]

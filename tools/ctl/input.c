@@ -36,20 +36,28 @@ static bool read_content(const char *path, GString *content, struct sc_error *er
     return read || sc_fail_within(error, "%s", path);
 }
 
-static bool check_json(struct sc_span *text, struct sc_error *error)
+bool check_json(struct sc_span *text, struct sc_error *error)
 {
     bool is_utf8 = g_utf8_validate_len(text->text, text->length, NULL);
     return sc_json_validate(text, SC_MESSAGE_DEPTH_MAX, error) ||
            sc_fail(error, error->code, "%s%s", error->message, is_utf8 ? "" : "; save it as UTF-8");
 }
 
-struct sc_span read_json_file(const char *path, struct sc_arena *arena, struct sc_error *error)
+struct sc_span read_text_file(const char *path, struct sc_arena *arena, struct sc_error *error)
 {
     g_autoptr(GString) content = g_string_new(NULL);
     if (!read_content(path, content, error))
         return SC_NO_SPAN;
     size_t skipped = g_str_has_prefix(content->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     struct sc_span text = {content->str + skipped, content->len - skipped};
+    return (struct sc_span){sc_arena_copy(arena, text), text.length};
+}
+
+struct sc_span read_json_file(const char *path, struct sc_arena *arena, struct sc_error *error)
+{
+    struct sc_span text = read_text_file(path, arena, error);
+    if (!text.text)
+        return SC_NO_SPAN;
     if (check_json(&text, error))
         return sc_span_of(sc_arena_copy(arena, text));
     sc_error_prefix(error, "%s", strcmp(path, "-") == 0 ? "standard input" : path);

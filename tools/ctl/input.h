@@ -7,6 +7,10 @@
 /* The JSON in a file, or for "-" on standard input; absent on failure. Lasts as the arena does. */
 struct sc_span read_json_file(const char *path, struct sc_arena *arena, struct sc_error *error);
 
+/* Its two halves: the text, without a byte order mark; and the check, which narrows it. */
+struct sc_span read_text_file(const char *path, struct sc_arena *arena, struct sc_error *error);
+SC_MUST_CHECK bool check_json(struct sc_span *text, struct sc_error *error);
+
 /* Whether something other than a folder is there, or it is "-". */
 bool names_a_file(const char *operand);
 

@@ -4,6 +4,8 @@
 
 const struct topic topics[] = {
     {"Workflows", definition_verbs},
+    {"Authoring", authoring_verbs},
+    {"Workers", worker_verbs},
     {"Runs", run_verbs},
     {"Reports", report_verbs},
     {"Results", result_verbs},

@@ -2,3 +2,4 @@
 foreach example : ['caller', 'worker']
   executable(example, example + '.c', dependencies: libstepchain)
 endforeach
+executable('order-stock', 'order/stock.c', dependencies: [libstepchain, cjson])

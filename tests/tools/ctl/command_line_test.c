@@ -36,7 +36,7 @@ TEST(every_verb_has_help_with_examples_whose_options_it_takes)
     for (const char *const *verb = verbs(); *verb; verb++) {
         const char *help = through_shell(textf("help %s", *verb)).out;
         assert_contains(help, textf("Usage: engine-ctl %s", *verb));
-        const char *const *examples = matches("^  .*?engine-ctl ([^>)\n]*)", help);
+        const char *const *examples = matches("^  .*?engine-ctl ((?:(?! -- )[^>)\n])*)", help);
         ck_assert_msg(*examples, "%s has no example", *verb);
         for (; *examples; examples++)
             ck_assert_str_eq(through_shell(textf("%s --help", *examples)).out, help);

@@ -1,3 +1,3 @@
-foreach name : ['command_line', 'connection', 'reports', 'runs']
+foreach name : ['authoring', 'command_line', 'connection', 'reports', 'runs']
   suites += {'name': name, 'sources': files('ctl.c')}
 endforeach

@@ -1,0 +1,4 @@
+ctl_sources += files(
+  'program.c',
+  'worker.c',
+)
