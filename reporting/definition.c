@@ -46,6 +46,7 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
     definition->sources = sources_read(reader, definition->trades, definition->market_data,
                                        &definition->source_count);
     definition->computation = computation_read(reader);
+    definition->presentation = presentation_read(reader);
     read_schedule(reader, definition);
     definition->policy = (enum sc_report_policy)sc_read_word(
         reader, "concurrency_policy", SC_OPTIONAL, &sc_report_policies, SC_REPORT_POLICY_QUEUE);
@@ -83,8 +84,9 @@ static bool in_same_order(struct sc_span a, struct sc_span b)
 
 bool report_definitions_equal(struct sc_span a, struct sc_span b)
 {
-    /* Queries run in the order written, and `select *` gives columns in the order declared. */
-    static const char *const ordered[] = {"/queries", "/trades/columns", "/market_data/columns"};
+    /* Queries run, `select *` gives columns, and a page shows tables in the order written. */
+    static const char *const ordered[] = {"/queries", "/trades/columns", "/market_data/columns",
+                                          "/presentation/tables"};
     bool equal = sc_json_equal(a, b);
     for (size_t i = 0; equal && i < G_N_ELEMENTS(ordered); i++)
         equal = in_same_order(sc_json_follow(a, ordered[i]), sc_json_follow(b, ordered[i]));

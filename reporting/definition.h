@@ -5,6 +5,7 @@
 #include "proto/reports.h"
 #include "proto/times.h"
 #include "reporting/compute/command.h"
+#include "reporting/render/presentation.h"
 #include "reporting/sources/inputs.h"
 #include "reporting/sql/parameters.h"
 
@@ -16,6 +17,7 @@ struct report_definition {
     const struct source *const *sources; /* all of them: those two first, then `sources` */
     size_t source_count;
     struct computation computation;
+    struct presentation presentation;
 
     const char *prepared_input; /* NULL unless pre-processing is substituted */
     bool ignores_results;

@@ -2,8 +2,9 @@ subdir('artifacts')
 subdir('sql')
 subdir('sources')
 subdir('compute')
+subdir('render')
 
-reporting_uses = [runtime, compute]
+reporting_uses = [runtime, compute, render]
 reporting_library = static_library('reporting',
   'callers.c',
   'catalogue.c',

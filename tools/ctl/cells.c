@@ -5,9 +5,10 @@
 #include <time.h>
 
 #include "proto/times.h"
+#include "reporting/render/digits.h"
 #include "tools/ctl/output.h"
 
-enum { BRIEF_CHARACTERS = 72, PAYLOAD_CHARACTERS = 2000, PLAIN_EXPONENT_MAX = 20 };
+enum { BRIEF_CHARACTERS = 72, PAYLOAD_CHARACTERS = 2000 };
 
 bool is_given(struct sc_span value)
 {
@@ -52,29 +53,12 @@ const char *as_payload(struct sc_span value, struct sc_arena *arena)
                "…\n(--json has all of it)", arena);
 }
 
-/* Moves the point within the text: a double would round what it is given. */
 const char *as_number(struct sc_span value, struct sc_arena *arena)
 {
-    const char *text = as_text(value, arena), *unsigned_text = text + (*text == '-');
+    const char *text = as_text(value, arena);
     if (!value.text || sc_json_kind(value) != SC_JSON_NUMBER)
         return text;
-    int mantissa = (int)strcspn(unsigned_text, "eE"), whole = (int)strcspn(unsigned_text, ".eE");
-    long exponent = unsigned_text[mantissa] ? strtol(unsigned_text + mantissa + 1, NULL, 10) : 0;
-    if (exponent > PLAIN_EXPONENT_MAX || exponent < -PLAIN_EXPONENT_MAX)
-        return text;
-
-    static const char zeros[] = "000000000000000000000";
-    G_STATIC_ASSERT(sizeof zeros > PLAIN_EXPONENT_MAX + 1);
-    int fraction = MAX(mantissa - whole - 1, 0);
-    const char *first = sc_arena_printf(arena, "%s%.*s%.*s%s", zeros, whole, unsigned_text,
-                                        fraction, unsigned_text + mantissa - fraction, zeros);
-    const char *point = first + strlen(zeros) + whole + exponent, *end = first + strlen(first);
-    while (first < point - 1 && *first == '0')
-        first++;
-    while (end > point && end[-1] == '0')
-        end--;
-    return sc_arena_printf(arena, "%s%.*s%s%.*s", *text == '-' ? "-" : "", (int)(point - first),
-                           first, end > point ? "." : "", (int)(end - point), point);
+    return sc_arena_copy(arena, sc_span_of(digits_exact(text).text));
 }
 
 const char *as_time(struct sc_span value, struct sc_arena *arena)

@@ -14,7 +14,7 @@ ctl_sources = files(
   'verbs.c',
   'watch.c',
 )
-ctl_uses = [client, common, timetable, dependency('smartcols', include_type: 'system')]
+ctl_uses = [client, common, render, timetable, dependency('smartcols', include_type: 'system')]
 
 subdir('reports')
 subdir('runs')

@@ -208,12 +208,6 @@ void hint(const char *format, ...)
     va_end(arguments);
 }
 
-void print_json_part(struct sc_span part)
-{
-    g_autofree char *text = json_layout(part, JSON_ON_ONE_LINE);
-    print_prepared(text);
-}
-
 void print_json(struct sc_span json)
 {
     g_autofree char *text =

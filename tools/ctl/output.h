@@ -20,9 +20,6 @@ void hint(const char *format, ...) SC_PRINTF(1, 2);
 /* Valid JSON with every token as written: indented on a terminal, and otherwise on one line. */
 void print_json(struct sc_span json);
 
-/* A stretch of JSON that is being streamed, beginning and ending between tokens. */
-void print_json_part(struct sc_span part);
-
 /* Text that has been through printable() or json_layout(), with its line ends. */
 void print_prepared(const char *text);
 

@@ -110,7 +110,8 @@ TEST(a_failed_report_names_its_cause_and_writes_nothing)
     finished = world_ctl(world, ARGS("report", "get", "r", "--json"));
     assert_ended(finished, 1, "trades.csv");
     assert_json(finished.out, "/instance/state", "'failed'");
-    assert_ended(world_ctl(world, ARGS("report", "run", "r", "--out", file)), 1, "cannot write in");
+    assert_ended(world_ctl(world, ARGS("report", "run", "r", "--out", textf("%s/out", file))), 1,
+                 "cannot write in");
     ck_assert_int_eq(count_at(ctl_ok(world, ARGS("report", "list", "--json")), "/instances"), 1);
 }
 
@@ -131,7 +132,8 @@ static struct background begin_get(struct world *world, const char *instance, co
 {
     struct responder *instances = responder_open(world, SC_REPORT_SUBJECT_INSTANCES_GET);
     struct background ctl = ctl_start(world, ARGS("report", "get", "an id", "--out", out));
-    call_complete(next_call(instances), json("{'success':true,'instance':{%s}}", instance));
+    call_complete(next_call(instances),
+                  json("{'success':true,'instance':{'definition':'r',%s}}", instance));
     return ctl;
 }
 
@@ -156,7 +158,7 @@ TEST(each_cell_is_exact_and_no_text_becomes_a_formula)
         {"1e-20", "0.00000000000000000001"},
         {"1.5e+300", "1.5e+300"},
         {"null", "\"\""},
-        {"null,\"\",null", ",,"},
+        {"\"\"", "\"\""},
         {"\" Zürich \"", " Zürich "},
         {"\"a,b\"", "\"a,b\""},
         {"\"say \\\"hi\\\"\"", "\"say \"\"hi\"\"\""},
@@ -172,16 +174,18 @@ TEST(each_cell_is_exact_and_no_text_becomes_a_formula)
     };
     g_autoptr(world_t) world = world_open_broker(NULL);
     struct responder *results = responder_open(world, SC_REPORT_SUBJECT_RESULTS_GET);
-    struct background ctl = begin_get(world,
-                                      "'state':'completed_with_warnings','tables':[{'name':'t'}],"
-                                      "'warnings':[{'step':'gather','message':'old prices'}]",
-                                      world->folder);
+    struct background ctl = begin_get(
+        world,
+        textf(
+            "'state':'completed_with_warnings','tables':[{'name':'t','columns':['=c'],'rows':%zu}],"
+            "'warnings':[{'step':'gather','message':'old prices'}]",
+            G_N_ELEMENTS(cells)),
+        world->folder);
     const char *expected = "'=c\n";
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
         answer_page(next_call(results), textf("[[%s]]", cells[i][0]), "\"more\"");
         expected = textf("%s%s\n", expected, cells[i][1]);
     }
-    answer_page(next_call(results), "[]", "null");
     assert_ended(background_wait(ctl), 0, "engine-ctl: warning from gather: old prices\n");
     ck_assert_str_eq(read_file(textf("%s/t.csv", world->folder)), expected);
 }
@@ -192,7 +196,10 @@ TEST_ROUNDS(an_export_that_is_refused_or_interrupted_leaves_the_old_files, 2)
     struct responder *results = responder_open(world, SC_REPORT_SUBJECT_RESULTS_GET);
     const char *out = scratch_folder(), *old = write_file(textf("%s/a.csv", out), "old\n");
     struct background ctl =
-        begin_get(world, "'state':'completed','tables':[{'name':'a'},{'name':'b'}]", out);
+        begin_get(world,
+                  "'state':'completed','tables':[{'name':'a','columns':['c'],'rows':1},"
+                  "{'name':'b','columns':['c'],'rows':1}]",
+                  out);
     answer_page(next_call(results), "[[1]]", "null");
     const struct call *second = next_call(results);
     if (_i == 0) {

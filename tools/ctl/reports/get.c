@@ -4,18 +4,78 @@
 #include <unistd.h>
 
 #include "tools/ctl/output.h"
+#include "tools/ctl/reports/export.h"
 #include "tools/ctl/reports/find.h"
 #include "tools/ctl/reports/report_view.h"
 #include "tools/ctl/reports/results.h"
 #include "tools/ctl/verbs.h"
 #include "tools/ctl/watch.h"
 
+/* What --out and --format ask for. */
+struct order {
+    unsigned formats;   /* none, for tables that people read on a terminal */
+    const char *folder; /* NULL for standard output */
+    const char *file;   /* NULL unless --out names one */
+};
+
+/* No formats if any word is unknown. */
+static unsigned formats_in(const char *list)
+{
+    g_auto(GStrv) words = g_strsplit(list, ",", -1);
+    unsigned formats = 0;
+    for (char **word = words; *word; word++) {
+        g_autofree char *lower = g_ascii_strdown(g_strstrip(*word), -1);
+        int format = sc_word_value(&file_formats, lower);
+        if (format < 0)
+            return 0;
+        formats |= FORMAT_BIT(format);
+    }
+    return formats;
+}
+
+const char *formats_fault(const char *text)
+{
+    return formats_in(text) ? NULL : "must be any of csv, json, xlsx and html, with commas between";
+}
+
+bool wants_results(const struct ctl *ctl)
+{
+    return ctl_flag(ctl, "out") || ctl_flag(ctl, "format");
+}
+
+static bool read_order(struct ctl *ctl, struct order *order, struct sc_error *error)
+{
+    const GPtrArray *lists = ctl_flag_values(ctl, "format");
+    const char *out = ctl_flag(ctl, "out"), *dot = out ? strrchr(out, '.') : NULL;
+    *order = (struct order){.folder = out};
+    for (unsigned i = 0; lists && i < lists->len; i++)
+        order->formats |= formats_in(lists->pdata[i]);
+    unsigned by_name = dot && !g_file_test(out, G_FILE_TEST_IS_DIR) ? formats_in(dot + 1) : 0;
+    if (by_name && order->formats && order->formats != by_name)
+        return misuse(ctl, error, "--out names one %s file, and --format asks for others", dot + 1);
+    if (by_name) {
+        g_autofree char *folder = g_path_get_dirname(out), *file = g_path_get_basename(out);
+        *order = (struct order){by_name, sc_arena_copy(&ctl->arena, sc_span_of(folder)),
+                                sc_arena_copy(&ctl->arena, sc_span_of(file))};
+    }
+    if (!order->formats && (out || ctl->json))
+        order->formats = FORMAT_BIT(out ? FILE_CSV : FILE_JSON);
+    bool several = order->formats & (order->formats - 1);
+    if (!out && (several || order->formats == FORMAT_BIT(FILE_XLSX) ||
+                 (ctl->json && order->formats != FORMAT_BIT(FILE_JSON))))
+        return misuse(ctl, error, "standard output takes one of csv, json and html; add --out DIR");
+    return true;
+}
+
 bool prepare_out(struct ctl *ctl, struct sc_error *error)
 {
-    const char *folder = ctl_flag(ctl, "out");
-    return !folder || (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
+    struct order order;
+    if (!read_order(ctl, &order, error))
+        return false;
+    return !order.folder ||
+           (g_mkdir_with_parents(order.folder, 0777) == 0 && access(order.folder, W_OK) == 0) ||
            sc_fail(error, SC_CODE_INVALID, "cannot write in %s: %s; give --out another folder",
-                   folder, strerror(errno));
+                   order.folder, strerror(errno));
 }
 
 /* An array of all the report's tables, or of the one that is named. Absent on failure. */
@@ -37,48 +97,66 @@ static struct sc_span choose_tables(struct sc_span report, const char *name, str
     return SC_NO_SPAN;
 }
 
+static bool export(struct ctl *ctl, struct sc_span report, struct sc_span tables,
+                   const struct order *order, struct sc_error *error)
+{
+    g_autoptr(document_t) document = open_results(ctl, report, tables, order->formats, error);
+    if (!document)
+        return false;
+    const struct rendition *files = document_renditions(document, order->formats);
+    if ((order->file || !order->folder) && (!files[0].name || files[1].name))
+        return sc_fail(error, SC_CODE_INVALID,
+                       "one CSV file holds one table, and the report has %zu; name one with "
+                       "`engine-ctl report get INSTANCE TABLE`, or give --out a folder",
+                       sc_json_count(tables));
+    return order->folder ? export_files(ctl, document, files, order->folder, order->file, error)
+                         : export_to_output(document, files, error);
+}
+
 bool give_results(struct ctl *ctl, struct sc_span answer, const char *table_name,
                   struct sc_error *error)
 {
     struct sc_span report = sc_json_member(answer, "instance");
-    const char *folder = ctl_flag(ctl, "out");
     if (!judge_report(ctl, report, error)) {
         if (ctl->json)
             print_json(answer);
         return false;
     }
+    struct order order;
     struct sc_span tables = choose_tables(report, table_name, &ctl->arena, error);
-    if (!tables.text)
+    if (!tables.text || !read_order(ctl, &order, error))
         return false;
-    if (!ctl->json)
+    if (!ctl->json && (order.folder || !order.formats)) {
         print_report_heading(report);
-    if (!ctl->json && sc_json_count(tables) == 0)
-        say("It loaded no tables; `engine-ctl report show` lists its artifacts.");
-    if (!folder)
+        if (sc_json_count(tables) == 0)
+            say("It loaded no tables; `engine-ctl report show` lists its artifacts.");
+    }
+    if (!order.formats)
         return print_results(ctl, report, tables, error);
-    bool written = write_results(ctl, report, tables, folder, error);
-    if (written && ctl->json)
+    bool exported = export(ctl, report, tables, &order, error);
+    if (exported && ctl->json && order.folder)
         print_json(answer);
-    return written;
+    return exported;
 }
 
 static bool get(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span answer = find_instance(ctl, error);
-    return answer.text && prepare_out(ctl, error) &&
-           give_results(ctl, answer, ctl_operand(ctl, 1), error);
+    struct sc_span answer = prepare_out(ctl, error) ? find_instance(ctl, error) : SC_NO_SPAN;
+    return answer.text && give_results(ctl, answer, ctl_operand(ctl, 1), error);
 }
 
 const struct verb result_verbs[] = {
     {
         .name = "report get",
         .operands = "INSTANCE [TABLE]",
-        .summary = "print a report's result tables, or write them as CSV",
+        .summary = "print a report's result tables, or write them as CSV, JSON, XLSX or HTML",
         .details = LINES(INSTANCE_EXPLAINED),
         .examples = LINES("engine-ctl report get exposure by_currency",
-                          "engine-ctl report get exposure --as-of 2026-03-31 --out results"),
+                          "engine-ctl report get exposure --as-of 2026-03-31 --out results",
+                          "engine-ctl report get exposure --format xlsx,html --out results",
+                          "engine-ctl report get exposure --out exposure.html"),
         .flags = FLAGS({"as-of", "DATE", date_fault, "the newest instance about this day"},
-                       {"out", "DIR", NULL, "write each table to DIR/TABLE.csv"}, WAIT_FLAGS),
+                       OUT_FLAGS, WAIT_FLAGS),
         .finder = "report list",
         .run = get,
     },

@@ -1,5 +1,5 @@
 ctl_sources += files(
-  'csv.c',
+  'export.c',
   'find.c',
   'get.c',
   'report_view.c',

@@ -63,7 +63,7 @@ static bool run(struct ctl *ctl, struct sc_error *error)
     const char *id = text_in(answer, "/report_instance_id", &ctl->arena);
     int state = sc_word_value(&sc_report_states, text_in(answer, "/state", &ctl->arena));
     bool turned_away = !sc_report_is_open(state) && !sc_report_succeeded(state);
-    if (wants_to_wait(ctl) || ctl_flag(ctl, "out") || turned_away) {
+    if (wants_to_wait(ctl) || wants_results(ctl) || turned_away) {
         answer = watch_report(ctl, id, error);
         return answer.text && give_results(ctl, answer, NULL, error);
     }

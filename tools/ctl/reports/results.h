@@ -1,14 +1,15 @@
 /* results.h: the tables of a report instance, fetched page by page. */
 #pragma once
 
+#include "reporting/render/render.h"
 #include "tools/ctl/ctl.h"
 
-/* In each, `instance` is as instances.get gives it, and `tables` is an array of its tables. */
+/* `instance` is as instances.get gives it, and `tables` is an array of its tables. */
 
-/* Writes FOLDER/TABLE.csv for each. No file is replaced before all are complete and synced. */
-SC_MUST_CHECK bool write_results(struct ctl *ctl, struct sc_span instance, struct sc_span tables,
-                                 const char *folder, struct sc_error *error);
+/* Ready to be rendered in those formats. It lasts no longer than `ctl`. */
+struct document *open_results(struct ctl *ctl, struct sc_span instance, struct sc_span tables,
+                              unsigned formats, struct sc_error *error);
 
-/* For people, or as one JSON object that has the instance too. */
+/* As aligned tables, for people. */
 SC_MUST_CHECK bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tables,
                                  struct sc_error *error);

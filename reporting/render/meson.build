@@ -1,0 +1,27 @@
+render_uses = [proto, glib, libm, dependency('xlsxwriter', include_type: 'system')]
+render_library = static_library('render',
+  'axis.c',
+  'book.c',
+  'chart.c',
+  'chart_bars.c',
+  'chart_histogram.c',
+  'chart_lines.c',
+  'csv.c',
+  'digits.c',
+  'document.c',
+  'html.c',
+  'json.c',
+  'markup.c',
+  'plot.c',
+  'presentation.c',
+  'provenance.c',
+  'render.c',
+  'style.c',
+  'wording.c',
+  'xlsx.c',
+  embed.process('page.css', 'page.html'),
+  dependencies: render_uses,
+  kwargs: from_root,
+)
+render = declare_dependency(link_with: render_library, dependencies: render_uses)
+layers += {'library': render_library, 'uses': render_uses}
