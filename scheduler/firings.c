@@ -164,7 +164,6 @@ static void pass_over_missed(struct job *job, int64_t on_time_ns, int64_t now_ns
 /* Returns how many firings it made. */
 static int fire_owed(struct scheduler *scheduler, struct job *job, int64_t now_ns)
 {
-    scheduler->started_ns = MIN(scheduler->started_ns, now_ns); /* the clock may have gone back */
     int64_t on_time_ns = MAX(scheduler->started_ns, now_ns - lateness_max_ns);
     pass_over_missed(job, on_time_ns, now_ns);
     int64_t unanswered = history_unanswered(job, LANE_SCHEDULE);
@@ -189,6 +188,7 @@ static int fire_owed(struct scheduler *scheduler, struct job *job, int64_t now_n
 
 void firings_fire_due(struct scheduler *scheduler, int64_t now_ns)
 {
+    scheduler->started_ns = MIN(scheduler->started_ns, now_ns); /* the clock may have gone back */
     g_autoptr(GPtrArray) names = names_in(
         db_query(scheduler->db, "SELECT name FROM jobs WHERE due_at <= ? ORDER BY due_at LIMIT ?",
                  DB_INT(now_ns), DB_INT(TURN_FIRINGS_MAX)));

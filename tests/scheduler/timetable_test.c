@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <time.h>
 
 #include "scheduler/timetable.h"
@@ -189,6 +190,39 @@ TEST_ROUNDS(firings_around_a_change_of_the_clocks_agree_with_a_walk, 4)
     ck_assert_int_gt(firings, 500);
 }
 
+TEST(counting_agrees_with_stepping_across_changes_of_the_clocks)
+{
+    static const char *const crons[] = {"*/7 * * * *", "15,45 0-3 * * *", "5-9,59 30 1,2 * * *",
+                                        "0 */5 L * *", "30 2 * * SUN",    "*/20 59 * * * SAT,SUN"};
+    static const char *const changes[][2] = {
+        {"Europe/London", "2030-03-31T01:00:00Z"},
+        {"America/New_York", "2030-11-03T06:00:00Z"},
+        {"Australia/Lord_Howe", "2030-10-05T15:30:00Z"},
+        {"Pacific/Apia", "2011-12-30T10:00:00Z"},
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (size_t round = 0; round < 10 * G_N_ELEMENTS(crons) * G_N_ELEMENTS(changes); round++) {
+        const char *const *change = changes[round % G_N_ELEMENTS(changes)];
+        const char *cron = crons[round / G_N_ELEMENTS(changes) % G_N_ELEMENTS(crons)];
+        struct timetable timetable = parsed(cron, change[0]);
+        int64_t first_ns = timetable_next(
+            &timetable, instant(change[1]) - g_rand_int_range(random, 0, 100000) * SC_SECOND);
+        int64_t until_ns = first_ns + g_rand_int_range(random, 0, 400000) * (SC_SECOND / 2);
+        int64_t count = 0;
+        for (int64_t at_ns = first_ns; at_ns <= until_ns; at_ns = timetable_next(&timetable, at_ns))
+            count++;
+        ck_assert_msg(timetable_count(&timetable, first_ns, until_ns) == count, "round %zu", round);
+    }
+}
+
+TEST(a_day_without_a_midnight_begins_as_its_gap_ends)
+{
+    struct timetable timetable = parsed("@daily", "America/Sao_Paulo");
+    int64_t noon_ns = instant("2018-11-04T14:00:00Z");
+    ck_assert_int_eq(timetable_day_start(&timetable, noon_ns), instant("2018-11-04T03:00:00Z"));
+    ck_assert_int_eq(timetable_day_end(&timetable, noon_ns), instant("2018-11-05T02:00:00Z") - 1);
+}
+
 /* ---- Against outside answers, where they are at hand ---- */
 
 static void assert_case(const char *one)
@@ -208,8 +242,10 @@ static void assert_case(const char *one)
 TEST(outside_cases_pass_when_present)
 {
     const char *path = source_path("../shared/data/cron-cases.json");
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        fprintf(stderr, "skipped: there is no %s\n", path);
         return;
+    }
     const char *cases = read_file(path);
     ck_assert_int_gt(count_at(cases, ""), 0);
     for (int i = 0; i < count_at(cases, ""); i++)
