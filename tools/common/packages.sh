@@ -25,6 +25,15 @@ need_packages() {
     return 1
 }
 
+# need_node_modules FOLDER...: what each folder's lock file pins.
+need_node_modules() {
+    local folder
+    for folder; do
+        [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+            (cd "$folder" && quietly npm ci --ignore-scripts --no-audit --no-fund) || return
+    done
+}
+
 # build_into FOLDER OPTION...: a folder that has been set up keeps its options.
 build_into() {
     local folder=$1
@@ -124,7 +133,17 @@ relocate_packages() {
     while IFS= read -r file; do
         [[ ! -f $file || ! -d $own_folder${file%/*} ]] || ln -sfn "$file" "$own_folder$file" || return
     done < <(dpkg-query --listfiles "libc6:$(dpkg --print-architecture)" | grep '\.so')
-    sed -i '1s|.*|#!/usr/bin/env python3|' "$own_folder/usr/bin/meson"
+    sed -i '1s|.*|#!/usr/bin/env python3|' "$own_folder/usr/bin/meson" || return
+    [[ ! -e $own_folder/usr/bin/node ]] || relocate_node
+}
+
+# Debian's Node reads parts of itself from /usr/share/nodejs, and has no setting for that. So the
+# copy gets another path of the same length, which leads through a descriptor that a script opens.
+relocate_node() {
+    local node=$own_folder/usr/bin/node modules=$own_folder/usr/share/nodejs
+    LC_ALL=C sed -i 's|/usr/share/nodejs/|/proc/self/fd/9///|g' \
+        "$own_folder"/usr/lib/*-linux-gnu*/libnode.so.* && mv "$node" "$node.real" || return
+    printf '#!/bin/bash\nexec %q "$@" 9<%q\n' "$node.real" "$modules" >"$node" && chmod +x "$node"
 }
 
 # The run path lets what is built find its libraries in any environment: an app's is empty.
