@@ -18,3 +18,19 @@ char *private_url(const char *data_dir)
     char *url = NULL;
     return g_file_get_contents(path, &url, NULL, NULL) ? g_strstrip(url) : NULL;
 }
+
+char *restore_staging_path(const char *data_dir)
+{
+    return g_build_filename(data_dir, "restoring", NULL);
+}
+
+bool check_not_restoring(const char *data_dir, struct sc_error *error)
+{
+    g_autofree char *path = restore_staging_path(data_dir);
+    return !g_file_test(path, G_FILE_TEST_EXISTS) ||
+           sc_fail(
+               error, SC_CODE_CONFLICT,
+               "a restore to %s has not finished; if it was cut short, run `engine-ctl restore` "
+               "again",
+               data_dir);
+}

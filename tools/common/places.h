@@ -1,6 +1,8 @@
 /* places.h: where engine-server and engine-ctl find each other. The caller frees all text. */
 #pragma once
 
+#include "proto/error.h"
+
 /* Where --data is not given: $XDG_DATA_HOME/stepchain. */
 char *default_data_dir(void);
 
@@ -9,3 +11,9 @@ char *private_url_path(const char *data_dir);
 
 /* What that file holds, or NULL. The broker may be gone. */
 char *private_url(const char *data_dir);
+
+/* The folder that is there while a restore is under way, or after one was cut short. */
+char *restore_staging_path(const char *data_dir);
+
+/* Fails if it is there. */
+SC_MUST_CHECK bool check_not_restoring(const char *data_dir, struct sc_error *error);

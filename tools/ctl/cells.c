@@ -76,25 +76,9 @@ const char *as_time(struct sc_span value, struct sc_arena *arena)
 
 const char *duration_text(int64_t duration_ns, struct sc_arena *arena)
 {
-    static const struct {
-        int64_t large_ns, small_ns;
-        char large, small;
-    } pairs[] = {
-        {SC_DAY, SC_HOUR, 'd', 'h'},
-        {SC_HOUR, SC_MINUTE, 'h', 'm'},
-        {SC_MINUTE, SC_SECOND, 'm', 's'},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
-        if (duration_ns >= pairs[i].large_ns)
-            return sc_arena_printf(arena, "%" PRId64 "%c%02" PRId64 "%c",
-                                   duration_ns / pairs[i].large_ns, pairs[i].large,
-                                   duration_ns % pairs[i].large_ns / pairs[i].small_ns,
-                                   pairs[i].small);
-    }
-    int milliseconds = (int)(MAX(duration_ns, 0) / SC_MILLISECOND);
-    if (duration_ns >= SC_SECOND)
-        return sc_arena_printf(arena, "%d.%ds", milliseconds / 1000, milliseconds % 1000 / 100);
-    return milliseconds > 0 ? sc_arena_printf(arena, "%dms", milliseconds) : "<1ms";
+    if (duration_ns < SC_MILLISECOND)
+        return "<1ms";
+    return sc_arena_printf(arena, "%s", sc_duration_rough(duration_ns).text);
 }
 
 const char *as_duration(struct sc_span value, struct sc_arena *arena)

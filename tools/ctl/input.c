@@ -113,36 +113,6 @@ int64_t flag_duration(const struct ctl *ctl, const char *name, int64_t fallback_
     return text && sc_duration_parse(text, &duration_ns) ? duration_ns : fallback_ns;
 }
 
-static bool parse_moment(const char *text, int64_t *instant_ns)
-{
-    int64_t ago_ns;
-    if (sc_duration_parse(text, &ago_ns)) {
-        *instant_ns = sc_wall_clock_ns() - ago_ns;
-        return true;
-    }
-    if (!sc_date_valid(text))
-        return sc_instant_parse(text, instant_ns);
-    g_autofree char *midnight = g_strconcat(text, "T00:00:00", NULL);
-    g_autoptr(GTimeZone) zone = g_time_zone_new_local();
-    g_autoptr(GDateTime) start = g_date_time_new_from_iso8601(midnight, zone);
-    return start && !__builtin_mul_overflow(g_date_time_to_unix(start), SC_SECOND, instant_ns);
-}
-
-const char *moment_fault(const char *text)
-{
-    int64_t instant_ns;
-    return parse_moment(text, &instant_ns) ? NULL
-                                           : "must be an instant (2026-03-31T18:30:00Z), a date "
-                                             "(2026-03-31) or a time ago (2h, 7d)";
-}
-
-int64_t flag_moment(const struct ctl *ctl, const char *name, int64_t fallback_ns)
-{
-    const char *text = ctl_flag(ctl, name);
-    int64_t instant_ns;
-    return text && parse_moment(text, &instant_ns) ? instant_ns : fallback_ns;
-}
-
 const char *date_fault(const char *text)
 {
     return sc_date_fault(text);

@@ -25,8 +25,8 @@ int64_t flag_count(const struct ctl *ctl, const char *name, int64_t fallback);
 sc_text_check duration_fault;
 int64_t flag_duration(const struct ctl *ctl, const char *name, int64_t fallback_ns);
 
-/* An instant, a date (its start, in the local zone), or a duration (that long ago). */
-#define WHEN_EXPLAINED "WHEN is an instant (2026-03-31T18:30:00Z), a date, or a time ago (2h, 7d)."
+/* In the local zone. A date is its start, and a time of day the latest that has passed. */
+#define WHEN_EXPLAINED "WHEN is like 2h (ago), 18:30, yesterday, 2026-03-31 or '2026-03-31 18:30'."
 sc_text_check moment_fault;
 int64_t flag_moment(const struct ctl *ctl, const char *name, int64_t fallback_ns);
 

@@ -8,6 +8,7 @@ ctl_sources = files(
   'interrupt.c',
   'listing.c',
   'main.c',
+  'moment.c',
   'output.c',
   'session.c',
   'table.c',

@@ -7,6 +7,8 @@ const struct topic topics[] = {
     {"Authoring", authoring_verbs},
     {"Workers", worker_verbs},
     {"Runs", run_verbs},
+    {"Repair", repair_verbs},
+    {"Dispatch", dispatch_verbs},
     {"Reports", report_verbs},
     {"Results", result_verbs},
     {"Schedules", schedule_verbs},

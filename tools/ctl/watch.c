@@ -78,6 +78,24 @@ static bool tell_of_missing_worker(struct sc_span run, struct sc_arena *arena)
     return false;
 }
 
+/* So would a pause, a queue, or a signal that has not come. */
+static bool tell_of_holdup(struct sc_span run, struct sc_arena *arena)
+{
+    const char *holdup = NULL;
+    for (struct sc_json_walk step = sc_json_walk(array_in(run, "/steps")); sc_json_next(&step);) {
+        if (strcmp(text_in(step.value, "/waiting_for", arena), "signal") == 0)
+            holdup = "needs a signal";
+    }
+    if (strcmp(text_in(run, "/status", arena), "queued") == 0)
+        holdup = "is queued";
+    if (is_true_in(run, "/paused"))
+        holdup = "is paused";
+    if (holdup)
+        complain("still waiting, as the run %s; `engine-ctl why %s` says more", holdup,
+                 shell_word(text_in(run, "/instance_id", arena), arena));
+    return holdup || tell_of_missing_worker(run, arena);
+}
+
 static bool follow(struct ctl *ctl, const struct quarry *quarry, const char *id,
                    struct sc_error *error)
 {
@@ -95,7 +113,7 @@ static bool follow(struct ctl *ctl, const struct quarry *quarry, const char *id,
             draw_progress(sc_arena_printf(&arena, "%s %s: %s", quarry->noun, id, sight.status),
                           sight.run);
         else if (!told && looked_ns - began_ns > SESSION_GRACE_NS)
-            told = tell_of_missing_worker(sight.run, &arena);
+            told = tell_of_holdup(sight.run, &arena);
         int64_t rest_ns = REST_FACTOR * (sc_monotonic_ns() - looked_ns);
         int64_t pause_ns = live ? CLAMP(rest_ns, LIVE_PAUSE_NS, QUIET_PAUSE_NS) : QUIET_PAUSE_NS;
         if (!session_pause(ctl->session, pause_ns, quarry->id_member, id, error))
@@ -125,7 +143,11 @@ struct sc_span watch_run(struct ctl *ctl, const char *id, struct sc_error *error
     static const struct quarry run = {
         "run", "show", SC_SUBJECT_INSTANCES_GET, "instance_id", SC_FINISHED_PREFIX ">", look_at_run,
     };
-    return watch(ctl, &run, id, error);
+    struct sc_span answer = watch(ctl, &run, id, error);
+    if (!answer.text && ctl->session->waiting && error->code == SC_CODE_UNAVAILABLE)
+        sc_error_set(error, error->code, "%s; `engine-ctl why %s` says what it waits for",
+                     error->message, shell_word(id, &ctl->arena));
+    return answer;
 }
 
 struct sc_span watch_report(struct ctl *ctl, const char *id, struct sc_error *error)

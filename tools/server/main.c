@@ -5,6 +5,7 @@
 #include "proto/client/link.h"
 #include "proto/times.h"
 #include "reporting/compute/sql_app.h"
+#include "tools/common/places.h"
 #include "tools/server/broker.h"
 #include "tools/server/roles.h"
 
@@ -43,7 +44,7 @@ static bool start(const struct options *options, struct roles *roles, struct bro
         log_info("server", "reports read their files from %s", options->reporting.sources_dir);
 
     host.data_dir = options->data_dir;
-    if (!roles_open(roles, &host, options, error))
+    if (!check_not_restoring(options->data_dir, error) || !roles_open(roles, &host, options, error))
         return false;
     if (options->nats_url) {
         broker_withdraw(options->data_dir);

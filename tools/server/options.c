@@ -24,6 +24,8 @@ static const struct setting table[] = {
      "Commands unanswered on one subject", .min = 1, .max = 1000000},
     {"window-mib", "N", SETTING_NUMBER, FIELD(engine.window_mib), "MiB unanswered on one subject",
      .min = 1, .max = 1024},
+    {"retention", "DURATION", SETTING_DURATION, FIELD(engine.retention_ns),
+     "How long a finished run is kept", .min = SC_SECOND, .max = SC_DURATION_MAX},
     {"slots", "N", SETTING_NUMBER, FIELD(compute.slots), "Apps that compute runs at once",
      .otherwise = "one for each processor", .max = 1024},
     {0},

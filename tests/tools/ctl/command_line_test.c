@@ -69,7 +69,7 @@ static const struct {
     {{"list", "--data", ""}, "--data needs a value"},
     {{"list", "--limit", "0"}, "from 1 to 100000"},
     {{"list", "--status", "done"}, "must be queued, in_progress"},
-    {{"list", "--since", "yesterday"}, "a time ago"},
+    {{"list", "--since", "last week"}, "a time ago"},
     {{"list", "--label", "shop"}, "must be KEY=VALUE"},
     {{"show"}, "show needs RUN"},
     {{"status", "now"}, "\"now\" is one argument too many"},

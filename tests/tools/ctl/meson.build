@@ -1,3 +1,3 @@
-foreach name : ['authoring', 'command_line', 'connection', 'reports', 'runs']
-  suites += {'name': name, 'sources': files('ctl.c')}
+foreach name : ['authoring', 'backup', 'command_line', 'connection', 'operating', 'reports', 'runs']
+  suites += {'name': name, 'sources': files('ctl.c'), 'uses': [sqlite]}
 endforeach

@@ -102,8 +102,8 @@ TEST(a_failed_run_is_shown_with_its_cause_and_a_retry_resumes_it)
     fail_at_charge(worker, "card declined");
     assert_ended(
         background_wait(ctl), 1,
-        "the run ended failed (step_failed at charge: card declined); once that is mended, "
-        "`engine-ctl retry 'o 1'` resumes it");
+        "the run ended failed (step_failed at charge: card declined); `engine-ctl why 'o 1'` says "
+        "what can be done");
     const char *shown = squeezed(ctl_ok(world, ARGS("show", "o 1")));
     assert_contains(shown, "\nSTEP STATUS ATTEMPTS TIME NOTE\nreserve completed 1 ");
     assert_contains(shown, "\ncharge failed 1 ");

@@ -50,6 +50,7 @@ TEST(a_bad_file_is_refused_by_the_name_of_what_is_wrong)
         {"window_mib = 3", "did you mean window-mib?"},
         {"colour = red", "unknown key \"colour\"; the keys are data, nats, "},
         {"window = 0", "stepchain.conf: window must be from 1 to 1000000, not 0"},
+        {"retention = 30", "retention must be from 1s to 3650d, as a whole number and one of"},
         {"window = 1,024", "not 1,024"},
         {"window = 1\nwindow = 2", "window is set twice"},
         {"nats = # none", "nats is empty"},
@@ -67,4 +68,11 @@ TEST(a_bad_file_is_refused_by_the_name_of_what_is_wrong)
         assert_contains(run.err, cases[i][1]);
         ck_assert(!g_file_test(data, G_FILE_TEST_EXISTS));
     }
+}
+
+TEST(the_retention_reaches_the_engine)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_start_server(world, ARGS("--role", "engine", "--config", configuration("retention=90m")));
+    assert_contains(world_ctl(world, ARGS("status")).out, "finished runs are kept for 90m\n");
 }

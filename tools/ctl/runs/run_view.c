@@ -37,9 +37,9 @@ static const char *as_workflow(struct sc_span run, struct sc_arena *arena)
                   arena);
 }
 
-static const char *as_attempts(struct sc_span attempts, struct sc_arena *arena)
+static const char *as_nonzero(struct sc_span number, struct sc_arena *arena)
 {
-    return integer_in(attempts, "") > 0 ? as_text(attempts, arena) : "";
+    return integer_in(number, "") != 0 ? as_text(number, arena) : "";
 }
 
 static const char *as_items(struct sc_span items, struct sc_arena *arena)
@@ -51,6 +51,26 @@ static const char *as_items(struct sc_span items, struct sc_arena *arena)
     if (integer_in(items, "/failed") == 0)
         return done;
     return sc_arena_printf(arena, "%s, %s failed", done, text_in(items, "/failed", arena));
+}
+
+/* Of a step that sends no command. */
+static const char *kind_text(struct sc_span step, struct sc_arena *arena)
+{
+    bool open = is_given(sc_json_member(step, "waiting_for"));
+    if (is_given(sc_json_member(step, "wakes_at")))
+        return joined("sleeping until", " ", as_time(sc_json_member(step, "wakes_at"), arena),
+                      arena);
+    if (is_given(sc_json_member(step, "child")))
+        return joined(open ? "waiting for the child run" : "child run", " ",
+                      text_in(step, "/child", arena), arena);
+    if (open && is_given(sc_json_member(step, "wait")))
+        return joined("waiting for the signal", " ", text_in(step, "/wait", arena), arena);
+    for (const char *const *kind = (const char *const[]){"sleep", "wait", "workflow", NULL}; *kind;
+         kind++) {
+        if (is_given(sc_json_member(step, *kind)))
+            return joined(*kind, " ", as_text(sc_json_member(step, *kind), arena), arena);
+    }
+    return "";
 }
 
 static const char *waiting_text(struct sc_span step, struct sc_arena *arena)
@@ -74,12 +94,39 @@ static const char *as_note(struct sc_span step, struct sc_arena *arena)
 {
     const char *said =
         joined(text_in(step, "/error", arena), "; ", text_in(step, "/warning", arena), arena);
-    return joined(waiting_text(step, arena), ", after: ", said, arena);
+    const char *kind = kind_text(step, arena);
+    return *kind ? joined(kind, ": ", said, arena)
+                 : joined(waiting_text(step, arena), ", after: ", said, arena);
 }
 
 static const char *as_undone(struct sc_span undo, struct sc_arena *arena)
 {
     return joined(text_in(undo, "/name", arena), ", item ", text_in(undo, "/index", arena), arena);
+}
+
+const char *as_event_step(struct sc_span event, struct sc_arena *arena)
+{
+    const char *step =
+        joined(text_in(event, "/step", arena), ", item ", text_in(event, "/index", arena), arena);
+    return is_true_in(event, "/compensation") ? joined("undo", " of ", step, arena) : step;
+}
+
+const char *as_precise_time(struct sc_span value, struct sc_arena *arena)
+{
+    const char *local = as_time(value, arena), *zone = strrchr(local, ' ');
+    int64_t instant_ns;
+    if (!zone || !sc_instant_parse(as_text(value, arena), &instant_ns))
+        return local;
+    return sc_arena_printf(arena, "%.*s.%03d%s", (int)(zone - local), local,
+                           (int)(instant_ns % SC_SECOND / SC_MILLISECOND), zone);
+}
+
+static const char *as_pause(struct sc_span run, struct sc_arena *arena)
+{
+    if (!is_true_in(run, "/paused"))
+        return "";
+    return sc_arena_printf(arena, "nothing is sent until `engine-ctl resume %s`",
+                           text_in(run, "/type", arena));
 }
 
 static const char *as_omission(struct sc_span run, struct sc_arena *arena G_GNUC_UNUSED)
@@ -100,25 +147,20 @@ const struct column run_list_columns[] = {
 };
 
 static const struct column run_fields[] = {
-    {"Run", "/instance_id", as_text, PLAIN},
-    {"Workflow", "", as_workflow, PLAIN},
-    {"Status", "/status", as_text, STATUS},
-    {"Failure", "", as_run_failure, PLAIN},
-    {"Left in place", "/left_in_place", as_list, PLAIN},
-    {"Started", "/started_at", as_time, PLAIN},
-    {"Time", "", as_time_taken, PLAIN},
-    {"Labels", "/labels", as_list, PLAIN},
-    {"Correlation", "/correlation_id", as_text, PLAIN},
-    {"Request", "/request", as_payload, PLAIN},
-    {"Result", "/result", as_payload, PLAIN},
-    {"Omitted", "", as_omission, PLAIN},
-    {0},
+    {"Run", "/instance_id", as_text, PLAIN},    {"Workflow", "", as_workflow, PLAIN},
+    {"Status", "/status", as_text, STATUS},     {"Paused", "", as_pause, PLAIN},
+    {"Failure", "", as_run_failure, PLAIN},     {"Left in place", "/left_in_place", as_list, PLAIN},
+    {"Started", "/started_at", as_time, PLAIN}, {"Time", "", as_time_taken, PLAIN},
+    {"Parent", "/parent", as_text, PLAIN},      {"Priority", "/priority", as_nonzero, PLAIN},
+    {"Labels", "/labels", as_list, PLAIN},      {"Correlation", "/correlation_id", as_text, PLAIN},
+    {"Request", "/request", as_payload, PLAIN}, {"Result", "/result", as_payload, PLAIN},
+    {"Omitted", "", as_omission, PLAIN},        {0},
 };
 
 static const struct column step_columns[] = {
     {"STEP", "/name", as_text, PLAIN},
     {"STATUS", "/status", as_text, STATUS},
-    {"ATTEMPTS", "/attempts", as_attempts, RIGHT},
+    {"ATTEMPTS", "/attempts", as_nonzero, RIGHT},
     {"TIME", "", as_time_taken, RIGHT},
     {"ITEMS", "/items", as_items, PLAIN},
     {"NOTE", "", as_note, PLAIN},
@@ -128,7 +170,7 @@ static const struct column step_columns[] = {
 static const struct column undo_columns[] = {
     {"UNDO", "", as_undone, PLAIN},
     {"STATUS", "/status", as_text, STATUS},
-    {"ATTEMPTS", "/attempts", as_attempts, RIGHT},
+    {"ATTEMPTS", "/attempts", as_nonzero, RIGHT},
     {"TIME", "", as_time_taken, RIGHT},
     {"NOTE", "", as_note, PLAIN},
     {0},
@@ -141,12 +183,10 @@ static const struct column log_columns[] = {
     {0},
 };
 
-static const struct column history_columns[] = {
-    {"WHEN", "/at", as_time, PLAIN},
-    {"EVENT", "/event", as_text, PLAIN},
-    {"STEP", "/step", as_text, PLAIN},
-    {"MESSAGE", "/message", as_text, PLAIN},
-    {0},
+const struct column history_columns[] = {
+    {"WHEN", "/at", as_precise_time, PLAIN}, {"EVENT", "/event", as_text, STATUS},
+    {"STEP", "", as_event_step, PLAIN},      {"SUBJECT", "/subject", as_text, PLAIN},
+    {"MESSAGE", "/message", as_text, PLAIN}, {0},
 };
 
 void print_steps(struct sc_span run)
@@ -203,5 +243,6 @@ void draw_progress(const char *title, struct sc_span run)
         table_text(undoing ? undo_columns : step_columns, steps, first, room, stderr);
     g_autofree char *heading = printable(title);
     size_t turn = (size_t)(sc_monotonic_ns() / SC_MILLISECOND / SPIN_MS) % G_N_ELEMENTS(spinner);
-    frame_draw(sc_arena_printf(&arena, "%s %s\n%s", spinner[turn], heading, rows));
+    frame_draw(sc_arena_printf(&arena, "%s %s%s\n%s", spinner[turn], heading,
+                               is_true_in(run, "/paused") ? ", paused" : "", rows));
 }

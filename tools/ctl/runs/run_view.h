@@ -3,7 +3,7 @@
 
 #include "tools/ctl/table.h"
 
-extern const struct column run_list_columns[];
+extern const struct column run_list_columns[], history_columns[];
 
 /* All of it, with the workers' logs and the history. */
 void print_run(struct sc_span run);
@@ -19,3 +19,9 @@ void draw_progress(const char *title, struct sc_span run);
 const char *failure_text(const char *reason, const char *step, const char *message,
                          struct sc_arena *arena);
 cell_format as_run_failure;
+
+/* Of an event of the history: "charge", "undo of ship, item 3". */
+cell_format as_event_step;
+
+/* as_time(), with milliseconds. */
+cell_format as_precise_time;

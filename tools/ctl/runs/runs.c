@@ -1,70 +1,18 @@
-/* The verbs that start, read and operate workflow runs. */
+/* The verbs that start and read workflow runs. */
 #include "proto/answer.h"
+#include "proto/bounds.h"
 #include "proto/subjects.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
+#include "tools/ctl/runs/feed.h"
+#include "tools/ctl/runs/filter.h"
+#include "tools/ctl/runs/history.h"
+#include "tools/ctl/runs/one_run.h"
 #include "tools/ctl/runs/run_view.h"
 #include "tools/ctl/verbs.h"
 #include "tools/ctl/watch.h"
 
 #define JETSTREAM_STREAM_NAMES "$JS.API.STREAM.NAMES"
-
-static void print_answered_run(const struct ctl *ctl, struct sc_span answer)
-{
-    if (ctl->json)
-        print_json(answer);
-    else
-        print_run(sc_json_member(answer, "instance"));
-}
-
-static void tell_warnings(struct sc_span run, struct sc_arena *arena)
-{
-    for (struct sc_json_walk step = sc_json_walk(array_in(run, "/steps")); sc_json_next(&step);) {
-        const char *warning = text_in(step.value, "/warning", arena);
-        if (*warning)
-            complain("warning from %s: %s", text_in(step.value, "/name", arena), warning);
-    }
-}
-
-static bool is_cancelled(enum sc_run_status status)
-{
-    return status == SC_RUN_CANCELLED;
-}
-
-static bool await_end(struct ctl *ctl, const char *id, bool (*is_wanted)(enum sc_run_status),
-                      struct sc_error *error)
-{
-    struct sc_arena *arena = &ctl->arena;
-    struct sc_span answer = watch_run(ctl, id, error), run = sc_json_member(answer, "instance");
-    if (!answer.text)
-        return false;
-    print_answered_run(ctl, answer);
-    tell_warnings(run, arena);
-    const char *word = text_in(run, "/status", arena);
-    enum sc_run_status status = sc_word_value(&sc_run_statuses, word);
-    if (is_wanted(status))
-        return true;
-    const char *advice = "";
-    if (status == SC_RUN_FAILED || status == SC_RUN_COMPENSATION_FAILED)
-        advice = sc_arena_printf(arena, "; once that is mended, `engine-ctl retry %s` resumes it",
-                                 shell_word(id, arena));
-    return sc_fail(error, SC_CODE_CONFLICT, "the run ended %s (%.500s)%s", word,
-                   as_run_failure(run, arena), advice);
-}
-
-static bool read_request(struct ctl *ctl, struct sc_span *request, struct sc_error *error)
-{
-    const char *operand = ctl_operand(ctl, 1);
-    *request = operand ? sc_span_of(operand) : SC_LITERAL("{}");
-    if (!operand || sc_payload_validate(request, error))
-        return true;
-    if (!names_a_file(operand) && strpbrk(operand, "{[\""))
-        return misuse(ctl, error, "REQUEST: %s", error->message);
-    if (!names_a_file(operand))
-        return misuse(ctl, error, "REQUEST: \"%.200s\" is neither JSON nor a file", operand);
-    *request = read_json_file(operand, &ctl->arena, error);
-    return request->text != NULL;
-}
 
 /* A start that no engine heard is not lost if a stream of the broker's has caught it. */
 static bool fail_unanswered_start(struct ctl *ctl, const char *id, struct sc_error *error)
@@ -84,8 +32,8 @@ static bool fail_unanswered_start(struct ctl *ctl, const char *id, struct sc_err
 
 static bool start(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span request;
-    if (!read_request(ctl, &request, error))
+    struct sc_span request = SC_LITERAL("{}");
+    if (!read_payload_operand(ctl, 1, "REQUEST", &request, error))
         return false;
     g_autofree char *fresh_id = g_uuid_string_random();
     const char *id = ctl_flag(ctl, "id") ? ctl_flag(ctl, "id") : fresh_id;
@@ -93,6 +41,8 @@ static bool start(struct ctl *ctl, struct sc_error *error)
     sc_add_text(body, "instance_id", id);
     sc_add_json(body, "request", request);
     sc_add_text(body, "correlation_id", ctl_flag(ctl, "correlation-id"));
+    if (ctl_flag(ctl, "priority"))
+        sc_add_integer(body, "priority", flag_count(ctl, "priority", 0));
     add_labels(ctl, body);
 
     struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_START, body, error);
@@ -115,13 +65,12 @@ static bool list(struct ctl *ctl, struct sc_error *error)
 {
     static const struct listing listing = {SC_SUBJECT_INSTANCES_LIST, "instances", RECENT_ROWS,
                                            run_list_columns, "There are no such runs."};
-    cJSON *filter = body_with("type", ctl_operand(ctl, 0));
-    sc_add_text(filter, "status", ctl_flag(ctl, "status"));
-    sc_add_text(filter, "failure_reason", ctl_flag(ctl, "reason"));
-    sc_add_instant(filter, "since", flag_moment(ctl, "since", 0));
-    sc_add_instant(filter, "until", flag_moment(ctl, "until", 0));
-    add_labels(ctl, filter);
-    return print_listing(ctl, &listing, filter, error);
+    cJSON *filter = read_filter(ctl, ctl_operand(ctl, 0), error);
+    if (!filter || !print_listing(ctl, &listing, filter, error))
+        return false;
+    if (!ctl->json && (ctl_flag(ctl, "status") || ctl_flag(ctl, "reason")))
+        hint("`engine-ctl why RUN` says what a run waits for, or what can be done about it.");
+    return true;
 }
 
 static bool show(struct ctl *ctl, struct sc_error *error)
@@ -131,40 +80,40 @@ static bool show(struct ctl *ctl, struct sc_error *error)
         return await_end(ctl, id, sc_run_succeeded, error);
     struct sc_span answer =
         ctl_ask(ctl, SC_SUBJECT_INSTANCES_GET, body_with("instance_id", id), error);
-    if (answer.text)
-        print_answered_run(ctl, answer);
-    return answer.text != NULL;
-}
-
-/* Sent once: a repeat would be refused for the first one's success, or resume a run twice. */
-static bool operate(struct ctl *ctl, const char *subject, bool (*is_wanted)(enum sc_run_status),
-                    struct sc_error *error)
-{
-    const char *id = ctl_operand(ctl, 0);
-    struct sc_span answer =
-        session_ask_once(ctl->session, subject, body_with("instance_id", id), &ctl->arena, error);
-    if (!answer.text && ctl->session->met_silence)
-        return sc_fail(error, error->code, "%s. It may have taken effect: see `engine-ctl show %s`",
-                       error->message, shell_word(id, &ctl->arena));
     if (!answer.text)
         return false;
-    if (wants_to_wait(ctl))
-        return await_end(ctl, id, is_wanted, error);
-    if (ctl->json)
-        print_json(answer);
-    else
-        say("%s is now %s", id, text_in(answer, "/status", &ctl->arena));
+    print_answered_run(ctl, answer);
+    const char *status = text_in(answer, "/instance/status", &ctl->arena);
+    if (!ctl->json && !sc_run_succeeded(sc_word_value(&sc_run_statuses, status)))
+        hint("`engine-ctl why %s` explains this.", shell_word(id, &ctl->arena));
     return true;
 }
 
-static bool cancel(struct ctl *ctl, struct sc_error *error)
+static bool why(struct ctl *ctl, struct sc_error *error)
 {
-    return operate(ctl, SC_SUBJECT_INSTANCES_CANCEL, is_cancelled, error);
+    struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_INSTANCES_WHY,
+                                    body_with("instance_id", ctl_operand(ctl, 0)), error);
+    if (answer.text && ctl->json)
+        print_json(answer);
+    else if (answer.text)
+        say("%s", text_in(answer, "/why", &ctl->arena));
+    return answer.text != NULL;
 }
 
-static bool retry(struct ctl *ctl, struct sc_error *error)
+static bool watch(struct ctl *ctl, struct sc_error *error)
 {
-    return operate(ctl, SC_SUBJECT_INSTANCES_RETRY, sc_run_succeeded, error);
+    const char *operand = ctl_operand(ctl, 0), *type = operand ? operand : ctl_flag(ctl, "type");
+    if (operand && ctl_flag(ctl, "type"))
+        return misuse(ctl, error, "give either RUN, TYPE or --type");
+    if (operand && glance_at_run(ctl, operand, &ctl->arena, error).text)
+        return follow_history(ctl, error);
+    if (operand && (error->code != SC_CODE_NOT_FOUND || sc_name_fault(operand)))
+        return false;
+    if (!type || ctl_ask(ctl, SC_SUBJECT_DEFINITIONS_GET, body_with("type", type), error).text)
+        return follow_feed(ctl, type, error);
+    if (operand && error->code == SC_CODE_NOT_FOUND)
+        sc_error_set(error, error->code, "\"%s\" is neither a run nor a workflow", operand);
+    return false;
 }
 
 static bool refused(struct ctl *ctl, struct sc_error *error)
@@ -179,14 +128,11 @@ static bool refused(struct ctl *ctl, struct sc_error *error)
     return print_listing(ctl, &listing, NULL, error);
 }
 
-static const char *status_fault(const char *text)
+static const char *priority_fault(const char *text)
 {
-    return word_fault(&sc_run_statuses, text);
-}
-
-static const char *reason_fault(const char *text)
-{
-    return word_fault(&sc_reasons, text);
+    return g_ascii_string_to_signed(text, 10, -SC_PRIORITY_MAX, SC_PRIORITY_MAX, NULL, NULL)
+               ? NULL
+               : "must be a whole number from -1000 to 1000";
 }
 
 const struct verb run_verbs[] = {
@@ -195,15 +141,16 @@ const struct verb run_verbs[] = {
         .operands = "TYPE [REQUEST]",
         .summary = "start a run, and print its id",
         .details =
-            LINES("REQUEST is JSON, a file that holds it, or - for standard input; by default {}.",
+            LINES(JSON_OPERAND_EXPLAINED("REQUEST", "{}"),
                   "With --wait the ended run is printed, and the exit status is 0 only if it",
                   "completed."),
         .examples = LINES("engine-ctl start order '{\"items\": [\"tea\"]}' --wait",
                           "engine-ctl start order request.json --id order-1042 --label shop=york"),
-        .flags =
-            FLAGS({"id", "ID", sc_id_fault, "the run's id, which makes a repeat harmless"},
-                  {"label", "KEY=VALUE", label_fault, "a label to find the run by; may repeat"},
-                  {"correlation-id", "ID", sc_id_fault, "passed on to every worker"}, WAIT_FLAGS),
+        .flags = FLAGS(
+            {"id", "ID", sc_id_fault, "the run's id, which makes a repeat harmless"},
+            {"label", "KEY=VALUE", label_fault, "a label to find the run by; may repeat"},
+            {"priority", "N", priority_fault, "higher goes first where runs wait (default 0)"},
+            {"correlation-id", "ID", sc_id_fault, "passed on to every worker"}, WAIT_FLAGS),
         .finder = "definitions",
         .run = start,
     },
@@ -213,12 +160,7 @@ const struct verb run_verbs[] = {
         .summary = "list runs, newest first",
         .details = LINES(WHEN_EXPLAINED),
         .examples = LINES("engine-ctl list", "engine-ctl list order --status failed --since 12h"),
-        .flags = FLAGS({"status", "STATUS", status_fault, "only runs with this status"},
-                       {"reason", "REASON", reason_fault, "only runs that failed for this reason"},
-                       {"label", "KEY=VALUE", label_fault, "only runs with this label; may repeat"},
-                       {"since", "WHEN", moment_fault, "only runs started since then"},
-                       {"until", "WHEN", moment_fault, "only runs started before then"},
-                       PAGING_FLAGS(RECENT_ROWS)),
+        .flags = FLAGS(FILTER_FLAGS, PAGING_FLAGS(RECENT_ROWS)),
         .run = list,
     },
     {
@@ -232,22 +174,32 @@ const struct verb run_verbs[] = {
         .run = show,
     },
     {
-        .name = "cancel",
+        .name = "why",
         .operands = "RUN",
-        .summary = "cancel an open or failed run, undoing its steps",
-        .examples = LINES("engine-ctl cancel order-1042 --wait"),
-        .flags = FLAGS(WAIT_FLAGS),
+        .summary = "say what a run waits for, or why it failed and what can be done",
+        .examples = LINES("engine-ctl why order-1042"),
         .finder = "list",
-        .run = cancel,
+        .run = why,
     },
     {
-        .name = "retry",
+        .name = "history",
         .operands = "RUN",
-        .summary = "resume a failed run at the step or undo that failed",
-        .examples = LINES("engine-ctl retry order-1042 --wait"),
-        .flags = FLAGS(WAIT_FLAGS),
+        .summary = "list a run's dispatches, answers and operators' actions, oldest first",
+        .examples = LINES("engine-ctl history order-1042"),
         .finder = "list",
-        .run = retry,
+        .run = print_history,
+    },
+    {
+        .name = "watch",
+        .operands = "[RUN|TYPE]",
+        .summary = "follow a run's history to its end, or runs as they start and end",
+        .details = LINES("For a RUN, the exit status is 0 only if it completed.",
+                         "--json prints an object for each event."),
+        .examples = LINES("engine-ctl watch order-1042", "engine-ctl watch order"),
+        .flags = FLAGS({"type", "TYPE", sc_name_fault, "a workflow, even if a run has that id"},
+                       {"timeout", "DURATION", duration_fault, "stop after this long"}),
+        .finder = "list",
+        .run = watch,
     },
     {
         .name = "refused",

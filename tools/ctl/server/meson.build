@@ -1,3 +1,12 @@
 ctl_sources += files(
+  'backup.c',
+  'data_folder.c',
+  'doctor.c',
+  'doctor_files.c',
+  'listeners.c',
+  'manifest.c',
+  'restore.c',
   'server.c',
+  'snapshot.c',
 )
+ctl_uses += [artifacts]

@@ -3,6 +3,8 @@
 #include "proto/subjects.h"
 #include "tools/common/places.h"
 #include "tools/ctl/output.h"
+#include "tools/ctl/server/backup.h"
+#include "tools/ctl/server/doctor.h"
 #include "tools/ctl/table.h"
 #include "tools/ctl/verbs.h"
 
@@ -24,12 +26,38 @@ static const char *as_catch(struct sc_span state, struct sc_arena *arena)
     return word;
 }
 
+static const char *as_open_runs(struct sc_span engine, struct sc_arena *arena)
+{
+    const char *open = text_in(engine, "/open_runs", arena);
+    if (integer_in(engine, "/queued_runs") == 0)
+        return open;
+    return sc_arena_printf(arena, "%s, of which %s queued", open,
+                           text_in(engine, "/queued_runs", arena));
+}
+
+static const char *as_paused(struct sc_span engine, struct sc_arena *arena)
+{
+    return joined(as_list(array_in(engine, "/paused"), arena), ", and ",
+                  is_true_in(engine, "/all_paused") ? "any new type" : "", arena);
+}
+
+static const char *as_retention(struct sc_span value, struct sc_arena *arena)
+{
+    if (!is_given(value))
+        return "";
+    return sc_arena_printf(arena, "finished runs are kept for %s",
+                           sc_duration_text(integer_in(value, "")).text);
+}
+
 static void print_status(struct sc_span status)
 {
     static const struct column fields[] = {
         {"Broker", "/broker", as_broker, PLAIN},
         {"Version", "/engine/version", as_text, PLAIN},
-        {"Open runs", "/engine/open_runs", as_text, PLAIN},
+        {"Open runs", "/engine", as_open_runs, PLAIN},
+        {"Paused", "/engine", as_paused, PLAIN},
+        {"Rates", "/engine/rates", as_list, PLAIN},
+        {"Retention", "/engine/retention_ns", as_retention, PLAIN},
         {"Catch", "/engine/catch", as_catch, PLAIN},
         {0},
     };
@@ -123,6 +151,34 @@ const struct verb server_verbs[] = {
         .details = LINES("The exit status is 0 only if the engine answers."),
         .examples = LINES("engine-ctl status"),
         .run = status,
+    },
+    {
+        .name = "doctor",
+        .summary = "check the broker, roles, workers, disk and databases, and say what to do",
+        .details = LINES("It changes nothing, and sends nothing to a step's subject.",
+                         "The exit status is 1 if there is a fault; warnings leave it 0."),
+        .examples =
+            LINES("engine-ctl doctor", "engine-ctl doctor --data /srv/stepchain --thorough"),
+        .flags =
+            FLAGS({"thorough", NULL, NULL, "also check each index, and each artifact's digest"}),
+        .run = doctor,
+    },
+    {
+        .name = "backup",
+        .operands = "DIR",
+        .summary = "copy the databases and artifacts to a new folder, while the server runs",
+        .details = LINES("It reads the data folder, so run it on the server's machine."),
+        .examples = LINES("engine-ctl backup /backups/monday --data /srv/stepchain"),
+        .run = back_up,
+    },
+    {
+        .name = "restore",
+        .operands = "DIR",
+        .summary = "fill a new data folder from a backup; its server comes up paused",
+        .examples = LINES("engine-ctl restore /backups/monday --data /srv/stepchain",
+                          "engine-ctl restore /backups/monday --check"),
+        .flags = FLAGS({"check", NULL, NULL, "only check that the backup is whole"}),
+        .run = restore,
     },
     {
         .name = "env",

@@ -1,0 +1,75 @@
+#include "tools/ctl/runs/filter.h"
+
+#include "proto/answer.h"
+#include "proto/bounds.h"
+#include "tools/ctl/cells.h"
+
+const char *run_status_fault(const char *text)
+{
+    return word_fault(&sc_run_statuses, text);
+}
+
+const char *failure_reason_fault(const char *text)
+{
+    return word_fault(&sc_reasons, text);
+}
+
+bool has_filter(const struct ctl *ctl)
+{
+    for (const struct flag *flag = FLAGS(FILTER_FLAGS); flag->name; flag++) {
+        if (ctl_flag(ctl, flag->name))
+            return true;
+    }
+    return false;
+}
+
+/* A second --status looks like "either", and taking only the last would hide runs. */
+static bool check_filter(struct ctl *ctl, const char *type, struct sc_error *error)
+{
+    for (const struct flag *flag = FLAGS(FILTER_FLAGS); flag->name; flag++) {
+        const GPtrArray *values = ctl_flag_values(ctl, flag->name);
+        if (values && values->len > 1 && flag->check != label_fault)
+            return misuse(ctl, error, "--%s can be given only once", flag->name);
+    }
+    if (type && ctl_flag(ctl, "type"))
+        return misuse(ctl, error, "give either TYPE or --type");
+    int64_t since_ns = flag_moment(ctl, "since", INT64_MIN);
+    int64_t until_ns = flag_moment(ctl, "until", INT64_MAX);
+    return since_ns < until_ns ||
+           misuse(ctl, error, "--since (%s) must be before --until (%s)",
+                  sc_instant_text(since_ns).text, sc_instant_text(until_ns).text);
+}
+
+cJSON *read_filter(struct ctl *ctl, const char *type, struct sc_error *error)
+{
+    if (!check_filter(ctl, type, error))
+        return NULL;
+    cJSON *filter = body_with("type", type ? type : ctl_flag(ctl, "type"));
+    sc_add_text(filter, "status", ctl_flag(ctl, "status"));
+    sc_add_text(filter, "failure_reason", ctl_flag(ctl, "reason"));
+    sc_add_instant(filter, "since", flag_moment(ctl, "since", 0));
+    sc_add_instant(filter, "until", flag_moment(ctl, "until", 0));
+    add_labels(ctl, filter);
+    return filter;
+}
+
+bool for_each_row(struct ctl *ctl, const char *subject, const char *member, const cJSON *body,
+                  row_taker *take, void *context, struct sc_error *error)
+{
+    g_autofree char *cursor = NULL;
+    do {
+        SC_ARENA(arena);
+        cJSON *question = body ? cJSON_Duplicate(body, true) : cJSON_CreateObject();
+        sc_add_integer(question, "limit", SC_PAGE_MAX);
+        sc_add_text(question, "cursor", cursor);
+        struct sc_span page = session_ask(ctl->session, subject, question, &arena, error);
+        if (!page.text)
+            return false;
+        struct sc_json_walk row = sc_json_walk(array_in(sc_json_member(page, member), ""));
+        while (sc_json_next(&row))
+            take(context, row.value);
+        g_free(cursor);
+        cursor = g_strdup(sc_json_text(sc_json_member(page, "cursor"), &arena));
+    } while (cursor);
+    return true;
+}

@@ -1,0 +1,118 @@
+#include "tools/ctl/server/doctor.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "tools/common/places.h"
+#include "tools/ctl/cells.h"
+#include "tools/ctl/server/manifest.h"
+
+/* Of free space. A WAL is cut back to 32 MiB unless a reader holds it. */
+enum { FAULT_BYTES = 100 * 1000 * 1000, WARNING_BYTES = 1000 * 1000 * 1000, WARNING_PERCENT = 5 };
+enum { LONG_WAL_BYTES = 256 * 1000 * 1000 };
+
+static uint64_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
+static bool check_disk(struct checkup *checkup, const char *data_dir)
+{
+    struct sc_arena *arena = &checkup->ctl->arena;
+    struct statvfs disk;
+    if (statvfs(data_dir, &disk) != 0) {
+        find(checkup, "disk", VERDICT_FAULT, "Name the server's folder with --data DIR.", "%s: %s",
+             data_dir, g_strerror(errno));
+        return false;
+    }
+    uint64_t left = disk.f_bavail * disk.f_frsize, total = disk.f_blocks * disk.f_frsize;
+    enum verdict verdict = VERDICT_OK;
+    if (left < WARNING_BYTES || left < total / 100 * WARNING_PERCENT)
+        verdict = left < FAULT_BYTES ? VERDICT_FAULT : VERDICT_WARNING;
+    find(checkup, "disk", verdict,
+         verdict == VERDICT_OK
+             ? NULL
+             : "A server that cannot commit stops. Make room, or shorten its --retention.",
+         "%s of %s are free for %s", size_text(left, arena), size_text(total, arena), data_dir);
+    return true;
+}
+
+static void check_database(struct checkup *checkup, const char *path, const char *name)
+{
+    struct sc_arena *arena = &checkup->ctl->arena;
+    struct sc_error error;
+    uint64_t wal_bytes = size_of(sc_arena_printf(arena, "%s-wal", path));
+    g_autoptr(sqlite3) database = database_open_read_only(path, &error);
+    if (!database)
+        find(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
+             error.message);
+    else if (!database_check(database, ctl_flag(checkup->ctl, "thorough") != NULL, &error))
+        find(checkup, "integrity", VERDICT_FAULT,
+             "Stop the server, keep the folder, and `engine-ctl restore` a backup to a new one.",
+             "%s is damaged: %s", name, error.message);
+    else if (wal_bytes > LONG_WAL_BYTES)
+        find(checkup, "integrity", VERDICT_WARNING,
+             "Unless a backup is running, end the program that holds a read of it open.",
+             "%s is sound, but its WAL has grown to %s", name, size_text(wal_bytes, arena));
+    else
+        find(checkup, "integrity", VERDICT_OK, NULL, "%s is sound (%s)", name,
+             size_text(size_of(path) + wal_bytes, arena));
+}
+
+static void check_artifacts(struct checkup *checkup, const char *data_dir)
+{
+    static const char advice[] =
+        "Copy it from a backup's data/artifacts/, or run its report again.";
+    struct sc_error error;
+    int faults_before = checkup->faults;
+    g_autoptr(GPtrArray) paths = list_artifacts(data_dir, &error);
+    if (!paths) {
+        find(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
+             error.message);
+        return;
+    }
+    for (unsigned i = 0; i < paths->len; i++) {
+        SC_ARENA(arena);
+        const char *path = paths->pdata[i];
+        struct fingerprint found;
+        bool read = fingerprint_file(path_in(data_dir, path, &arena), NULL, &found, &error);
+        if (read && artifact_is_damaged(path, found.sha256))
+            find(checkup, "integrity", VERDICT_FAULT, advice, "%s is damaged", path);
+        else if (!read && error.code != SC_CODE_NOT_FOUND)
+            find(checkup, "integrity", VERDICT_FAULT, advice, "%s", error.message);
+    }
+    if (checkup->faults == faults_before)
+        find(checkup, "integrity", VERDICT_OK, NULL, "each of %s matches its digest",
+             count_text(paths->len, "artifact", &checkup->ctl->arena));
+}
+
+void check_files(struct checkup *checkup)
+{
+    struct sc_error error;
+    const char *data_dir = data_folder(checkup->ctl, &error);
+    if (!data_dir) {
+        find(checkup, "disk", VERDICT_WARNING, "Run this on the server's machine, with --data DIR.",
+             "the server's files are not checked");
+        return;
+    }
+    if (!check_disk(checkup, data_dir))
+        return;
+    if (!check_not_restoring(data_dir, &error))
+        find(checkup, "integrity", VERDICT_FAULT, "No server starts on it until then.", "%s",
+             error.message);
+    int databases = 0;
+    for (int i = 0; i < DATABASE_COUNT; i++) {
+        const char *path = path_in(data_dir, database_names[i], &checkup->ctl->arena);
+        if (path_exists(path)) {
+            check_database(checkup, path, database_names[i]);
+            databases++;
+        }
+    }
+    if (databases == 0)
+        find(checkup, "integrity", VERDICT_WARNING, "Name the server's folder with --data DIR.",
+             "there is no database in %s", data_dir);
+    if (ctl_flag(checkup->ctl, "thorough"))
+        check_artifacts(checkup, data_dir);
+}

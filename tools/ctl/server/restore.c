@@ -1,0 +1,171 @@
+/* The files are checked as they are copied into a staging folder, and then moved into place. No
+ * server starts while that folder is there, so none sees a part of them. */
+#include "tools/ctl/server/backup.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "engine/engine.h"
+#include "reporting/artifacts/file.h"
+#include "reporting/artifacts/scratch.h"
+#include "tools/common/places.h"
+#include "tools/ctl/interrupt.h"
+#include "tools/ctl/output.h"
+#include "tools/ctl/server/manifest.h"
+
+struct restoring {
+    const char *backup_dir, *data_dir;
+    const struct manifest *manifest;
+    struct sc_arena *arena;
+};
+
+static const char *database_path(const struct restoring *restoring, int index, const char *suffix)
+{
+    return sc_arena_printf(restoring->arena, "%s/%s%s", restoring->data_dir, database_names[index],
+                           suffix);
+}
+
+static void close_lock(void *lock)
+{
+    close(*(int *)lock);
+}
+
+/* The locks that a server's roles take. */
+static bool lock_databases(const struct restoring *restoring, GArray *locks, struct sc_error *error)
+{
+    if (g_mkdir_with_parents(restoring->data_dir, 0700) != 0)
+        return fail_errno(error, "make", restoring->data_dir);
+    for (int i = 0; i < DATABASE_COUNT; i++) {
+        int lock = open(database_path(restoring, i, ".lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        if (lock < 0)
+            return fail_errno(error, "write in", restoring->data_dir);
+        g_array_append_val(locks, lock);
+        if (flock(lock, LOCK_EX | LOCK_NB) != 0)
+            return sc_fail(error, SC_CODE_CONFLICT,
+                           "%s is in use; stop its server, and restore to a new folder with --data",
+                           restoring->data_dir);
+    }
+    return true;
+}
+
+/* SQLite would apply a WAL that was left behind to the restored file. */
+static bool check_vacant(const struct restoring *restoring, struct sc_error *error)
+{
+    bool vacant = folder_is_empty(path_in(restoring->data_dir, ARTIFACTS_FOLDER, restoring->arena));
+    for (int i = 0; i < DATABASE_COUNT; i++)
+        vacant = vacant && !path_exists(database_path(restoring, i, "")) &&
+                 !path_exists(database_path(restoring, i, "-wal"));
+    return vacant || sc_fail(error, SC_CODE_CONFLICT,
+                             "%s has data, and a restore replaces none; move that folder away, or "
+                             "name a new one with --data",
+                             restoring->data_dir);
+}
+
+/* `stage` is NULL only to check. */
+static bool copy_checked(const struct restoring *restoring, const char *stage,
+                         struct sc_error *error)
+{
+    const char *files = path_in(restoring->backup_dir, BACKUP_FILES, restoring->arena);
+    for (unsigned i = 0; i < restoring->manifest->files->len; i++) {
+        SC_ARENA(arena);
+        const struct manifest_file *file =
+            &g_array_index(restoring->manifest->files, struct manifest_file, i);
+        const char *path = path_in(files, file->path, &arena);
+        struct fingerprint found;
+        if (!fingerprint_file(path, stage ? path_in(stage, file->path, &arena) : NULL, &found,
+                              error))
+            return false;
+        if (strcmp(found.sha256, file->fingerprint.sha256) != 0)
+            return sc_fail(error, SC_CODE_INVALID, "%s %s; use another backup", path,
+                           found.bytes < file->fingerprint.bytes
+                               ? "was cut short"
+                               : "has changed since the backup was made");
+    }
+    return true;
+}
+
+static bool move(const char *from, const char *to, struct sc_error *error)
+{
+    return rename(from, to) == 0 || errno == ENOENT || fail_errno(error, "move", from);
+}
+
+static bool move_all(const char *from, const char *to, struct sc_error *error)
+{
+    SC_ARENA(arena);
+    for (int i = 0; i < DATABASE_COUNT; i++) {
+        const char *name = database_names[i];
+        if (!move(path_in(from, name, &arena), path_in(to, name, &arena), error))
+            return false;
+    }
+    return move(path_in(from, ARTIFACTS_FOLDER, &arena), path_in(to, ARTIFACTS_FOLDER, &arena),
+                error);
+}
+
+/* All that is in the folder came from a restore that was killed, as no server has run since. */
+static bool clear_leftovers(const struct restoring *restoring, const char *staging,
+                            struct sc_error *error)
+{
+    g_autoptr(scratch_t) bin = scratch_new(staging, error);
+    return bin && move_all(restoring->data_dir, scratch_path(bin, ""), error);
+}
+
+static bool stage_and_move(const struct restoring *restoring, const char *staging,
+                           struct sc_error *error)
+{
+    g_autoptr(scratch_t) stage = scratch_new(staging, error);
+    if (!stage)
+        return false;
+    if (mkdir(scratch_path(stage, ARTIFACTS_FOLDER), 0700) != 0)
+        return fail_errno(error, "write in", staging);
+    if (!copy_checked(restoring, scratch_path(stage, ""), error))
+        return false;
+    g_auto(file_t) marker =
+        file_create(path_in(restoring->data_dir, ENGINE_PAUSE_MARKER, restoring->arena), error);
+    return marker >= 0 && sync_folder(staging, error) &&
+           move_all(scratch_path(stage, ""), restoring->data_dir, error) &&
+           sync_folder(staging, error);
+}
+
+static bool put_back(const struct restoring *restoring, struct sc_error *error)
+{
+    g_autoptr(GArray) locks = g_array_new(false, false, sizeof(int));
+    g_array_set_clear_func(locks, close_lock);
+    g_autofree char *staging = restore_staging_path(restoring->data_dir);
+    if (!lock_databases(restoring, locks, error) ||
+        (path_exists(staging) && !clear_leftovers(restoring, staging, error)) ||
+        !check_vacant(restoring, error))
+        return false;
+    interrupt_defer();
+    if (g_mkdir_with_parents(staging, 0700) != 0)
+        return fail_errno(error, "make", staging);
+    if (stage_and_move(restoring, staging, error))
+        return (rmdir(staging) == 0 || fail_errno(error, "remove", staging)) &&
+               sync_folder(restoring->data_dir, error);
+    struct sc_error partly_moved;
+    if (check_vacant(restoring, &partly_moved))
+        rmdir(staging);
+    return sc_fail_within(error, "nothing was restored");
+}
+
+bool restore(struct ctl *ctl, struct sc_error *error)
+{
+    g_auto(manifest_t) manifest = manifest_new();
+    struct restoring restoring = {ctl_operand(ctl, 0), NULL, &manifest, &ctl->arena};
+    if (!manifest_read(&manifest, restoring.backup_dir, &ctl->arena, error))
+        return false;
+    if (ctl_flag(ctl, "check")) {
+        if (!copy_checked(&restoring, NULL, error))
+            return false;
+        manifest_print(ctl, &manifest, "A whole backup is in", restoring.backup_dir);
+        return true;
+    }
+    restoring.data_dir = data_folder(ctl, error);
+    if (!restoring.data_dir || !put_back(&restoring, error))
+        return false;
+    manifest_print(ctl, &manifest, "Restored to", restoring.data_dir);
+    if (!ctl->json)
+        say("Its server will come up paused. Steps that ran after that time will be sent again: "
+            "look at the open runs, and then `engine-ctl resume --all`.");
+    return true;
+}
