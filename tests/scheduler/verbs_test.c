@@ -140,7 +140,7 @@ TEST(files_as_people_keep_them_give_the_same_holidays)
         {.content =
              "Feiertage 2030;;\nLand;Name;Datum\nDE;May Day;06.05.2030\nDE;Noël;25.12.2030\n"},
         {.content =
-             "Day\tDate\tHoliday\nMonday\t5/6/2030\tMay Day\nWed\t12/25/2030\tNoël\nSource: us\n"},
+             "Day\tDate\tHoliday\nMonday\t5/6/2030\tMay Day\nWed\t12/25/2030\tNoël\nPage 1 of 1\n"},
         {.content = "2030\nMonday, May 6, 2030 - May Day\nWednesday, December 25, 2030 - Noël\n"},
         {.content = "date,name\n\"May 6, 2030\",\"May\nDay\"\n\"Dec 25, 2030\",Noël\n"},
         {.content = "May Day|20300506\nNoël|20301225\n"},
@@ -173,4 +173,6 @@ TEST(a_file_that_could_be_misread_is_refused_with_its_cause)
     g_autoptr(world_t) world = world_open("scheduler");
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         assert_ended(put_file(world, files[i][0], NULL), 1, files[i][1]);
+    const char *half_filled = "Date,Observed\n2030-01-01,\n2030-05-05,2030-05-06\n";
+    assert_ended(put_file(world, half_filled, ARGS("--column", "Observed")), 1, "line 2");
 }

@@ -10,6 +10,7 @@
 #include "tools/ctl/output.h"
 
 #define WEEKDAY "(mon|tue|wed|thu|fri|sat|sun)(s|r|rs|day|sday|nesday|rsday|urday)?\\b\\.?"
+#define MONTH "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 
 enum { COLUMNS_MAX = 32, ROWS_MAX = 2 * SC_CALENDAR_DATES_MAX, DATE_BYTES_MAX = 48 };
 
@@ -222,28 +223,40 @@ static size_t find_names(const struct sheet *sheet, size_t dates)
 
 /* ---- Dates ---- */
 
-/* Titles, headings and footers have no date. A line that was meant to have one must not pass for
- * those: it stands between two dates, or has something much like one. */
-static bool check_undated(const struct sheet *sheet, const struct row *row, size_t column,
+static bool has_any_date(const struct row *row)
+{
+    for (size_t i = 0; i < COLUMNS_MAX; i++) {
+        if (row->cells[i].date.ways)
+            return true;
+    }
+    return false;
+}
+
+static bool looks_like_a_date(const char *text)
+{
+    return matches("^(" WEEKDAY ",? )?(\\d+[-/.]\\w|\\d{5}|\\d\\d?(st|nd|rd|th|\\.)? " MONTH
+                   "|" MONTH "\\pL*\\.? \\d\\d?(\\D|$))",
+                   text);
+}
+
+/* Titles, headings and footers have no date in the column. A line that was meant to have one must
+ * not pass for those. */
+static bool check_undated(const struct sheet *sheet, unsigned index, size_t column,
                           bool between_dates, struct sc_error *error)
 {
+    const struct row *row = row_at(sheet, index);
     const char *text = row->cells[column].text ? row->cells[column].text : "";
-    bool heads_a_year = matches("^\\d{4}:?$", row->cells[0].text) && (column == 0 || !*text);
-    bool attempted =
-        matches("^(" WEEKDAY ",? )?(\\d+[-/.]\\w|\\d{5}|\\d\\d?(st|nd|rd|th|\\.)? \\pL|"
-                "\\pL+\\.? \\d\\d?(\\D|$))",
-                text);
-    if (heads_a_year)
-        return true;
-    if (between_dates || attempted)
+    if (matches("^\\d{4}:?$", row->cells[0].text) && (column == 0 || !*text))
+        return true; /* it heads a year */
+    if (between_dates || looks_like_a_date(text) || (sheet->file->column && has_any_date(row)))
         return sc_fail(error, SC_CODE_INVALID,
-                       "line %" PRId64
-                       ": \"%.60s\" is not a date such as 2026-12-25%s; mend it, or "
+                       "line %" PRId64 ": \"%.60s\" is not a date such as 2026-12-25%s; mend it, or "
                        "begin the line with # to leave it out",
                        row->line, text, sheet->file->order ? " in that --date-order" : "");
-    bool is_heading = row + 1 < row_at(sheet, sheet->rows->len) && row[1].cells[column].date.ways;
+    bool is_heading = !has_any_date(row) && index + 1 < sheet->rows->len &&
+                      row_at(sheet, index + 1)->cells[column].date.ways;
     if (!is_heading)
-        remark("%s: line %" PRId64 " has no date, and is left out.", sheet->file->path, row->line);
+        remark("%s: line %" PRId64 " is not taken for a holiday.", sheet->file->path, row->line);
     return true;
 }
 
@@ -275,7 +288,7 @@ static bool check_rows(const struct sheet *sheet, size_t column, struct sc_error
         dates_seen += cell->date.ways != NO_WAY;
         bool between = dates_seen > 0 && dates_seen < sheet->dates[column];
         if (cell->date.ways ? !check_single(sheet, row, cell, error)
-                            : !check_undated(sheet, row, column, between, error))
+                            : !check_undated(sheet, i, column, between, error))
             return false;
     }
     return true;
