@@ -164,7 +164,7 @@ static void pass_over_missed(struct job *job, int64_t on_time_ns, int64_t now_ns
 /* Returns how many firings it made. */
 static int fire_owed(struct scheduler *scheduler, struct job *job, int64_t now_ns)
 {
-    int64_t on_time_ns = MAX(scheduler->started_ns, now_ns - lateness_max_ns);
+    int64_t on_time_ns = CLAMP(scheduler->started_ns, now_ns - lateness_max_ns, now_ns);
     pass_over_missed(job, on_time_ns, now_ns);
     int64_t unanswered = history_unanswered(job, LANE_SCHEDULE);
     int made = 0;

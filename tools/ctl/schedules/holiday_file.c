@@ -150,14 +150,15 @@ static bool read_sheet(struct sheet *sheet, struct sc_error *error)
                               .rows = g_array_new(false, false, sizeof(struct row))};
         struct sc_error fault = {0};
         bool filled = fill(&trial, records, *separator, &fault);
-        g_autoptr(GArray) loser = trial.rows;
-        if (score_of(&trial) > best || (score_of(&trial) == best && filled && !sound)) {
-            loser = sheet->rows;
-            *sheet = trial;
-            *error = fault;
-            best = score_of(sheet);
-            sound = filled;
+        if (score_of(&trial) < best || (score_of(&trial) == best && (sound || !filled))) {
+            g_array_unref(trial.rows);
+            continue;
         }
+        g_clear_pointer(&sheet->rows, g_array_unref);
+        *sheet = trial;
+        *error = fault;
+        best = score_of(sheet);
+        sound = filled;
     }
     return sound;
 }
@@ -250,7 +251,8 @@ static bool check_undated(const struct sheet *sheet, unsigned index, size_t colu
         return true; /* it heads a year */
     if (between_dates || looks_like_a_date(text) || (sheet->file->column && has_any_date(row)))
         return sc_fail(error, SC_CODE_INVALID,
-                       "line %" PRId64 ": \"%.60s\" is not a date such as 2026-12-25%s; mend it, or "
+                       "line %" PRId64
+                       ": \"%.60s\" is not a date such as 2026-12-25%s; mend it, or "
                        "begin the line with # to leave it out",
                        row->line, text, sheet->file->order ? " in that --date-order" : "");
     bool is_heading = !has_any_date(row) && index + 1 < sheet->rows->len &&
