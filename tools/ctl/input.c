@@ -70,21 +70,6 @@ bool names_a_file(const char *operand)
            (g_file_test(operand, G_FILE_TEST_EXISTS) && !g_file_test(operand, G_FILE_TEST_IS_DIR));
 }
 
-bool request_operand(struct ctl *ctl, unsigned index, struct sc_span *request,
-                     struct sc_error *error)
-{
-    const char *operand = ctl_operand(ctl, index);
-    *request = operand ? sc_span_of(operand) : SC_LITERAL("{}");
-    if (!operand || sc_payload_validate(request, error))
-        return true;
-    if (!names_a_file(operand) && strpbrk(operand, "{[\""))
-        return misuse(ctl, error, "REQUEST: %s", error->message);
-    if (!names_a_file(operand))
-        return misuse(ctl, error, "REQUEST: \"%.200s\" is neither JSON nor a file", operand);
-    *request = read_json_file(operand, &ctl->arena, error);
-    return request->text != NULL;
-}
-
 const char *count_fault(const char *text)
 {
     return g_ascii_string_to_signed(text, 10, 1, COUNT_MAX, NULL, NULL)

@@ -14,10 +14,6 @@ SC_MUST_CHECK bool check_json(struct sc_span *text, struct sc_error *error);
 /* Whether something other than a folder is there, or it is "-". */
 bool names_a_file(const char *operand);
 
-/* The operand REQUEST, at that index: JSON, a file of it, or by default {}. */
-SC_MUST_CHECK bool request_operand(struct ctl *ctl, unsigned index, struct sc_span *request,
-                                   struct sc_error *error);
-
 /* Checks for a flag's row, each with the function that then reads the value. */
 sc_text_check count_fault;
 int64_t flag_count(const struct ctl *ctl, const char *name, int64_t fallback);

@@ -4,6 +4,7 @@
 #include "proto/subjects.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
+#include "tools/ctl/runs/one_run.h"
 #include "tools/ctl/schedules/schedules.h"
 
 void remark_on_warning(struct sc_span answer, struct sc_arena *arena)
@@ -128,8 +129,8 @@ bool add_job(struct ctl *ctl, struct sc_error *error)
         return misuse(ctl, error, "say what to fire, with either --workflow or --subject");
     if (g_strcmp0(subject, SC_SUBJECT_WORKFLOW_TRIGGER) == 0)
         return misuse(ctl, error, "--subject: a workflow is scheduled with --workflow TYPE");
-    struct sc_span request;
-    if (!request_operand(ctl, 2, &request, error) ||
+    struct sc_span request = SC_LITERAL("{}");
+    if (!read_payload_operand(ctl, 2, "REQUEST", &request, error) ||
         (type && !check_workflow(ctl, type, request, error)))
         return false;
     struct sc_span job = ctl_ask(ctl, SC_SUBJECT_JOBS_PUT, job_from_flags(ctl, request), error);
