@@ -2,5 +2,6 @@ suites = [
   {'name': 'examples'},
   {'name': 'program', 'sources': files('../tools/ctl/ctl.c')},
   {'name': 'runs', 'sources': files('puppet.c')},
+  {'name': 'saga', 'uses': [runtime]},
   {'name': 'worker', 'sources': files('puppet.c')},
 ]

@@ -190,9 +190,8 @@ TEST(a_grandchild_that_holds_the_pipes_neither_delays_the_answer_for_ever_nor_su
 TEST(a_cancel_asks_the_group_to_stop_and_then_kills_it)
 {
     begin();
-    struct background worker =
-        serve_with(ARGS("--grace", "1s", "--", "sh", "-c",
-                        "trap 'touch \"$0.asked\"' TERM; " STUBBORN "wait; wait", note));
+    const char *script = "trap 'touch \"$0.asked\"' TERM; " STUBBORN "wait; wait";
+    struct background worker = serve_with(ARGS("--grace", "1s", "--", "sh", "-c", script, note));
     start("r", "0");
     const char *pid = grandchild();
     world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'r'}"));

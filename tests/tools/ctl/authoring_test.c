@@ -118,11 +118,13 @@ TEST(arrows_leave_every_case_and_no_certain_failure)
 TEST(text_stays_text_in_every_format)
 {
     const char *path = file_of("{\"type\":\"t\",\"steps\":[{\"name\":\"f\",\"fail\":"
-                               "\"\\\"] <b>&lt; _a_ \\\\N\\n\\u001b\"}]}");
-    assert_contains(drawn(path, "text"), "fail: \"] <b>&lt; _a_ \\N\\n\\u001b\n");
-    assert_contains(drawn(path, "dot"), "fail: \\\"] <b>&amp;lt; _a_ \\\\N\\\\n\\\\u001b\",");
-    assert_contains(drawn(path, "mermaid"),
-                    " #34;#93; #60;b#62;#38;lt#59; #95;a#95; #92;N#92;n#92;u001b\"]\n");
+                               "\"direction TB\\\"] <b>&lt; _a_ \\\\N\\n\\u001b\"}]}");
+    assert_contains(drawn(path, "text"), "fail: direction TB\"] <b>&lt; _a_ \\N\\n\\u001b\n");
+    assert_contains(drawn(path, "dot"),
+                    "fail: direction TB\\\"] <b>&amp;lt; _a_ \\\\N\\\\n\\\\u001b\",");
+    assert_contains(
+        drawn(path, "mermaid"),
+        " #100;irection TB#34;#93; #60;b#62;#38;lt#59; #95;a#95; #92;N#92;n#92;u001b\"]\n");
 }
 
 TEST(a_run_is_drawn_from_its_own_version_with_each_status)

@@ -108,7 +108,7 @@ void diagram_as_dot(const struct box *start, GString *out)
 {
     g_string_append(out, "digraph workflow {\n"
                          "  ranksep=0.3;\n"
-                         "  node [fontname=Helvetica, fontsize=11];\n"
+                         "  node [fontname=Helvetica, fontsize=11, margin=\"0.15,0.08\"];\n"
                          "  edge [fontname=Helvetica, fontsize=10];\n");
     add_chart(&(struct language){"\\n", dot_escape, dot_box, dot_arrow}, start, out);
     g_string_append(out, "}\n");
@@ -117,13 +117,14 @@ void diagram_as_dot(const struct box *start, GString *out)
 /* ---- Mermaid ---- */
 
 /* A label can be HTML, Markdown, TeX or an icon's name, so all punctuation becomes an entity, but
- * for what joins the parts of a word. */
+ * for what joins the parts of a word. A line with "direction TB" anywhere in it is read as that. */
 static void mermaid_escape(const char *text, GString *out)
 {
     for (const char *at = text; *at; at++) {
         bool joins =
             strchr("._-", *at) && at > text && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
-        if (g_ascii_ispunct(*at) && !joins && !strchr("/,", *at))
+        if ((g_ascii_ispunct(*at) && !joins && !strchr("/,", *at)) ||
+            g_str_has_prefix(at, "direction"))
             g_string_append_printf(out, "#%d;", *at);
         else
             g_string_append_c(out, *at);
