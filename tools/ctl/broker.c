@@ -1,7 +1,9 @@
 #include "tools/ctl/broker.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "tools/common/places.h"
@@ -29,6 +31,17 @@ static bool fail_without_private_server(const struct broker *broker, const char 
                    broker->data_dir, evidence);
 }
 
+static bool engine_runs_on(const char *data_dir)
+{
+    g_autofree char *path = g_build_filename(data_dir, "engine.db.lock", NULL);
+    int lock = open(path, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return false;
+    bool held = flock(lock, LOCK_SH | LOCK_NB) != 0;
+    close(lock);
+    return held;
+}
+
 /* A server that restarts may give its broker another port and secret. */
 static bool read_private_url(struct broker *broker, struct sc_error *error)
 {
@@ -40,6 +53,11 @@ static bool read_private_url(struct broker *broker, struct sc_error *error)
     if (access(path, R_OK) != 0 && errno == EACCES)
         return sc_fail(error, SC_CODE_INVALID,
                        "may not read %s; run this as the folder's owner, or give --nats URL", path);
+    if (engine_runs_on(broker->data_dir))
+        return sc_fail(error, SC_CODE_UNAVAILABLE,
+                       "the server on the data folder %s has no private broker; name the one that "
+                       "it uses with --nats URL or NATS_URL",
+                       broker->data_dir);
     return fail_without_private_server(broker, "", error);
 }
 

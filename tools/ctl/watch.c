@@ -138,15 +138,21 @@ static struct sc_span watch(struct ctl *ctl, const struct quarry *quarry, const 
     return SC_NO_SPAN;
 }
 
+void point_to_why(struct ctl *ctl, const char *id, struct sc_error *error)
+{
+    if (ctl->session->waiting && error->code == SC_CODE_UNAVAILABLE)
+        sc_error_set(error, error->code, "%s; `engine-ctl why %s` says what the run waits for",
+                     error->message, shell_word(id, &ctl->arena));
+}
+
 struct sc_span watch_run(struct ctl *ctl, const char *id, struct sc_error *error)
 {
     static const struct quarry run = {
         "run", "show", SC_SUBJECT_INSTANCES_GET, "instance_id", SC_FINISHED_PREFIX ">", look_at_run,
     };
     struct sc_span answer = watch(ctl, &run, id, error);
-    if (!answer.text && ctl->session->waiting && error->code == SC_CODE_UNAVAILABLE)
-        sc_error_set(error, error->code, "%s; `engine-ctl why %s` says what it waits for",
-                     error->message, shell_word(id, &ctl->arena));
+    if (!answer.text)
+        point_to_why(ctl, id, error);
     return answer;
 }
 

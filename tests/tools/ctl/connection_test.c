@@ -191,3 +191,10 @@ TEST(a_list_goes_on_past_short_pages_up_to_its_limit)
     }
     assert_json(background_wait(ctl).out, "", "{'success':true,'instances':[1,2,3],'cursor':'c'}");
 }
+
+TEST(a_folder_whose_server_uses_another_broker_is_not_called_unserved)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    assert_ended(ctl_alone(ARGS("list", "--data", world->data)), 1,
+                 "has no private broker; name the one that it uses");
+}

@@ -147,6 +147,18 @@ TEST(watching_a_run_prints_each_event_once_and_ends_as_the_run_does)
     assert_ended(world_ctl(world, ARGS("watch", "ordre")), 1, "neither a run nor a workflow");
 }
 
+TEST(watching_a_run_with_no_worker_says_that_once_and_points_to_why)
+{
+    g_autoptr(world_t) world = world_with_order(CHARGE);
+    start(world, "o");
+    const char *body = json("{'instance_id':'o'}");
+    WAIT_UNTIL(count_at(world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, body), "/history") > 4);
+    struct finished finished = world_ctl(world, ARGS("watch", "o", "--timeout", "1ms"));
+    assert_ended(finished, 1, "`engine-ctl why o` says what the run waits for");
+    assert_contains(finished.out, "no_responder");
+    ck_assert_ptr_eq(strstr(finished.out, "no_responder"), g_strrstr(finished.out, "no_responder"));
+}
+
 TEST(watching_a_type_prints_its_new_starts_and_ends_across_a_restart)
 {
     g_autoptr(world_t) world = world_with_order("{'name':'no','fail':'never'}");

@@ -32,6 +32,15 @@ struct follower {
     unsigned look;
 };
 
+/* A command that finds no worker goes round twice a second. */
+static bool is_tedious(struct sc_span event, const struct tally *tally)
+{
+    SC_ARENA(arena);
+    int kind = sc_word_value(&sc_events, text_in(event, "/event", &arena));
+    return tally->printed > 1 &&
+           (kind == SC_EVENT_SENT || kind == SC_EVENT_NO_RESPONDER || kind == SC_EVENT_BUSY);
+}
+
 static void print_if_new(void *context, struct sc_span event)
 {
     struct follower *follower = context;
@@ -50,13 +59,13 @@ static void print_if_new(void *context, struct sc_span event)
         tally->printed++;
         if (follower->json)
             print_json(event);
-        else
+        else if (!is_tedious(event, tally))
             say("%s  %s", as_precise_time(sc_json_member(event, "at"), &arena), words);
     }
     g_free(words);
 }
 
-bool follow_history(struct ctl *ctl, struct sc_error *error)
+static bool follow(struct ctl *ctl, struct sc_error *error)
 {
     const char *id = ctl_operand(ctl, 0);
     g_autoptr(cJSON) body = body_with("instance_id", id);
@@ -82,4 +91,12 @@ bool follow_history(struct ctl *ctl, struct sc_error *error)
         if (!session_pause(ctl->session, MAX(rest_ns, LOOK_PAUSE_NS), "instance_id", id, error))
             return false;
     }
+}
+
+bool follow_history(struct ctl *ctl, struct sc_error *error)
+{
+    if (follow(ctl, error))
+        return true;
+    point_to_why(ctl, ctl_operand(ctl, 0), error);
+    return false;
 }
