@@ -119,9 +119,17 @@ bool connection_is_up(const struct connection *connection)
 void connection_subscribe(struct connection *connection, const char *subject,
                           natsMsgHandler receive, void *context)
 {
+    connection_share(connection, subject, NULL, receive, context);
+}
+
+void connection_share(struct connection *connection, const char *subject, const char *group,
+                      natsMsgHandler receive, void *context)
+{
     natsSubscription *subscription = NULL;
+    natsConnection *nats = connection->nats;
     natsStatus status =
-        natsConnection_Subscribe(&subscription, connection->nats, subject, receive, context);
+        group ? natsConnection_QueueSubscribe(&subscription, nats, subject, group, receive, context)
+              : natsConnection_Subscribe(&subscription, nats, subject, receive, context);
     if (status != NATS_OK) {
         struct sc_error fault;
         sc_error_set(&fault, SC_CODE_UNAVAILABLE, "cannot subscribe to %s: %s", subject,

@@ -30,6 +30,10 @@ bool connection_is_up(const struct connection *connection);
 void connection_subscribe(struct connection *connection, const char *subject,
                           natsMsgHandler receive, void *context);
 
+/* The same in a queue group, of which one member gets each message; NULL for none. */
+void connection_share(struct connection *connection, const char *subject, const char *group,
+                      natsMsgHandler receive, void *context);
+
 /* Takes the message. Drops it while the broker is away, where libnats would keep it and send it
  * long after it made sense. */
 void connection_publish(struct connection *connection, natsMsg *message);

@@ -28,20 +28,41 @@ bool host_wait(struct host *host, int64_t timeout_ns)
     return halted;
 }
 
+/* After an attempt that has failed with *error: says whether to make another, once it is time. */
+static bool await_broker(struct host *host, const char *role, int64_t began_ns, bool *said,
+                         const struct sc_error *error)
+{
+    if (error->code != SC_CODE_UNAVAILABLE)
+        return false;
+    if (!*said && sc_monotonic_ns() - began_ns >= quiet_wait_ns) {
+        log_warning(role, "%s; waiting for it", error->message);
+        *said = true;
+    }
+    return !host_wait(host, *said ? 8 * connect_pause_ns : connect_pause_ns);
+}
+
 natsConnection *host_connect(struct host *host, const char *role, natsOptions *options,
                              struct sc_error *error)
 {
     int64_t began_ns = sc_monotonic_ns();
     bool said = false;
-    for (;;) {
-        natsConnection *connection = sc_link_connect(options, host->nats_url, error);
-        if (connection || error->code != SC_CODE_UNAVAILABLE)
-            return connection;
-        if (!said && sc_monotonic_ns() - began_ns >= quiet_wait_ns) {
-            log_warning(role, "%s; waiting for it", error->message);
-            said = true;
-        }
-        if (host_wait(host, said ? 8 * connect_pause_ns : connect_pause_ns))
-            return NULL;
+    natsConnection *connection;
+    do
+        connection = sc_link_connect(options, host->nats_url, error);
+    while (!connection && await_broker(host, role, began_ns, &said, error));
+    return connection;
+}
+
+struct sc_client *host_connect_client(struct host *host, const char *role, struct sc_error *error)
+{
+    int64_t began_ns = sc_monotonic_ns();
+    bool said = false;
+    struct sc_client *client;
+    for (enum sc_status status; (status = sc_connect(host->nats_url, &client)) != SC_OK;) {
+        sc_error_set(error, status == SC_UNAVAILABLE ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID, "%s",
+                     sc_last_error());
+        if (!await_broker(host, role, began_ns, &said, error))
+            break;
     }
+    return client;
 }

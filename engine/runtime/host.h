@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <nats/nats.h>
 
+#include "proto/client/stepchain.h"
 #include "proto/error.h"
 
 struct host {
@@ -27,3 +28,6 @@ bool host_wait(struct host *host, int64_t timeout_ns);
  * the connection. */
 natsConnection *host_connect(struct host *host, const char *role, natsOptions *options,
                              struct sc_error *error);
+
+/* The same for a client of libstepchain, which the caller closes. */
+struct sc_client *host_connect_client(struct host *host, const char *role, struct sc_error *error);

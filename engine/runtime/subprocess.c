@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,6 +44,9 @@ static void set_up_child(void *context)
         fcntl(child->tether[i], F_SETSIG, SIGKILL);
         fcntl(child->tether[i], F_SETFL, O_ASYNC);
     }
+    rlim_t memory = (rlim_t)child->program->memory_bytes;
+    if (memory > 0)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){memory, memory});
     (void)signal(SIGPIPE, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -61,10 +65,10 @@ static bool start(struct child *child, struct sc_error *error)
     g_autoptr(GError) fault = NULL;
     GSpawnFlags flags =
         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES;
-    return g_spawn_async_with_pipes_and_fds(NULL, program->command, program->environment, flags,
-                                            set_up_child, child, input, -1, -1, NULL, NULL, 0,
-                                            &child->pid, NULL, &child->streams[SUBPROCESS_OUT].fd,
-                                            &child->streams[SUBPROCESS_ERR].fd, &fault) ||
+    return g_spawn_async_with_pipes_and_fds(
+               program->folder, program->command, program->environment, flags, set_up_child, child,
+               input, -1, -1, NULL, NULL, 0, &child->pid, NULL, &child->streams[SUBPROCESS_OUT].fd,
+               &child->streams[SUBPROCESS_ERR].fd, &fault) ||
            sc_fail(error, SC_CODE_UNAVAILABLE, "%s", fault->message);
 }
 

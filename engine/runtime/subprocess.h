@@ -12,8 +12,10 @@ enum subprocess_stream { SUBPROCESS_OUT, SUBPROCESS_ERR, SUBPROCESS_STREAMS };
 struct subprocess {
     const char *const *command; /* the file to run, and then the arguments from the zeroth */
     const char *const *environment;
+    const char *folder; /* in which it runs; NULL for the caller's */
     struct sc_span input;
-    int64_t grace_ns; /* between SIGTERM and SIGKILL */
+    int64_t memory_bytes; /* for each of its processes; 0 for no limit */
+    int64_t grace_ns;     /* between SIGTERM and SIGKILL */
 
     /* Both are called on the caller's thread. `wanted` is asked often, until it says no. */
     void (*hear)(void *context, enum subprocess_stream stream, struct sc_span bytes);

@@ -29,6 +29,42 @@ bool file_write(file_t file, struct sc_span bytes, struct sc_error *error)
     return true;
 }
 
+bool file_save(const char *path, struct sc_span bytes, struct sc_error *error)
+{
+    g_auto(file_t) file = file_create(path, error);
+    return file >= 0 && file_write(file, bytes, error);
+}
+
+bool folder_make(const char *path, struct sc_error *error)
+{
+    return g_mkdir_with_parents(path, 0700) == 0 || fail_errno(error, "make", path);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool is_file_with(const char *path, const char *const *endings)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    const char *ending = strrchr(lower, '.');
+    return ending && g_strv_contains(endings, ending) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+GPtrArray *folder_list(const char *path, const char *const *endings)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *each = g_build_filename(path, name, NULL);
+        if (name[0] != '.' && (!endings || is_file_with(each, endings)))
+            g_ptr_array_add(paths, g_steal_pointer(&each));
+    }
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
 bool file_pour(file_t file, file_taker *take, void *context, struct wanted wanted,
                struct sc_error *error)
 {

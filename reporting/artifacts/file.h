@@ -24,6 +24,17 @@ file_t file_create(const char *path, struct sc_error *error);
 
 SC_MUST_CHECK bool file_write(file_t file, struct sc_span bytes, struct sc_error *error);
 
+/* Creates a file with those bytes. */
+SC_MUST_CHECK bool file_save(const char *path, struct sc_span bytes, struct sc_error *error);
+
+/* Unless it is there. */
+SC_MUST_CHECK bool folder_make(const char *path, struct sc_error *error);
+
+/* The paths of a folder's files that have one of those endings, in any letter case; or for NULL, of
+ * all that is in it. In order, and without hidden files, such as the ._ ones that tar adds on
+ * macOS. The caller owns the array, which is empty if there is no such folder. */
+GPtrArray *folder_list(const char *path, const char *const *endings);
+
 /* Hands the rest of a file to `take`, a chunk at a time. */
 typedef bool file_taker(void *context, struct sc_span chunk, struct sc_error *error);
 SC_MUST_CHECK bool file_pour(file_t file, file_taker *take, void *context, struct wanted wanted,

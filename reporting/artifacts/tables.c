@@ -79,6 +79,13 @@ sqlite3_stmt *tables_prepare(sqlite3 *db, struct sc_error *error, const char *fo
 sqlite3_stmt *tables_add(sqlite3 *db, const char *table, const char *const *names,
                          const char *const *types, size_t count, struct sc_error *error)
 {
+    return tables_add_in(db, "main", table, names, types, count, error);
+}
+
+sqlite3_stmt *tables_add_in(sqlite3 *db, const char *schema, const char *table,
+                            const char *const *names, const char *const *types, size_t count,
+                            struct sc_error *error)
+{
     sqlite3_str *columns = sqlite3_str_new(db);
     g_autoptr(GString) values = g_string_new("");
     for (size_t i = 0; i < count; i++) {
@@ -86,9 +93,10 @@ sqlite3_stmt *tables_add(sqlite3 *db, const char *table, const char *const *name
         g_string_append(values, i ? ", ?" : "?");
     }
     g_autoptr(sql_text) declared = sqlite3_str_finish(columns);
-    if (!tables_run(db, error, "CREATE TABLE main.\"%w\" (%s)", table, declared))
+    if (!tables_run(db, error, "CREATE TABLE %s.\"%w\" (%s)", schema, table, declared))
         return NULL;
-    return tables_prepare(db, error, "INSERT INTO main.\"%w\" VALUES (%s)", table, values->str);
+    return tables_prepare(db, error, "INSERT INTO %s.\"%w\" VALUES (%s)", schema, table,
+                          values->str);
 }
 
 bool tables_insert(sqlite3_stmt *insert, struct sc_error *error)

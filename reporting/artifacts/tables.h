@@ -25,6 +25,11 @@ sqlite3_stmt *tables_prepare(sqlite3 *db, struct sc_error *error, const char *fo
 sqlite3_stmt *tables_add(sqlite3 *db, const char *table, const char *const *names,
                          const char *const *types, size_t count, struct sc_error *error);
 
+/* The same in another schema than main. */
+sqlite3_stmt *tables_add_in(sqlite3 *db, const char *schema, const char *table,
+                            const char *const *names, const char *const *types, size_t count,
+                            struct sc_error *error);
+
 /* Runs that statement with the values bound to it. */
 SC_MUST_CHECK bool tables_insert(sqlite3_stmt *insert, struct sc_error *error);
 

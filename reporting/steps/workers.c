@@ -2,8 +2,6 @@
 
 #include "reporting/steps/step.h"
 
-static const int64_t connect_pause_ns = 250 * SC_MILLISECOND;
-
 static const struct kind {
     const char *name;
     step_function *function;
@@ -32,19 +30,14 @@ static void handle(struct sc_step *command, void *context)
     step_serve(worker->reporting, worker->kind->name, worker->kind->function, command);
 }
 
-static enum sc_status connect_client(struct host *host, struct sc_client **client)
-{
-    enum sc_status status;
-    do
-        status = sc_connect(host->nats_url, client);
-    while (status == SC_UNAVAILABLE && !host_wait(host, connect_pause_ns));
-    return status;
-}
-
 struct step_workers *step_workers_start(struct reporting *reporting, struct sc_error *error)
 {
+    struct sc_client *client = host_connect_client(reporting->host, REPORTING, error);
+    if (!client)
+        return NULL;
     struct step_workers *workers = g_new0(struct step_workers, 1);
-    enum sc_status status = connect_client(reporting->host, &workers->client);
+    workers->client = client;
+    enum sc_status status = SC_OK;
     for (size_t i = 0; status == SC_OK && i < G_N_ELEMENTS(kinds); i++) {
         g_autofree char *subject = g_strconcat(SC_REPORT_STEP_PREFIX, kinds[i].name, NULL);
         workers->each[i] = (struct worker){reporting, &kinds[i]};
