@@ -111,6 +111,8 @@ static bool load(GKeyFile *file, const char *path, struct sc_error *error)
     if (!g_utf8_validate_len(text, length, NULL))
         return sc_fail(error, SC_CODE_INVALID, "%s is not UTF-8 text; save it as that", path);
 
+    /* After a lone CR, GKeyFile would take all the rest for part of a comment. */
+    g_strdelimit(text, "\r", '\n');
     const char *lines = g_str_has_prefix(text, "\uFEFF") ? text + strlen("\uFEFF") : text;
     g_autofree char *headed = g_strconcat("[" TOP "]\n", lines, "\n", NULL);
     return g_key_file_load_from_data(file, headed, strlen(headed), G_KEY_FILE_KEEP_TRANSLATIONS,

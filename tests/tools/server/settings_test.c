@@ -36,7 +36,7 @@ TEST(a_flag_overrides_the_file)
 
 TEST(a_file_as_an_editor_saves_it_means_the_same)
 {
-    const char *file = configuration("\uFEFF# ours\r\n\r\n  data=\"my #1\"  # quoted\r\n"
+    const char *file = configuration("\uFEFF# ours\r\n\r\n  data=\"my #1\"  # quoted\r"
                                      "role\t=\tscheduler \t");
     const char *log = log_with(file, NULL);
     assert_contains(log, "/my #1\n");

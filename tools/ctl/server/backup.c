@@ -69,8 +69,8 @@ static bool list_database(struct backup *backup, const char *name, struct sc_err
 }
 
 /* An artifact that the snapshot names was there at its instant. If it is old, it was there all
- * through the first pass, though it may be collected straight after; if it came later, it is too
- * young to be collected before the second. */
+ * through the first pass, though it may be collected straight after. If it came later, the second
+ * pass has it, unless its report has outlived the retention, and so goes after a restore too. */
 static bool copy_all(struct backup *backup, struct sc_error *error)
 {
     g_auto(snapshot_t) snapshot = {0};
