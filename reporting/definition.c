@@ -34,6 +34,17 @@ static void read_schedule(struct sc_reader *parent, struct report_definition *de
     sc_reader_finish(&schedule);
 }
 
+static void check_query_names(const struct sc_reader *reader, const struct computation *computation)
+{
+    for (size_t i = 0; i < computation->query_count; i++) {
+        const char *name = computation->queries[i].name;
+        if (g_ascii_strcasecmp(name, LEFT_OUT_TABLE) == 0 ||
+            g_ascii_strcasecmp(name, FINDINGS_TABLE) == 0)
+            sc_reader_refuse(reader, "queries", SC_CODE_INVALID,
+                             "%s is the name of a table that tells of the report's input", name);
+    }
+}
+
 bool report_definition_read(struct sc_reader *reader, struct report_definition *definition)
 {
     *definition = (struct report_definition){0};
@@ -45,7 +56,11 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
     definition->market_data = source_read(reader, "market_data", SC_OPTIONAL);
     definition->sources = sources_read(reader, definition->trades, definition->market_data,
                                        &definition->source_count);
+    sources_check(reader, definition->sources, definition->source_count, definition->name,
+                  &definition->parameters);
+    definition->checks = checks_read(reader, &definition->parameters);
     definition->computation = computation_read(reader);
+    check_query_names(reader, &definition->computation);
     definition->presentation = presentation_read(reader);
     read_schedule(reader, definition);
     definition->policy = (enum sc_report_policy)sc_read_word(

@@ -16,6 +16,7 @@ struct report_definition {
     const struct source *market_data;    /* may be NULL */
     const struct source *const *sources; /* all of them: those two first, then `sources` */
     size_t source_count;
+    struct checks checks;
     struct computation computation;
     struct presentation presentation;
 

@@ -3,6 +3,7 @@ zlib = dependency('zlib', include_type: 'system')
 
 artifacts_uses = [client, crypto, glib, libarchive, sqlite, zlib]
 artifacts_library = static_library('artifacts',
+  'digest.c',
   'file.c',
   'scratch.c',
   'store.c',

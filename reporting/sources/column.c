@@ -1,6 +1,7 @@
 #include "reporting/sources/column.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 /* UTF-8's first byte for U+0300. Text below that is composed already. */
@@ -19,40 +20,71 @@ static struct reading read_cell(const struct column *column, enum decimal_mark m
     }
 }
 
+struct column column_new(const struct source *source, const struct source_column *declared,
+                         const char *name, size_t position)
+{
+    return (struct column){source, declared, name, position, .ways = EITHER_WAY};
+}
+
 void column_look(struct column *column, const struct record *record)
 {
-    column->cell =
-        column->position < record->count ? record->cells[column->position] : SC_LITERAL("");
-    column->reading = read_cell(column, column->source->decimal, column->source->date_order);
+    bool present = column->position < record->count;
+    double number = present && record->numbers ? record->numbers[column->position] : NAN;
+    column->cell = present ? record->cells[column->position] : SC_LITERAL("");
+    column->is_stored_number = column->declared->type == COLUMN_NUMBER && isfinite(number);
+    column->reading = column->is_stored_number
+                          ? (struct reading){.ways = EITHER_WAY, .values = {number, number}}
+                          : read_cell(column, column->source->decimal, column->source->date_order);
+}
+
+bool column_is_null(const struct column *column)
+{
+    return column->cell.length == 0 || column->reading.none;
+}
+
+static bool is_from_query(const struct column *column)
+{
+    return column->source->format == SOURCE_SQLITE || column->source->format == SOURCE_REPORT;
+}
+
+/* What a column's values are counted in. */
+static const char *unit_of(const struct column *column)
+{
+    return is_from_query(column) ? "row" : "line";
 }
 
 static bool blame(const struct column *column, int64_t line, struct sc_error *error)
 {
-    return sc_fail_within(error, "line %" PRId64 ", column \"%.80s\"", line,
-                          column->declared->name);
+    return sc_fail_within(error, "%s %" PRId64 ", column \"%.80s\"", unit_of(column), line,
+                          column->name);
 }
 
-static bool bind_text(struct sc_span cell, sqlite3_stmt *insert, int parameter,
-                      struct sc_error *error)
+static bool check_text(struct column *column, struct sc_error *error)
 {
+    struct sc_span cell = column->cell;
     unsigned char lowest = 0xff, highest = 0;
     for (size_t i = 0; i < cell.length; i++) {
         lowest = MIN(lowest, (unsigned char)cell.text[i]);
         highest = MAX(highest, (unsigned char)cell.text[i]);
     }
-    if ((lowest == 0 || highest >= 0x80) && !g_utf8_validate_len(cell.text, cell.length, NULL))
-        return sc_fail(error, SC_CODE_INVALID,
-                       "\"%.*s\" is not UTF-8 text; save the file as UTF-8, or give the source an "
-                       "\"encoding\" such as windows-1252",
-                       CELL_ARGS(cell));
-    /* Composed, so that an é joins with an é whichever system wrote it. */
-    if (highest >= FIRST_COMBINING_BYTE)
+    column->may_be_decomposed = highest >= FIRST_COMBINING_BYTE;
+    return (lowest > 0 && highest < 0x80) || g_utf8_validate_len(cell.text, cell.length, NULL) ||
+           sc_fail(error, SC_CODE_INVALID, "\"%.*s\" is not UTF-8 text%s", CELL_ARGS(cell),
+                   is_from_query(column) ? ""
+                                         : "; save the file as UTF-8, or give the source an "
+                                           "\"encoding\" such as windows-1252");
+}
+
+/* Composed, so that an é joins with an é whichever system wrote it. */
+static void bind_text(const struct column *column, sqlite3_stmt *insert, int parameter)
+{
+    struct sc_span cell = column->cell;
+    if (column->may_be_decomposed && !column->declared->verbatim)
         sqlite3_bind_text(insert, parameter,
                           g_utf8_normalize(cell.text, (gssize)cell.length, G_NORMALIZE_NFC), -1,
                           g_free);
     else
         sqlite3_bind_text(insert, parameter, cell.text, (int)cell.length, SQLITE_STATIC);
-    return true;
 }
 
 static const char *setting_of(const struct column *column)
@@ -65,9 +97,10 @@ static bool refuse_value(const struct column *column, struct sc_error *error)
     bool is_number = column->declared->type == COLUMN_NUMBER;
     if (column->reading.ways != NO_WAY)
         return sc_fail(error, SC_CODE_INVALID,
-                       "\"%.*s\" and line %" PRId64 "'s \"%s\" disagree about %s; write the whole "
+                       "\"%.*s\" and %s %" PRId64 "'s \"%s\" disagree about %s; write the whole "
                        "column one way",
-                       CELL_ARGS(column->cell), column->settler.line, column->settler.text,
+                       CELL_ARGS(column->cell), unit_of(column), column->settler.line,
+                       column->settler.text,
                        is_number ? "the decimal mark" : "the order of day and month");
     bool fits_otherwise = read_cell(column, DECIMAL_UNSTATED, DATE_ORDER_DMY).ways != NO_WAY ||
                           read_cell(column, DECIMAL_UNSTATED, DATE_ORDER_MDY).ways != NO_WAY;
@@ -77,6 +110,17 @@ static bool refuse_value(const struct column *column, struct sc_error *error)
                        is_number ? "the other mark" : "its order: \"dmy\", \"mdy\" or \"ymd\"");
     return sc_fail(error, SC_CODE_INVALID, "\"%.*s\" is not a %s", CELL_ARGS(column->cell),
                    is_number ? "number" : "date, such as 2026-03-31 or 31 Mar 2026");
+}
+
+enum verdict column_check(struct column *column, int64_t line, struct sc_error *error)
+{
+    if (column_is_null(column) ||
+        (column->declared->type == COLUMN_TEXT
+             ? check_text(column, error)
+             : (column->ways & column->reading.ways) != NO_WAY || refuse_value(column, error)))
+        return VALUE_GOOD;
+    blame(column, line, error);
+    return column->reading.ways == NO_WAY ? VALUE_BAD : VALUE_AT_ODDS;
 }
 
 static void remember(struct witness *witness, int64_t line, struct sc_span cell)
@@ -96,13 +140,12 @@ static bool doubts_comma(const struct column *column)
     return has_comma(sc_span_of(column->ambiguous.text));
 }
 
-static bool bind_value(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter,
-                       struct sc_error *error)
+static void bind_value(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter)
 {
     const struct reading *reading = &column->reading;
     unsigned ways = column->ways & reading->ways;
-    if (ways == NO_WAY)
-        return refuse_value(column, error);
+    if (column->is_stored_number && !column->stored.line)
+        remember(&column->stored, line, column->cell);
     if (ways != column->ways)
         remember(&column->settler, line, column->cell);
     if (ways == EITHER_WAY && reading->values[0] != reading->values[1] &&
@@ -113,25 +156,20 @@ static bool bind_value(struct column *column, int64_t line, sqlite3_stmt *insert
     double value = reading->values[ways & 1U ? 0 : 1];
     if (column->declared->type == COLUMN_NUMBER) {
         sqlite3_bind_double(insert, parameter, value);
-        return true;
+        return;
     }
-    column->newest = MAX(column->newest, value);
     date_text(value, column->date);
     sqlite3_bind_text(insert, parameter, column->date, sizeof column->date - 1, SQLITE_STATIC);
-    return true;
 }
 
-bool column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter,
-                 struct sc_error *error)
+void column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter)
 {
-    if (column->cell.length == 0 || column->reading.none) {
+    if (column_is_null(column))
         sqlite3_bind_null(insert, parameter);
-        return true;
-    }
-    bool bound = column->declared->type == COLUMN_TEXT
-                     ? bind_text(column->cell, insert, parameter, error)
-                     : bind_value(column, line, insert, parameter, error);
-    return bound || blame(column, line, error);
+    else if (column->declared->type == COLUMN_TEXT)
+        bind_text(column, insert, parameter);
+    else
+        bind_value(column, line, insert, parameter);
 }
 
 static bool some_number_is(const struct column *columns, size_t count, int way)
@@ -155,6 +193,18 @@ static bool refuse_ambiguity(const struct column *column, struct sc_error *error
     return blame(column, column->ambiguous.line, error);
 }
 
+/* Given German figures, a numeric column of SQLite keeps 1.234,50 as text, but turns 1.234 into a
+ * number that is a thousand times too small. Nothing can tell which numbers came about like that.
+ */
+static bool refuse_mixture(const struct column *column, struct sc_error *error)
+{
+    sc_error_set(error, SC_CODE_INVALID,
+                 "%s is stored as a number, but row %" PRId64 "'s \"%s\" is text with a decimal "
+                 "comma, so SQLite may have misread the first; store the whole column one way",
+                 column->stored.text, column->settler.line, column->settler.text);
+    return blame(column, column->stored.line, error);
+}
+
 bool columns_settle(struct column *columns, size_t count, bool comma_separated, bool *again,
                     struct sc_error *error)
 {
@@ -163,6 +213,8 @@ bool columns_settle(struct column *columns, size_t count, bool comma_separated, 
                             !some_number_is(columns, count, WAY_COMMA);
     *again = false;
     for (struct column *column = columns; column < columns + count; column++) {
+        if (column->stored.line && column->ways == 1U << WAY_COMMA)
+            return refuse_mixture(column, error);
         if (!column->ambiguous.line)
             continue;
         if (column->ways == EITHER_WAY) {

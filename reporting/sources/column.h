@@ -16,25 +16,37 @@ struct witness {
 struct column {
     const struct source *source;
     const struct source_column *declared;
-    size_t position; /* among a row's cells */
+    const char *name; /* for messages */
+    size_t position;  /* among a row's cells */
 
     /* Of the row at hand. A text column's reading is neither none nor a value. */
     struct sc_span cell;
     struct reading reading;
+    bool is_stored_number, may_be_decomposed;
 
     unsigned ways;            /* in which every value so far can be read */
     struct witness settler;   /* the value that left only one */
     struct witness ambiguous; /* one that, before then, was stored in the first of two */
-    double newest;
+    struct witness stored;    /* one that came as a number, and not as text */
     char date[11];
 };
+
+/* Borrows all that it is given. */
+struct column column_new(const struct source *source, const struct source_column *declared,
+                         const char *name, size_t position);
 
 /* Takes the column's cell from a row, which may be short, and reads it. */
 void column_look(struct column *column, const struct record *record);
 
-/* Binds that cell as a value. Its text is borrowed from the row. */
-SC_MUST_CHECK bool column_bind(struct column *column, int64_t line, sqlite3_stmt *insert,
-                               int parameter, struct sc_error *error);
+bool column_is_null(const struct column *column);
+
+/* A value that is at odds with the rest of its column may be the only right one, so to leave it out
+ * is no remedy. */
+enum verdict { VALUE_GOOD, VALUE_BAD, VALUE_AT_ODDS };
+enum verdict column_check(struct column *column, int64_t line, struct sc_error *error);
+
+/* Binds a good cell as a value, and learns from it. Its text is borrowed from the row. */
+void column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter);
 
 /* After the last row: leaves each column one way, where that matters, or fails. *again says that
  * some were stored in the wrong way, so that the file must be read once more. */

@@ -1,5 +1,6 @@
 #include "reporting/sources/encoding.h"
 
+#include <fcntl.h>
 #include <iconv.h>
 #include <inttypes.h>
 
@@ -53,8 +54,8 @@ static bool convert_chunk(void *context, struct sc_span chunk, struct sc_error *
     return fault != EILSEQ || refuse_bytes(conversion, error);
 }
 
-file_t encoding_convert(file_t file, const char *encoding, const char *path, struct wanted wanted,
-                        struct sc_error *error)
+static file_t convert(file_t file, const char *encoding, const char *path, struct wanted wanted,
+                      struct sc_error *error)
 {
     g_auto(file_t) converted = file_create(path, error);
     g_autoptr(GString) pending = g_string_new("");
@@ -66,4 +67,17 @@ file_t encoding_convert(file_t file, const char *encoding, const char *path, str
                  (pending->len == 0 || refuse_bytes(&conversion, error));
     iconv_close(conversion.converter);
     return whole ? g_steal_fd(&converted) : -1;
+}
+
+file_t encoding_open(file_t file, const char *encoding, const char *path, struct wanted wanted,
+                     struct sc_error *error)
+{
+    lseek(file, 0, SEEK_SET);
+    file_t text =
+        encoding ? convert(file, encoding, path, wanted, error) : fcntl(file, F_DUPFD_CLOEXEC, 0);
+    if (text >= 0)
+        lseek(text, 0, SEEK_SET);
+    else if (!encoding)
+        (void)fail_errno(error, "open", "it");
+    return text;
 }

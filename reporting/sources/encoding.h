@@ -6,6 +6,7 @@
 
 sc_text_check encoding_fault;
 
-/* Returns the converted file, which it makes at `path`. */
-file_t encoding_convert(file_t file, const char *encoding, const char *path, struct wanted wanted,
-                        struct sc_error *error);
+/* Gives the file's text in UTF-8, from its start, for the caller to close. With an encoding, that
+ * is a new file at `path`. */
+file_t encoding_open(file_t file, const char *encoding, const char *path, struct wanted wanted,
+                     struct sc_error *error);

@@ -13,6 +13,11 @@ static bool refuse_errno(const char *folder, struct sc_error *error)
                    g_strerror(errno));
 }
 
+static char *path_of_descriptor(file_t file)
+{
+    return g_strdup_printf("/proc/self/fd/%d", file);
+}
+
 static bool is_below(const char *folder, const char *descriptor_path)
 {
     g_autofree char *root = realpath(folder, NULL);
@@ -22,16 +27,15 @@ static bool is_below(const char *folder, const char *descriptor_path)
     return strcmp(root, "/") == 0 || place[strlen(root)] == '/';
 }
 
-bool folder_open(const char *folder, const char *name, struct source_file *opened,
-                 struct sc_error *error)
+static bool open_below(const char *folder, const char *path, struct source_file *opened,
+                       struct sc_error *error)
 {
     /* O_PATH pins the file without opening it, so nothing can be swapped in after the checks,
      * and no FIFO or device is woken. */
-    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_auto(file_t) pinned = open(path, O_PATH | O_CLOEXEC);
     if (pinned < 0 || fstat(pinned, &opened->status) != 0)
         return refuse_errno(folder, error);
-    g_autofree char *descriptor_path = g_strdup_printf("/proc/self/fd/%d", pinned);
+    g_autofree char *descriptor_path = path_of_descriptor(pinned);
     if (!is_below(folder, descriptor_path))
         return sc_fail(error, SC_CODE_INVALID, "it leads out of the sources folder");
     if (!S_ISREG(opened->status.st_mode))
@@ -44,13 +48,36 @@ bool folder_open(const char *folder, const char *name, struct source_file *opene
     return opened->file >= 0 || refuse_errno(folder, error);
 }
 
-bool folder_close(struct source_file *opened, bool went_well, struct sc_error *error)
+bool folder_open(const char *folder, const char *name, struct source_file *opened,
+                 struct sc_error *error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return open_below(folder, path, opened, error);
+}
+
+bool folder_open_beside(const char *folder, const struct source_file *file, const char *ending,
+                        struct source_file *opened, struct sc_error *error)
+{
+    g_autofree char *descriptor_path = path_of_descriptor(file->file);
+    g_autofree char *place = g_file_read_link(descriptor_path, NULL);
+    if (!place)
+        return fail_errno(error, "locate", "it");
+    g_autofree char *path = g_strconcat(place, ending, NULL);
+    return open_below(folder, path, opened, error);
+}
+
+bool folder_unchanged(const struct source_file *opened)
 {
     const struct stat *then = &opened->status;
     struct stat now;
-    bool unchanged = fstat(opened->file, &now) == 0 && now.st_size == then->st_size &&
-                     now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
-                     now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+    return fstat(opened->file, &now) == 0 && now.st_size == then->st_size &&
+           now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+}
+
+bool folder_close(struct source_file *opened, bool went_well, struct sc_error *error)
+{
+    bool unchanged = folder_unchanged(opened);
     close(g_steal_fd(&opened->file));
     return unchanged ? went_well
                      : sc_fail(error, SC_CODE_UNAVAILABLE, "it changed while it was being read");

@@ -17,6 +17,14 @@ struct source_file {
 SC_MUST_CHECK bool folder_open(const char *folder, const char *name, struct source_file *opened,
                                struct sc_error *error);
 
+/* The same for the file whose name is that of an open one, after links, and then `ending`. */
+SC_MUST_CHECK bool folder_open_beside(const char *folder, const struct source_file *file,
+                                      const char *ending, struct source_file *opened,
+                                      struct sc_error *error);
+
+/* Whether its size and time are still those of its status. */
+bool folder_unchanged(const struct source_file *opened);
+
 /* Closes the file, and passes on whether reading it went well. If it was written to meanwhile,
  * neither what was read nor a fault in it means anything, and this fails with `unavailable`. */
 SC_MUST_CHECK bool folder_close(struct source_file *opened, bool went_well, struct sc_error *error);

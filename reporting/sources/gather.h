@@ -1,33 +1,26 @@
-/* gather.h: reads a source's file into an artifact: a SQLite file with one typed table, which is
- * named after the source. The same rows give the same artifact. */
+/* gather.h: reads a source into an artifact: a SQLite file with one typed table, which is named
+ * after the source. The same rows give the same artifact.
+ *
+ * A message names the file as the definition does and, where it can, the line and the column. */
 #pragma once
 
-#include "reporting/artifacts/store.h"
+#include "reporting/sources/gathered.h"
 #include "reporting/sources/source.h"
 
-/* What all the sources of one report instance are read with. */
-struct gathering {
-    const char *sources_dir;
-    const char *as_of; /* YYYY-MM-DD */
-    struct artifact_store *store;
-    struct wanted wanted;
-};
-
-struct gathered {
-    struct artifact artifact;
-    int64_t rows;         /* may be 0 */
-    char newest_date[11]; /* in any declared date column, as YYYY-MM-DD; "" if there is none */
-    int64_t left_out;
-
-    /* Of the user's file, as it was read. */
-    char sha256[ARTIFACT_KEY_LENGTH + 1];
-    int64_t bytes, modified_ns;
-
-    /* What was read as something other than data and a person should know of; "" for nothing. */
-    char warning[512];
-};
-
-/* A message names the file as the definition does, and where it can, the
- * line and the column. A missing file is `not_found`. */
+/* For a source with a file. Fails with `not_found` if that has not come, and with `conflict` while
+ * it is being written. */
 SC_MUST_CHECK bool source_gather(const struct source *source, const struct gathering *gathering,
                                  struct gathered *gathered, struct sc_error *error);
+
+/* Fails as that would for those two reasons, but reads nothing. */
+SC_MUST_CHECK bool source_arrived(const struct source *source, const struct gathering *gathering,
+                                  int64_t *modified_ns, struct sc_error *error);
+
+/* For another report's table, which the caller has put in `from` under its own name. The source
+ * must have its columns declared. */
+SC_MUST_CHECK bool source_gather_table(const struct source *source, sqlite3 *from,
+                                       const struct gathering *gathering, struct gathered *gathered,
+                                       struct sc_error *error);
+
+/* What messages call the source: its file, or its report and table. The caller frees it. */
+char *source_origin(const struct source *source, const char *as_of);

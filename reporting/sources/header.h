@@ -8,16 +8,21 @@
 
 struct header {
     struct place place;
-    char separator;
+    char separator; /* NUL for a query */
     GStrv cells;
     size_t count;
     size_t width;      /* up to the last cell that has a name */
-    size_t *positions; /* of each declared column among the cells */
+    size_t *positions; /* among the cells: of each declared column, then of each to unpivot */
+    size_t position_count;
 };
 
 /* The caller clears *header, whatever the outcome. */
 SC_MUST_CHECK bool header_find(struct records *records, const struct source *source,
                                struct header *header, struct sc_error *error);
+
+/* The same for the names of a query's columns. */
+SC_MUST_CHECK bool header_of_names(const struct record *names, const struct source *source,
+                                   struct header *header, struct sc_error *error);
 
 /* Leaves the records at the row after the header. */
 SC_MUST_CHECK bool header_pass(const struct header *header, struct records *records,

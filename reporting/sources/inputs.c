@@ -1,6 +1,6 @@
 #include "reporting/sources/inputs.h"
 
-#include <glib.h>
+#include "reporting/sources/scope.h"
 
 static const char *name_fault(const char *text)
 {
@@ -48,4 +48,29 @@ const struct source *const *sources_read(struct sc_reader *reader, const struct 
         *count += sources[*count] != NULL;
     }
     return sources;
+}
+
+static void refuse_member(const struct sc_reader *reader, const struct source *source,
+                          const char *member, const char *message)
+{
+    g_autofree char *path = g_strdup_printf("%s%s.%s", name_fault(source->table) ? "" : "sources.",
+                                            source->table, member);
+    sc_reader_refuse(reader, path, SC_CODE_INVALID, "%s", message);
+}
+
+void sources_check(const struct sc_reader *reader, const struct source *const *sources,
+                   size_t count, const char *report, const struct parameters *parameters)
+{
+    for (size_t i = 0; i < count && sc_reader_ok(reader); i++) {
+        const struct source *source = sources[i];
+        g_autofree char *scope = source->where ? scope_query(source) : NULL;
+        struct sc_error fault;
+        if (source->query && !sandbox_check(source->query, parameters, &fault))
+            refuse_member(reader, source, "query", fault.message);
+        if (scope && !sandbox_check(scope, parameters, &fault))
+            refuse_member(reader, source, "where", fault.message);
+        if (source->report && g_strcmp0(source->report, report) == 0)
+            refuse_member(reader, source, "report",
+                          "must be another report; this one's queries can read each other");
+    }
 }

@@ -5,8 +5,14 @@
 #include "reporting/artifacts/tables.h"
 #include "reporting/sources/gather.h"
 
-/* Adds the source's table to `db`, and fills in the rows, the newest date and the warning. It may
- * make a file at `spare_path`. Messages leave it to the caller to name the file. */
+/* Adds the source's table to `db`, from a file in UTF-8. Here and in the readers of the other
+ * formats, messages leave it to the caller to name the file. */
+SC_MUST_CHECK bool csv_read(const struct source *source, file_t file, sqlite3 *db,
+                            struct wanted wanted, struct gathered *gathered,
+                            struct sc_error *error);
+
+/* The same for a file that comes in a prepared package, in the source's encoding. It may make a
+ * file at `spare_path`. */
 SC_MUST_CHECK bool csv_load(const struct source *source, file_t file, const char *spare_path,
                             sqlite3 *db, struct wanted wanted, struct gathered *gathered,
                             struct sc_error *error);

@@ -17,6 +17,7 @@ struct place {
 struct record {
     struct place place;
     const struct sc_span *cells; /* trimmed, not yet known to be UTF-8, and not ending in NUL */
+    const double *numbers; /* where a format stores some cells as numbers; NaN for the others */
     size_t count;
     size_t filled, first_filled; /* of the cells that are not empty */
 };

@@ -5,17 +5,32 @@
 
 #include "proto/utf8.h"
 
-void sorter_init(struct sorter *sorter, const struct source *source, const struct header *header,
-                 const struct column *columns)
+/* As much of a row as is needed to leave it out later. */
+struct note {
+    int64_t line;
+    struct sc_error fault;
+    char text[128];
+};
+
+void sorter_init(struct sorter *sorter, struct filling *filling)
 {
-    *sorter = (struct sorter){source, header, columns, .ever_empty = g_new0(bool, header->width),
-                              .sums = g_new0(struct sums, source->column_count)};
+    *sorter = (struct sorter){
+        filling,
+        filling->source,
+        filling->header,
+        filling->columns,
+        filling->column_count,
+        .ever_empty = g_new0(bool, filling->header->width),
+        .sums = g_new0(struct sums, filling->column_count),
+        .notes = g_ptr_array_new_with_free_func(g_free),
+    };
 }
 
 void sorter_clear(struct sorter *sorter)
 {
     g_free(sorter->ever_empty);
     g_free(sorter->sums);
+    g_ptr_array_unref(sorter->notes);
 }
 
 void sorter_warn(struct sorter *sorter, const struct record *record, const char *what)
@@ -74,18 +89,56 @@ static void describe_shape(const struct sorter *sorter, const struct record *rec
                      expected);
 }
 
-static void begin_footer(struct sorter *sorter, const struct record *record, bool whole)
+static void take_note(struct sorter *sorter, const struct record *record, bool whole)
 {
-    if (sorter->footer_fault.code != SC_CODE_NONE)
+    sorter->note_count++;
+    if (sorter->notes->len > MAX(sorter->source->tolerate, PASSED_OVER_LINES_MAX))
         return;
+    struct sc_span first = record->cells[record->first_filled];
+    struct note *note = g_new(struct note, 1);
+    note->line = record->place.line;
+    snprintf(note->text, sizeof note->text, "%.*s", SC_SPAN_ARGS(first));
     if (whole)
-        sc_error_set(&sorter->footer_fault, SC_CODE_INVALID,
+        sc_error_set(&note->fault, SC_CODE_INVALID,
                      "line %" PRId64 ", column %zu: \"%.*s\" reads as a note, but data follows it; "
                      "remove the row or fill it in",
-                     record->place.line, record->first_filled + 1,
-                     CELL_ARGS(record->cells[record->first_filled]));
+                     record->place.line, record->first_filled + 1, CELL_ARGS(first));
     else
-        describe_shape(sorter, record, &sorter->footer_fault);
+        describe_shape(sorter, record, &note->fault);
+    g_ptr_array_add(sorter->notes, note);
+}
+
+/* With data below them, the rows that could only be the end of the table were something else. */
+static bool take_back_the_end(struct sorter *sorter, struct sc_error *error)
+{
+    if (sorter->last_total.code != SC_CODE_NONE) {
+        *error = sorter->last_total;
+        return false;
+    }
+    for (guint i = 0; i < sorter->notes->len; i++) {
+        const struct note *note = sorter->notes->pdata[i];
+        struct sc_span text = sc_span_of(note->text);
+        struct record record = {.place.line = note->line, .cells = &text, .count = 1};
+        *error = note->fault;
+        if (!filling_leave_out(sorter->filling, &record, error))
+            return false;
+    }
+    if (sorter->note_count > 0)
+        g_ptr_array_set_size(sorter->notes, 0);
+    sorter->note_count = 0;
+    sorter->warning[0] = '\0';
+    return true;
+}
+
+static void add_to(struct sum *sum, const struct reading *reading)
+{
+    bool counts = false;
+    for (int way = 0; way < WAY_COUNT; way++) {
+        double value = reading->ways & 1U << way ? reading->values[way] : 0;
+        sum->values[way] += value;
+        counts |= value != 0;
+    }
+    sum->terms += counts;
 }
 
 static void learn(struct sorter *sorter, const struct record *record)
@@ -97,13 +150,9 @@ static void learn(struct sorter *sorter, const struct record *record)
     for (size_t i = 0; i < sorter->header->width; i++)
         sorter->ever_empty[i] |= record->cells[i].length == 0;
     footer_learn(sorter, record);
-    for (size_t i = 0; i < sorter->source->column_count; i++) {
-        const struct reading *reading = &sorter->columns[i].reading;
-        for (int way = 0; way < WAY_COUNT; way++) {
-            double value = reading->ways & 1U << way ? reading->values[way] : 0;
-            sorter->sums[i].all[way] += value;
-            sorter->sums[i].since_total[way] += value;
-        }
+    for (size_t i = 0; i < sorter->column_count; i++) {
+        add_to(&sorter->sums[i].all, &sorter->columns[i].reading);
+        add_to(&sorter->sums[i].since_total, &sorter->columns[i].reading);
     }
 }
 
@@ -118,32 +167,38 @@ enum row_kind sorter_sort(struct sorter *sorter, const struct record *record,
         return ROW_OTHER;
     bool whole = is_whole(sorter, record);
     if (footer_takes(sorter, record, whole)) {
-        begin_footer(sorter, record, whole);
+        take_note(sorter, record, whole);
         return ROW_OTHER;
     }
     enum row_kind kind = totals_sort(sorter, record, whole, error);
+    if (kind == ROW_OTHER)
+        gathered_pass_over(sorter->filling->gathered, record->place.line);
     if (kind != ROW_DATA)
         return kind;
     if (!whole) {
         describe_shape(sorter, record, error);
-        return ROW_FAULT;
+        return ROW_BAD;
     }
-    if (sorter->footer_fault.code != SC_CODE_NONE) {
-        *error = sorter->footer_fault;
+    if (!take_back_the_end(sorter, error))
         return ROW_FAULT;
-    }
     learn(sorter, record);
     return ROW_DATA;
 }
 
 bool sorter_finish(struct sorter *sorter, struct sc_error *error)
 {
+    struct gathered *gathered = sorter->filling->gathered;
+    for (guint i = 0; i < sorter->notes->len; i++)
+        gathered_pass_over(gathered, ((const struct note *)sorter->notes->pdata[i])->line);
+    gathered->passed_over += sorter->note_count - sorter->notes->len;
+    if (sorter->warning[0])
+        gathered_warn(gathered, "%s", sorter->warning);
     if (sorter->rows == 0 || sorter->doubt.row != sorter->rows)
         return true;
     if (!sorter->doubt.only_warns) {
         *error = sorter->doubt.reason;
         return false;
     }
-    g_strlcpy(sorter->warning, sorter->doubt.reason.message, sizeof sorter->warning);
+    gathered_warn(gathered, "%s", sorter->doubt.reason.message);
     return true;
 }

@@ -1,24 +1,31 @@
 /* sorter.h: tells the rows of data below a header from blank rows, totals and a footer.
  *
  * Both mistakes change a report's numbers: to drop a broken row as a footer, and to take a total
- * as data. So a row is passed over in silence only on good evidence; on less there is a warning,
- * and otherwise a fault. */
+ * as data. So only a row that is surely no data is passed over. One that might be either is a fault
+ * or, if it has no value that a query could add up and is not a plain total, draws a warning. */
 #pragma once
 
-#include "reporting/sources/column.h"
-#include "reporting/sources/header.h"
+#include "reporting/sources/filling.h"
 
-enum row_kind { ROW_DATA, ROW_OTHER, ROW_FAULT };
+/* A bad row may be left out. After a fault, nothing more can be read. */
+enum row_kind { ROW_DATA, ROW_OTHER, ROW_BAD, ROW_FAULT };
 
 /* Of one number column, read in each way. */
+struct sum {
+    double values[WAY_COUNT];
+    int64_t terms; /* that are not zero */
+};
+
 struct sums {
-    double all[WAY_COUNT], since_total[WAY_COUNT];
+    struct sum all, since_total;
 };
 
 struct sorter {
+    struct filling *filling;
     const struct source *source;
     const struct header *header;
     const struct column *columns;
+    size_t column_count;
 
     /* What the data has been like. */
     int64_t rows;
@@ -29,18 +36,18 @@ struct sorter {
     struct sums *sums; /* by column */
 
     bool after_blank;
-    struct sc_error footer_fault; /* stands if data follows what was taken as a footer */
+    GPtrArray *notes;           /* taken as a footer, and bad rows if data follows */
+    int64_t note_count;         /* which may be more than are kept */
+    struct sc_error last_total; /* a fault if data follows what was taken as a total */
     struct {
         int64_t row; /* that was taken as data, and may be a total if it is the last */
         struct sc_error reason;
         bool only_warns;
     } doubt;
-    char warning[512]; /* the first */
+    char warning[256]; /* the first */
 };
 
-/* Borrows all three. */
-void sorter_init(struct sorter *sorter, const struct source *source, const struct header *header,
-                 const struct column *columns);
+void sorter_init(struct sorter *sorter, struct filling *filling);
 void sorter_clear(struct sorter *sorter);
 typedef struct sorter sorter_t;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sorter_t, sorter_clear)

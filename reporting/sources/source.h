@@ -1,9 +1,13 @@
-/* source.h: what a report's definition says about one file of input. */
+/* source.h: what a report's definition says about one table of input. */
 #pragma once
 
 #include "proto/reader.h"
+#include "proto/times.h"
 
-enum { SOURCE_COLUMNS_MAX = 1000 };
+enum { SOURCE_COLUMNS_MAX = 1000, SOURCE_TOLERATE_MAX = 10000 };
+
+/* The gathering steps' deadlines, in report_execution.json, allow for it. */
+#define SOURCE_WAIT_MAX_NS (12 * SC_HOUR)
 
 enum column_type { COLUMN_TEXT, COLUMN_NUMBER, COLUMN_DATE };
 extern const struct sc_vocabulary column_types;
@@ -18,6 +22,7 @@ enum source_format {
     SOURCE_ORE_FIXINGS,
     SOURCE_REPORT,
 };
+extern const struct sc_vocabulary source_formats;
 
 /* The settings for what a file's own values may leave open. */
 enum decimal_mark { DECIMAL_UNSTATED, DECIMAL_POINT, DECIMAL_COMMA };
@@ -28,19 +33,35 @@ struct source_column {
     const char *name; /* as declared */
     const char *sql_name;
     enum column_type type;
+    bool verbatim; /* text that another program will match byte for byte */
+};
+
+/* Turns columns that are not declared into rows: one for each cell that has a value. */
+struct unpivot {
+    struct source_column name, value; /* of the table: the column's heading, and the cell */
+    const char *const *headings;      /* ends in NULL; itself NULL for all */
 };
 
 struct source {
     const char *table; /* the name of the member that declares it: "trades" */
     enum source_format format;
-    const char *file; /* relative; may hold {as_of} */
-    struct source_column *columns;
+    const char *file;                  /* relative; may hold {as_of}. NULL for a report's table */
+    const char *query;                 /* of a SQLite file */
+    const char *report, *report_table; /* in place of a file */
+
+    struct source_column *columns; /* declared, or fixed by the format; there may be none */
     size_t column_count;
+    const struct unpivot *unpivot; /* may be NULL */
+    const char *where;             /* may be NULL */
 
     const char *encoding; /* NULL for UTF-8 */
     enum decimal_mark decimal;
     enum date_order date_order;
     enum totals_rule totals;
+
+    int64_t tolerate;
+    bool allow_empty;
+    int64_t wait_ns, settle_ns;
 
     struct sc_span json; /* as written */
 };
@@ -53,11 +74,21 @@ const struct source *source_read(struct sc_reader *parent, const char *name, enu
 const struct source *source_of(const struct sc_reader *parent, const char *name,
                                struct sc_span object);
 
-/* The name of a file below the sources folder, in which {as_of} stands for the report's date. */
+/* Zeroed memory from the arena, and a copy of text there. Like GLib, they abort if there is none.
+ */
+void *source_allocate(struct sc_arena *arena, size_t size);
+const char *source_copy(struct sc_arena *arena, const char *text);
+
+/* ---- file_name.c ---- */
+
+/* The name of a file below the sources folder, in which {as_of} or {as_of:%Y%m%d} stands for the
+ * report's date. */
 sc_text_check source_file_fault;
 
-/* `file` with the date in place. The caller frees it. */
+/* `file`, which has passed that check, with the date in place. The caller frees it. */
 char *source_file_name(const char *file, const char *as_of);
+
+/* ---- declaration.c ---- */
 
 /* A declared name in lower case, with _ for each run of what is neither letter nor digit, and none
  * at the ends. The caller frees it. */
@@ -67,5 +98,10 @@ char *source_sql_name(const char *name);
 SC_MUST_CHECK bool source_add_column(struct source *source, const char *name, enum column_type type,
                                      struct sc_arena *arena, struct sc_error *error);
 
-/* Zeroed memory from the arena. Like GLib, it aborts if there is none. */
-void *source_allocate(struct sc_arena *arena, size_t size);
+/* A column of the table: the declared ones, and after them the two that `unpivot` makes. NULL past
+ * the last. */
+const struct source_column *source_column_at(const struct source *source, size_t index);
+
+/* Reads the values of the members `columns` and `unpivot`, either of which may be absent. */
+SC_MUST_CHECK bool source_declare(struct source *source, const struct sc_reader *reader,
+                                  struct sc_span columns, struct sc_span unpivot);

@@ -5,6 +5,7 @@
 
 #define ADVICE                                                                                     \
     "give the source \"totals\": \"skip\" to leave such rows out, or \"data\" to keep them"
+#define NOT_THE_SUM "looks like a total, but is not the sum of the rows above"
 
 /* A total is often of values that were then rounded. Without a label it must be exact. */
 static const double labelled_tolerance = 1e-3, exact_tolerance = 1e-9;
@@ -13,37 +14,54 @@ static const double labelled_tolerance = 1e-3, exact_tolerance = 1e-9;
 enum label {
     UNLABELLED,
     MENTIONS_TOTAL, /* "Total USD", "Rates total", "Total SA" */
-    SAYS_TOTAL,
+    SAYS_TOTAL,     /* "Total", or the ticker SUM */
+    ONLY_TOTAL,     /* "Subtotal", "Total:": what nothing else is called */
 };
 
-static bool is_total_word(const char *text, size_t length)
+static enum label label_of_word(const char *text, size_t length)
 {
-    static const struct sc_span words[] = {
-        {"total", 5},  {"totals", 6},    {"subtotal", 8},     {"sub-total", 9},
-        {"sum", 3},    {"summe", 5},     {"gesamt", 6},       {"gesamtsumme", 11},
-        {"totale", 6}, {"totaal", 6},    {"insgesamt", 9},    {"zwischensumme", 13},
-        {"totaux", 6}, {"sub total", 9}, {"grand total", 11}, {"gesamtergebnis", 14},
+    static const struct {
+        struct sc_span word;
+        enum label label;
+    } words[] = {
+        {{"total", 5}, SAYS_TOTAL},
+        {{"totale", 6}, SAYS_TOTAL},
+        {{"sum", 3}, SAYS_TOTAL},
+        {{"totals", 6}, ONLY_TOTAL},
+        {{"subtotal", 8}, ONLY_TOTAL},
+        {{"sub-total", 9}, ONLY_TOTAL},
+        {{"sub total", 9}, ONLY_TOTAL},
+        {{"grand total", 11}, ONLY_TOTAL},
+        {{"summe", 5}, ONLY_TOTAL},
+        {{"gesamt", 6}, ONLY_TOTAL},
+        {{"gesamtsumme", 11}, ONLY_TOTAL},
+        {{"insgesamt", 9}, ONLY_TOTAL},
+        {{"zwischensumme", 13}, ONLY_TOTAL},
+        {{"gesamtergebnis", 14}, ONLY_TOTAL},
+        {{"totaal", 6}, ONLY_TOTAL},
+        {{"totaux", 6}, ONLY_TOTAL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        if (length == words[i].length && (text[0] | ' ') == words[i].text[0] &&
-            g_ascii_strncasecmp(text, words[i].text, length) == 0)
-            return true;
+        if (length == words[i].word.length && (text[0] | ' ') == words[i].word.text[0] &&
+            g_ascii_strncasecmp(text, words[i].word.text, length) == 0)
+            return words[i].label;
     }
-    return false;
+    return UNLABELLED;
 }
 
 static enum label label_of(struct sc_span cell)
 {
-    if (cell.text[cell.length - 1] == ':')
-        cell.length--;
-    if (is_total_word(cell.text, cell.length))
-        return SAYS_TOTAL;
+    bool has_colon = cell.text[cell.length - 1] == ':';
+    cell.length -= has_colon;
+    enum label label = label_of_word(cell.text, cell.length);
+    if (label != UNLABELLED)
+        return has_colon ? ONLY_TOTAL : label;
     const char *first_space = memchr(cell.text, ' ', cell.length);
     if (!first_space)
         return UNLABELLED;
     const char *last_word = (const char *)memrchr(cell.text, ' ', cell.length) + 1;
-    return is_total_word(cell.text, (size_t)(first_space - cell.text)) ||
-                   is_total_word(last_word, (size_t)(cell.text + cell.length - last_word))
+    return label_of_word(cell.text, (size_t)(first_space - cell.text)) ||
+                   label_of_word(last_word, (size_t)(cell.text + cell.length - last_word))
                ? MENTIONS_TOTAL
                : UNLABELLED;
 }
@@ -58,40 +76,65 @@ static bool is_sparse(const struct sorter *sorter, const struct record *record)
     return false;
 }
 
-struct tally {
-    size_t numbers, sums; /* in the row, and those of them that are the sum of what is above */
-};
-
-static bool is_near(double value, double sum, double tolerance)
+static bool is_sum(const struct reading *reading, const struct sum *sum, int64_t terms_min,
+                   double tolerance)
 {
-    return fabs(value - sum) <= tolerance * fabs(sum) + exact_tolerance;
-}
-
-static struct tally tally_of(const struct sorter *sorter, double tolerance)
-{
-    struct tally tally = {0};
-    for (size_t i = 0; i < sorter->source->column_count; i++) {
-        const struct reading *reading = &sorter->columns[i].reading;
-        if (sorter->columns[i].declared->type != COLUMN_NUMBER || reading->ways == NO_WAY)
-            continue;
-        bool is_sum = false;
-        for (int way = 0; way < WAY_COUNT; way++) {
-            double value = reading->values[way];
-            is_sum |= reading->ways & 1U << way &&
-                      (is_near(value, sorter->sums[i].all[way], tolerance) ||
-                       is_near(value, sorter->sums[i].since_total[way], tolerance));
-        }
-        tally.numbers++;
-        tally.sums += is_sum && sorter->rows > 0;
+    for (int way = 0; way < WAY_COUNT && sum->terms >= terms_min; way++) {
+        if (reading->ways & 1U << way && fabs(reading->values[way] - sum->values[way]) <=
+                                             tolerance * fabs(sum->values[way]) + exact_tolerance)
+            return true;
     }
-    return tally;
+    return false;
 }
 
-static enum row_kind pass_over(struct sorter *sorter)
+static bool has_number(const struct column *column)
 {
-    for (size_t i = 0; i < sorter->source->column_count; i++)
-        memset(sorter->sums[i].since_total, 0, sizeof sorter->sums[i].since_total);
-    return ROW_OTHER;
+    return column->declared->type == COLUMN_NUMBER && column->reading.ways != NO_WAY;
+}
+
+static bool has_declared_number(const struct sorter *sorter)
+{
+    for (size_t i = 0; i < sorter->column_count; i++) {
+        if (has_number(&sorter->columns[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether one of the row's numbers is the sum of so many above it. Zeros do not count: in a column
+ * of them, every row would. */
+static bool adds_up(const struct sorter *sorter, int64_t terms_min, double tolerance)
+{
+    for (size_t i = 0; i < sorter->column_count; i++) {
+        const struct reading *reading = &sorter->columns[i].reading;
+        if (has_number(&sorter->columns[i]) &&
+            (is_sum(reading, &sorter->sums[i].all, terms_min, tolerance) ||
+             is_sum(reading, &sorter->sums[i].since_total, terms_min, tolerance)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the row has a number that is not zero, or one below such numbers. */
+static bool has_sum_to_meet(const struct sorter *sorter)
+{
+    for (size_t i = 0; i < sorter->column_count; i++) {
+        const struct reading *reading = &sorter->columns[i].reading;
+        if (has_number(&sorter->columns[i]) &&
+            (sorter->sums[i].all.terms > 0 || reading->values[0] != 0 || reading->values[1] != 0))
+            return true;
+    }
+    return false;
+}
+
+static bool holds_only_numbers(const struct record *record, size_t first)
+{
+    for (size_t i = first; i < record->count; i++) {
+        struct reading reading = read_number(record->cells[i], DECIMAL_UNSTATED);
+        if (!reading.none && reading.ways == NO_WAY)
+            return false;
+    }
+    return true;
 }
 
 static void describe_doubt(const struct record *record, const char *doubt, struct sc_error *error)
@@ -100,56 +143,91 @@ static void describe_doubt(const struct record *record, const char *doubt, struc
                  record->place.line, CELL_ARGS(record->cells[record->first_filled]), doubt);
 }
 
-static bool holds_only_numbers(const struct record *record)
+static enum row_kind pass_over(struct sorter *sorter)
 {
-    for (size_t i = 0; i < record->count; i++) {
-        struct reading reading = read_number(record->cells[i], DECIMAL_UNSTATED);
-        if (!reading.none && reading.ways == NO_WAY)
-            return false;
-    }
-    return true;
+    for (size_t i = 0; i < sorter->column_count; i++)
+        sorter->sums[i].since_total = (struct sum){0};
+    return ROW_OTHER;
+}
+
+/* Among the data, a row can meet the sum above it by chance. */
+static enum row_kind pass_over_if_last(struct sorter *sorter, const struct record *record)
+{
+    if (sorter->source->totals != TOTALS_SKIP && sorter->last_total.code == SC_CODE_NONE)
+        describe_doubt(record, "may be a total or data", &sorter->last_total);
+    return pass_over(sorter);
+}
+
+static enum row_kind pass_over_with_warning(struct sorter *sorter, const struct record *record)
+{
+    if (sorter->source->totals != TOTALS_SKIP)
+        sorter_warn(sorter, record, "a total");
+    return pass_over_if_last(sorter, record);
+}
+
+/* Filled in like the others and with data after it, it is one of them. */
+static enum row_kind keep_unless_last(struct sorter *sorter, const struct record *record,
+                                      const char *doubt, bool only_warns)
+{
+    describe_doubt(record, doubt, &sorter->doubt.reason);
+    sorter->doubt.row = sorter->rows + 1;
+    sorter->doubt.only_warns = only_warns;
+    return ROW_DATA;
 }
 
 static enum row_kind sort_unlabelled(struct sorter *sorter, const struct record *record)
 {
-    if (sorter->rows < 2 || !is_sparse(sorter, record) ||
-        tally_of(sorter, exact_tolerance).sums == 0)
+    if (!is_sparse(sorter, record) || !adds_up(sorter, 2, exact_tolerance))
         return ROW_DATA;
-    bool told = sorter->source->totals == TOTALS_SKIP;
-    if (told || (record->first_filled > 0 && holds_only_numbers(record))) {
-        if (!told)
-            sorter_warn(sorter, record, "a total");
-        return pass_over(sorter);
-    }
-    describe_doubt(record, "was taken as data, though it holds the sum of the rows above",
-                   &sorter->doubt.reason);
-    sorter->doubt.row = sorter->rows + 1;
-    sorter->doubt.only_warns = true;
-    return ROW_DATA;
+    if (sorter->source->totals == TOTALS_SKIP ||
+        (record->first_filled > 0 && holds_only_numbers(record, 0)))
+        return pass_over_with_warning(sorter, record);
+    return keep_unless_last(sorter, record,
+                            "was taken as data, though it holds the sum of the rows above", true);
 }
 
-static enum row_kind sort_labelled(struct sorter *sorter, const struct record *record,
-                                   enum label label, struct sc_error *error)
+static enum row_kind sort_with_gaps(struct sorter *sorter, const struct record *record,
+                                    enum label label, struct sc_error *error)
 {
-    struct tally tally = tally_of(sorter, labelled_tolerance);
-    bool sparse = is_sparse(sorter, record), told = sorter->source->totals == TOTALS_SKIP;
-    if (label == MENTIONS_TOTAL && !sparse) {
-        if (tally_of(sorter, exact_tolerance).sums == 0 || sorter->rows < 2)
-            return ROW_DATA;
-        if (!told)
-            sorter_warn(sorter, record, "a total");
+    bool bare = holds_only_numbers(record, record->first_filled + 1);
+    /* The rows that were left out are in the file's total, and perhaps not in ours. */
+    bool checkable = has_sum_to_meet(sorter) && sorter->filling->gathered->left_out == 0;
+    if (sorter->source->totals == TOTALS_SKIP ||
+        adds_up(sorter, bare || label != SAYS_TOTAL ? 1 : 2, labelled_tolerance) ||
+        (label == ONLY_TOTAL && !checkable))
         return pass_over(sorter);
-    }
-    if (told || tally.sums > 0 || (label == SAYS_TOTAL && sparse && tally.numbers == 0))
-        return pass_over(sorter);
-    if (tally.numbers == 0 && label == MENTIONS_TOTAL)
+    if (label == SAYS_TOTAL && bare && !checkable)
+        return pass_over_if_last(sorter, record);
+    if (label == MENTIONS_TOTAL && !has_declared_number(sorter))
         return ROW_DATA;
-    /* Filled in like the others and with data after it, it is one of them. */
-    describe_doubt(record, "looks like a total, but is not the sum of the rows above",
-                   sparse ? error : &sorter->doubt.reason);
-    sorter->doubt.row = sorter->rows + 1;
-    sorter->doubt.only_warns = false;
-    return sparse ? ROW_FAULT : ROW_DATA;
+    describe_doubt(record, NOT_THE_SUM, error);
+    return ROW_FAULT;
+}
+
+static enum row_kind sort_filled_in(struct sorter *sorter, const struct record *record,
+                                    enum label label)
+{
+    if (label == MENTIONS_TOTAL)
+        return adds_up(sorter, 2, exact_tolerance) ? pass_over_with_warning(sorter, record)
+                                                   : ROW_DATA;
+    bool is_total = adds_up(sorter, 1, labelled_tolerance);
+    if (sorter->source->totals == TOTALS_SKIP || (is_total && label == ONLY_TOTAL))
+        return pass_over(sorter);
+    if (adds_up(sorter, holds_only_numbers(record, record->first_filled + 1) ? 1 : 2,
+                labelled_tolerance))
+        return pass_over_if_last(sorter, record);
+    return keep_unless_last(sorter, record, is_total ? "may be a total or data" : NOT_THE_SUM,
+                            false);
+}
+
+static enum row_kind sort_short(struct sorter *sorter, const struct record *record,
+                                enum label label)
+{
+    if (label == ONLY_TOTAL)
+        return pass_over(sorter);
+    return label == SAYS_TOTAL && holds_only_numbers(record, record->first_filled + 1)
+               ? pass_over_if_last(sorter, record)
+               : ROW_DATA;
 }
 
 enum row_kind totals_sort(struct sorter *sorter, const struct record *record, bool whole,
@@ -159,8 +237,9 @@ enum row_kind totals_sort(struct sorter *sorter, const struct record *record, bo
         return ROW_DATA;
     enum label label = label_of(record->cells[record->first_filled]);
     if (!whole)
-        return label == SAYS_TOTAL && record->count < sorter->header->width ? pass_over(sorter)
-                                                                            : ROW_DATA;
-    return label == UNLABELLED ? sort_unlabelled(sorter, record)
-                               : sort_labelled(sorter, record, label, error);
+        return record->count < sorter->header->width ? sort_short(sorter, record, label) : ROW_DATA;
+    if (label == UNLABELLED)
+        return sort_unlabelled(sorter, record);
+    return is_sparse(sorter, record) ? sort_with_gaps(sorter, record, label, error)
+                                     : sort_filled_in(sorter, record, label);
 }

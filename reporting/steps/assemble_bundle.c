@@ -1,20 +1,23 @@
-/* assemble_bundle: writes the one row that says which input the instance computes on. The result is
- * {bundle_id, tables: {NAME: ARTIFACT_KEY}}. */
+/* assemble_bundle: checks the input, and writes the one row that says which input the instance
+ * computes on. The result is {bundle_id, tables: {NAME: ARTIFACT_KEY}}. */
+#include "reporting/steps/gather_findings.h"
 #include "reporting/steps/shared.h"
 
 enum { BUNDLE_ID_LENGTH = 32 };
 
-static const char *key_of(const cJSON *tables, const char *name)
+static const char *text_in(const cJSON *object, const char *name)
 {
-    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(tables, name));
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
 }
 
-static bool write_bundle(struct step *step, struct db *db, void *id)
+static bool write_bundle(struct step *step, struct db *db, void *findings)
 {
     const cJSON *tables = cJSON_GetObjectItemCaseSensitive(step->result, "tables");
     g_autofree char *text = cJSON_PrintUnformatted(tables);
+    findings_write(findings, db);
     db_run(db, "INSERT INTO bundles (instance, id, tables) VALUES (?, ?, ?)",
-           DB_INT(step->instance.serial), DB_TEXT((const char *)id), DB_TEXT(text));
+           DB_INT(step->instance.serial), DB_TEXT(text_in(step->result, "bundle_id")),
+           DB_TEXT(text));
     return true;
 }
 
@@ -40,11 +43,19 @@ bool assemble_bundle(struct step *step)
     id[BUNDLE_ID_LENGTH] = '\0';
     sc_add_text(step->result, "bundle_id", id);
     cJSON *tables = cJSON_AddObjectToObject(step->result, "tables");
+    const char *keys[SOURCES_MAX];
     for (size_t i = 0; i < step->definition.source_count; i++) {
-        if (!add_table(step, gathered, step->definition.sources[i]->table, tables))
+        const char *name = step->definition.sources[i]->table;
+        if (!add_table(step, gathered, name, tables))
             return false;
+        keys[i] = text_in(tables, name);
     }
-    sc_add_text(step->result, TRADES_TABLE, key_of(tables, TRADES_TABLE));
-    sc_add_text(step->result, MARKET_DATA_TABLE, key_of(tables, MARKET_DATA_TABLE));
-    return step_commit(step, write_bundle, id);
+    sc_add_text(step->result, TRADES_TABLE, text_in(tables, TRADES_TABLE));
+    sc_add_text(step->result, MARKET_DATA_TABLE, text_in(tables, MARKET_DATA_TABLE));
+    g_autoptr(findings_t) findings = findings_gather(step, keys);
+    if (findings && findings_pass(findings, &step->error))
+        return step_commit(step, write_bundle, findings);
+    /* The rows that failed the report are those that people most want to see. */
+    step->is_early = findings && !service_call(step->reporting->service, findings_write, findings);
+    return false;
 }

@@ -1,16 +1,45 @@
 #include "reporting/steps/gather_sources.h"
 
-static void add_input(const struct step *step, const struct source *source,
-                      const struct gathered *gathered, cJSON *input)
+struct gathering step_gathering(const struct step *step)
 {
+    return (struct gathering){
+        .sources_dir = step->reporting->sources_dir,
+        .as_of = step->instance.as_of,
+        .parameters = step->instance.parameters,
+        .store = step->reporting->store,
+        .wanted = step->wanted,
+    };
+}
+
+static bool gather_file(struct step *step, const struct source *source, struct gathered *gathered,
+                        cJSON *input)
+{
+    struct gathering gathering = step_gathering(step);
+    if (!source_gather(source, &gathering, gathered, &step->error))
+        return false;
     g_autofree char *file = source_file_name(source->file, step->instance.as_of);
-    sc_add_text(input, "source", source->table);
     sc_add_text(input, "file", file);
-    sc_add_text(input, "sha256", gathered->sha256);
-    sc_add_integer(input, "bytes", gathered->bytes);
+    if (source->wait_ns > 0 && gather_is_left_over(step, source, gathered->modified_ns))
+        step_warn(step, "%s: no new file came within %s, so the one written on %s was read", file,
+                  sc_duration_text(source->wait_ns).text,
+                  report_date(&step->definition, gathered->modified_ns).text);
+    return true;
+}
+
+static void account_for(const struct gathered *gathered, cJSON *input)
+{
+    sc_add_text(input, "sha256", gathered->file.key);
+    if (gathered->wal.key[0])
+        sc_add_text(input, "wal_sha256", gathered->wal.key);
+    sc_add_integer(input, "bytes", gathered->file.bytes);
     sc_add_instant(input, "modified_at", gathered->modified_ns);
     sc_add_integer(input, "rows", gathered->rows);
     sc_add_integer(input, "left_out", gathered->left_out);
+    sc_add_integer(input, "out_of_scope", gathered->out_of_scope);
+    sc_add_integer(input, "passed_over", gathered->passed_over);
+    cJSON *lines = cJSON_AddArrayToObject(input, "passed_over_lines");
+    for (int64_t i = 0; i < MIN(gathered->passed_over, PASSED_OVER_LINES_MAX); i++)
+        cJSON_AddItemToArray(lines, cJSON_CreateNumber((double)gathered->passed_over_lines[i]));
 }
 
 bool gather_sources(struct step *step, const struct source *const *sources, size_t count,
@@ -18,19 +47,18 @@ bool gather_sources(struct step *step, const struct source *const *sources, size
 {
     cJSON *tables = cJSON_AddObjectToObject(step->result, "tables");
     cJSON *inputs = cJSON_AddArrayToObject(step->result, "inputs");
-    struct gathering gathering = {
-        .sources_dir = step->reporting->sources_dir,
-        .as_of = step->instance.as_of,
-        .store = step->reporting->store,
-        .wanted = step->wanted,
-    };
+    if (!gather_await(step, sources, count))
+        return false;
     for (size_t i = 0; i < count; i++) {
-        if (!source_gather(sources[i], &gathering, &gathered[i], &step->error))
-            return false;
+        cJSON *input = sc_add_object_item(inputs);
+        sc_add_text(input, "source", sources[i]->table);
+        if (!(sources[i]->file ? gather_file : gather_report)(step, sources[i], &gathered[i],
+                                                              input))
+            return step->error.code == SC_CODE_CONFLICT && gather_wait_or_fail(step, sources[i]);
         if (gathered[i].warning[0])
             step_warn(step, "%s", gathered[i].warning);
+        account_for(&gathered[i], input);
         sc_add_text(tables, sources[i]->table, gathered[i].artifact.key);
-        add_input(step, sources[i], &gathered[i], sc_add_object_item(inputs));
     }
     if (count > 0) {
         step->artifact_name = sources[0]->table;

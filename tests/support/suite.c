@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <utime.h>
 
 enum { TEST_TIMEOUT_S = 60, POLL_PAUSE_US = 5000, OPEN_FOLDERS_MAX = 16 };
 
@@ -62,6 +63,9 @@ const char *write_file(const char *path, const char *content)
 {
     ck_assert_int_eq(g_mkdir_with_parents(keep(g_path_get_dirname(path)), 0700), 0);
     ck_assert_msg(g_file_set_contents(path, content, -1, NULL), "cannot write %s", path);
+    /* A report would wait for a file that has only just been written. */
+    time_t earlier = time(NULL) - 5;
+    ck_assert_int_eq(utime(path, &(struct utimbuf){earlier, earlier}), 0);
     return path;
 }
 

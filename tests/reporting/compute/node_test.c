@@ -29,8 +29,9 @@ static const char *package_by_hand(struct world *world, struct artifact_store *s
 static const char *package_gathered(struct world *world, struct artifact_store *store)
 {
     write_file(textf("%s/t.csv", world->sources), TRADES_CSV);
-    struct source source = {"trades", "t.csv",
-                            &(struct source_column){"Value", "value", COLUMN_NUMBER},
+    struct source source = {"trades", .file = "t.csv",
+                            .columns =
+                                &(struct source_column){"Value", "value", .type = COLUMN_NUMBER},
                             .column_count = 1};
     struct gathered gathered;
     struct artifact package;

@@ -1,7 +1,4 @@
-
-#include "reporting/artifacts/tables.h"
-#include "reporting/sources/gather.h"
-#include "tests/reporting/artifacts/helpers.h"
+#include "tests/reporting/sources/helpers.h"
 
 #define COLUMNS "'columns':{'Name':'text','Ccy':'text','Market Value':'number'}"
 #define HEADER "Name,Ccy,Market Value\n"
@@ -9,52 +6,10 @@
 #define CLEAN HEADER ROWS
 #define CLEAN_ROWS "AAPL|USD|1234.5 007|CHF|-20.0"
 
-static const char *data, *sources;
-static struct gathered gathered;
-static struct sc_error error;
-
-static bool gather_from(const char *folder, const char *file, const char *members,
-                        struct wanted wanted)
-{
-    data = data ? data : scratch_folder();
-    SC_ARENA(arena);
-    struct sc_reader reader;
-    sc_reader_open(&reader, sc_span_of(json("{'trades':{'file':'%s',%s}}", file, members)), &arena,
-                   &error);
-    const struct source *source = source_read(&reader, "trades", SC_REQUIRED);
-    assert_went(sc_reader_finish(&reader));
-    g_autoptr(store_t) store = open_store(data);
-    struct gathering gathering = {folder, "2026-03-31", .store = store, .wanted = wanted};
-    return source_gather(source, &gathering, &gathered, &error);
-}
-
 static bool gather(const char *content, const char *members)
 {
-    sources = sources ? sources : scratch_folder();
-    write_file(textf("%s/t.csv", sources), content);
-    return gather_from(sources, "t.csv", members ? members : COLUMNS, ALWAYS_WANTED);
-}
-
-/* Cells with | between them, and rows with a space. */
-static const char *query(const char *sql)
-{
-    g_autoptr(sqlite3) db = tables_create(":memory:", &error);
-    assert_went(
-        tables_attach(db, textf("%s/artifacts/%s", data, gathered.artifact.key), "a", &error));
-    g_autoptr(sqlite3_stmt) rows = tables_prepare(db, &error, "%s", sql);
-    assert_went(rows);
-    GString *text = g_string_new("");
-    while (sqlite3_step(rows) == SQLITE_ROW) {
-        for (int i = 0; i < sqlite3_column_count(rows); i++) {
-            const char *cell = (const char *)sqlite3_column_text(rows, i);
-            g_string_append_printf(text, "%s%s",
-                                   i           ? "|"
-                                   : text->len ? " "
-                                               : "",
-                                   cell ? cell : "NULL");
-        }
-    }
-    return keep(g_string_free(text, false));
+    write_source("t.csv", content);
+    return gather_file("t.csv", members ? members : COLUMNS);
 }
 
 static void assert_rows(const char *content, const char *members, const char *expected)
@@ -98,14 +53,14 @@ TEST_ROUNDS(a_file_as_people_save_it_gives_the_clean_files_artifact, G_N_ELEMENT
     assert_rows(as_saved[_i], NULL, CLEAN_ROWS);
     ck_assert_str_eq(gathered.warning, "");
     ck_assert_int_eq(gathered.rows, 2);
-    ck_assert_int_eq(count_entries(data, "artifacts"), 1);
+    ck_assert_int_eq(count_entries(data_folder(), "artifacts"), 1);
 }
 
 #define NUMBER "'columns':{'v':'number'}"
 #define DATE "'columns':{'v':'date'}"
 
 static const char *const kept[][3] = {
-    {HEADER, NULL, ""},
+    {HEADER, COLUMNS ",'allow_empty':true", ""},
     {HEADER "\nFund: A,USD,\n\nFund: B,USD,\n", NULL, "Fund: A|USD|NULL Fund: B|USD|NULL"},
     {CLEAN "MSFT,,\n", NULL, CLEAN_ROWS " MSFT|NULL|NULL"},
     {CLEAN "\nNA,-,N/A\n", NULL, CLEAN_ROWS " NA|-|NULL"},
@@ -136,7 +91,7 @@ TEST_ROUNDS(each_row_of_data_is_kept_with_its_meaning, G_N_ELEMENTS(kept))
 
 static const char *const doubtful[][3] = {
     {CLEAN "\nDraft\n", CLEAN_ROWS, "t.csv: line 5 (\"Draft\") was taken as a footer"},
-    {CLEAN "\nBank of America,USD\n", CLEAN_ROWS, "was taken as a footer"},
+    {CLEAN "\nData as provided, unaudited\n", CLEAN_ROWS, "was taken as a footer"},
     {CLEAN ",,1214.5\n", CLEAN_ROWS, "line 4 (\"1214.5\") was taken as a total"},
     {CLEAN "Total fund,all,1214.5\n", CLEAN_ROWS, "line 4 (\"Total fund\") was taken as a total"},
     {CLEAN "Fund,,1214.5\n", CLEAN_ROWS " Fund|NULL|1214.5", "holds the sum of the rows above"},
@@ -156,6 +111,7 @@ static const char *const refused[][3] = {
     {"Name,Ccy,Market Value,ccy\n", NULL, "the header has \"Ccy\" twice"},
     {CLEAN "MSFT,USD\n", NULL, "t.csv: line 4, column \"Market Value\": the row ends before"},
     {CLEAN "MSFT", NULL, "line 4, column \"Ccy\": the row ends before"},
+    {CLEAN "\nBank of America,USD\n", NULL, "line 5, column \"Market Value\""},
     {CLEAN "\nMSFT,USD\n", NULL, "line 5, column \"Market Value\""},
     {CLEAN "Bank of America,USD\n", NULL, "line 4, column \"Market Value\""},
     {HEADER "Acme Holding Corp,USD,1\n\nBank of America,USD\n", NULL,
@@ -190,7 +146,8 @@ static const char *const refused[][3] = {
 TEST_ROUNDS(a_faulty_file_is_refused_with_the_place_and_the_cause, G_N_ELEMENTS(refused))
 {
     assert_refused(gather(refused[_i][0], refused[_i][1]), SC_CODE_INVALID, refused[_i][2]);
-    ck_assert_int_eq(count_entries(data, "artifacts") + count_entries(data, "scratch"), 0);
+    ck_assert_int_eq(
+        count_entries(data_folder(), "artifacts") + count_entries(data_folder(), "scratch"), 0);
 }
 
 TEST(a_row_past_the_limit_is_refused)
@@ -205,13 +162,14 @@ TEST(whole_numbers_do_not_divide_as_integers)
     ck_assert_str_eq(query("select a / b from trades"), "3.5");
 }
 
-TEST(the_newest_date_and_the_files_time_are_told)
+TEST(the_files_digest_size_and_time_are_told)
 {
-    const char *folder = scratch_folder();
-    write_file(textf("%s/fx/2026-03-31.csv", folder), "v\n12/01/2026\n03/30/2026\n12/02/2025\n");
-    shell(folder, "touch -d @1000 fx/*");
-    assert_went(gather_from(folder, "fx/{as_of}.csv", DATE, ALWAYS_WANTED));
-    ck_assert_str_eq(gathered.newest_date, "2026-12-01");
+    write_source("fx/2026/310326.csv", "\ufeffv\r\n12/01/2026\r\n03/30/2026\r\n");
+    shell(sources_folder(), "touch -d @1000 fx/*/*");
+    assert_went(gather_file("fx/{as_of:%Y/%d%m%y}.csv", DATE));
+    assert_contains(shell(sources_folder(), "sha256sum fx/*/*"), textf("%s ", gathered.file.key));
+    ck_assert_uint_eq(strlen(gathered.file.key), 64);
+    ck_assert_int_eq(gathered.file.bytes, 30);
     ck_assert_int_eq(gathered.modified_ns, 1000 * SC_SECOND);
 }
 
@@ -298,7 +256,7 @@ TEST(a_mangled_file_is_read_or_refused_and_leaves_no_scratch)
         else
             ck_assert_int_eq(error.code, SC_CODE_INVALID);
     }
-    ck_assert_int_eq(count_entries(data, "scratch"), 0);
+    ck_assert_int_eq(count_entries(data_folder(), "scratch"), 0);
 }
 
 static const char *const published[][4] = {
@@ -311,11 +269,10 @@ static const char *const published[][4] = {
      "count(*), max(date), usd, cyp, czk", "6983|2026-04-13|1.1684|NULL|24.378"},
 };
 
-/* They are not ours to copy, so they are read only where they lie beside the project. */
 TEST_ROUNDS(published_files_give_their_totals_where_present, G_N_ELEMENTS(published))
 {
-    const char *folder = source_path("../shared/data/csv");
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+    const char *folder = published_folder("csv");
+    if (!folder)
         return;
     assert_went(gather_from(folder, published[_i][0], textf("'columns':{%s}", published[_i][1]),
                             ALWAYS_WANTED));

@@ -1,0 +1,9 @@
+/* digest.h: the SHA-256 and the size of a file. */
+#pragma once
+
+#include "reporting/artifacts/file.h"
+#include "reporting/artifacts/store.h"
+
+/* Of the whole file, wherever the descriptor stands. Leaves it at the end. */
+SC_MUST_CHECK bool file_digest(file_t file, struct wanted wanted, struct artifact *digest,
+                               struct sc_error *error);

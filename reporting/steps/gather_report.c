@@ -1,0 +1,115 @@
+/* A source that is a result table of another report, for the same as_of. */
+#include "reporting/results.h"
+#include "reporting/steps/gather_sources.h"
+
+struct search {
+    struct step *step;
+    const struct source *source;
+    struct instance *upstream;
+    int64_t ended_ns;
+};
+
+static void find(void *argument, struct db *db)
+{
+    struct search *search = argument;
+    if (results_find_current(db, search->source->report, search->step->instance.as_of,
+                             search->upstream, &search->step->error))
+        search->ended_ns = db_scalar(db, "SELECT ended_at FROM instances WHERE serial = ?",
+                                     DB_INT(search->upstream->serial));
+}
+
+bool gather_find_report(struct step *step, const struct source *source, struct instance *upstream,
+                        int64_t *ended_ns)
+{
+    struct search search = {step, source, .upstream = upstream};
+    bool found = step_call(step, find, &search);
+    *ended_ns = search.ended_ns;
+    return found || sc_fail_within(&step->error, "%s", source->table);
+}
+
+static void bind_cell(sqlite3_stmt *insert, int parameter, struct db_value cell)
+{
+    if (cell.type == SQLITE_INTEGER)
+        sqlite3_bind_int64(insert, parameter, cell.integer);
+    else if (cell.type == SQLITE_FLOAT)
+        sqlite3_bind_double(insert, parameter, cell.real);
+    else
+        sqlite3_bind_text(insert, parameter, cell.bytes.text, -1, SQLITE_STATIC);
+}
+
+/* Also tells which columns have text. */
+static bool copy_rows(struct step *step, struct results *results, const struct result_table *table,
+                      sqlite3 *db, bool *has_text)
+{
+    struct sc_error *error = &step->error;
+    g_autoptr(sqlite3_stmt) insert =
+        tables_add(db, table->name, table->columns, NULL, table->column_count, error);
+    if (!insert || !tables_run(db, error, "BEGIN"))
+        return false;
+    while (results_next_row(results)) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            struct db_value cell = results_value(results, i);
+            has_text[i] |= cell.type == SQLITE_TEXT;
+            bind_cell(insert, (int)i + 1, cell);
+        }
+        if (!tables_insert(insert, error) || !still_wanted(step->wanted, error))
+            return false;
+    }
+    return results_finish(results, error) && tables_run(db, error, "COMMIT");
+}
+
+static bool declare_all(struct step *step, struct source *source, const struct result_table *table,
+                        const bool *has_text)
+{
+    source->columns = source_allocate(&step->arena, table->column_count * sizeof *source->columns);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!source_add_column(source, table->columns[i], has_text[i] ? COLUMN_TEXT : COLUMN_NUMBER,
+                               &step->arena, &step->error))
+            return sc_fail(&step->error, SC_CODE_INVALID, "%s; declare the source's \"columns\"",
+                           step->error.message);
+    }
+    return true;
+}
+
+/* Puts the table in `db`, and declares its columns if the source does not. */
+static bool fetch_table(struct step *step, const struct instance *upstream, struct source *source,
+                        sqlite3 *db)
+{
+    g_autoptr(results_t) results = results_open(step->reporting, upstream, &step->error);
+    const struct result_table *table =
+        results ? results_table(results, source->report_table, &step->error) : NULL;
+    if (!table)
+        return false;
+    g_autofree bool *has_text = g_new0(bool, table->column_count);
+    return copy_rows(step, results, table, db, has_text) &&
+           (source->column_count > 0 || declare_all(step, source, table, has_text));
+}
+
+bool gather_report(struct step *step, const struct source *source, struct gathered *gathered,
+                   cJSON *input)
+{
+    struct instance upstream;
+    int64_t ended_ns;
+    if (!gather_find_report(step, source, &upstream, &ended_ns))
+        return false;
+    struct gathering gathering = step_gathering(step);
+    struct source declared = *source;
+    g_autofree char *origin = source_origin(source, gathering.as_of);
+    g_autoptr(scratch_t) scratch = artifact_scratch(gathering.store, &step->error);
+    g_autoptr(sqlite3) db =
+        scratch ? tables_create(scratch_path(scratch, "table"), &step->error) : NULL;
+    if (!db || !fetch_table(step, &upstream, &declared, db))
+        return sc_fail_within(&step->error, "%s", origin);
+    if (!source_gather_table(&declared, db, &gathering, gathered, &step->error))
+        return false;
+
+    gathered->file = gathered->artifact;
+    gathered->modified_ns = ended_ns;
+    sc_add_text(input, "report", source->report);
+    sc_add_text(input, "report_instance_id", upstream.id);
+    sc_add_text(input, "table", source->report_table);
+    if (upstream.state == SC_REPORT_COMPLETED_WITH_WARNINGS)
+        step_warn(step, "%s: it comes from the instance %s, which completed with warnings", origin,
+                  upstream.id);
+    return true;
+}
