@@ -49,6 +49,7 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
 {
     *definition = (struct report_definition){0};
     definition->name = sc_read_text(reader, "name", SC_REQUIRED, sc_name_fault);
+    sc_read_text(reader, "$schema", SC_OPTIONAL, NULL); /* for editors */
     read_run(reader, definition);
     definition->parameters = parameters_read(reader);
     definition->trades =
