@@ -31,6 +31,7 @@ foreach folder : [
   'runtime',
   'scheduler',
   'tools/ctl',
+  'tools/schemas',
   'tools/server',
 ]
   suites = []

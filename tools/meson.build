@@ -2,6 +2,7 @@ subdir('common')
 subdir('server')
 subdir('ctl')
 subdir('examples')
+subdir('schemas')
 
 # Defined here so that both are built into this folder.
 executable('engine-server', server_sources, dependencies: server_uses, kwargs: from_root)

@@ -1,5 +1,6 @@
 /* `engine-ctl worker`, with real programs on the real engine. */
 #include <signal.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "proto/bounds.h"
@@ -220,6 +221,27 @@ TEST(a_script_that_cannot_start_fails_the_step_with_the_likely_cause)
     struct background worker = serve_with(ARGS("--", note));
     assert_contains(text_at(run("r", "0"), "/error"), "its line ends");
     end(worker);
+}
+
+TEST(the_worker_follows_a_private_broker_to_its_new_address)
+{
+    const char *folder = scratch_folder(), *data = textf("%s/data", folder);
+    const char *definition =
+        write_file(textf("%s/t.json", folder),
+                   json("{'type':'t','steps':[{'name':'a','subject':'do.work'}]}"));
+    struct background worker = {0};
+    for (int life = 0; life < 2; life++) {
+        struct background server = background_start(
+            ARGS(build_path("tools/engine-server"), "--data", data, "--role", "engine"));
+        WAIT_UNTIL(ctl_alone(ARGS("--data", data, "define", definition)).status == 0);
+        if (life == 0)
+            worker = background_start(
+                ARGS(build_path("tools/engine-ctl"), "--data", data, "worker", "do.work", "cat"));
+        assert_ended(ctl_alone(ARGS("--data", data, "start", "t", "--timeout", "20s")), 0, "");
+        ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
+        ck_assert_int_eq(rename(data, textf("%s.%d", data, life)), 0);
+    }
+    stop(worker);
 }
 
 TEST(what_cannot_be_served_is_refused_at_once)

@@ -1,0 +1,1 @@
+install_data('report.schema.json', 'workflow.schema.json')
