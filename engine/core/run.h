@@ -21,20 +21,18 @@ struct run_origin {
 struct run {
     int64_t id; /* the store's */
     const struct definition *definition;
-    char nonce[NONCE_DIGITS + 1];
     char *instance_id, *correlation_id, *traceparent;
     struct sc_span request;
     struct chain chain;
-    int priority;
     char *concurrency_key; /* NULL if its type has no limit */
     int64_t parent;
     struct task_key parent_task;
+    int priority;
     GHashTable *signals; /* JSON by name; NULL for none */
 
     enum sc_run_status status;
     enum sc_reason reason; /* the first, until an operator's retry */
     char *failed_step, *message;
-    bool cancelled;
     int64_t started_at_ns, ended_at_ns;
     int64_t deadline_at_ns; /* on its type's clock */
 
@@ -45,12 +43,12 @@ struct run {
     int cursor;                /* every step before it has succeeded */
     struct task_key unwinding; /* nothing after it waits to be undone */
     size_t open_children;
-    bool recovering;
-    bool unsaved;
+    char nonce[NONCE_DIGITS + 1];
+    bool cancelled, recovering, unsaved;
 
     /* The driver's. It sets the pace before any event. */
-    const struct pace *pace;
     enum sc_run_status counted_status;
+    const struct pace *pace;
 };
 
 /* Fails if the request selects no chain, or has no concurrency key. The caller frees the run. */

@@ -45,7 +45,7 @@ bool dispatcher_fire_one(struct dispatcher *dispatcher);
 /* A type's clock, which lasts as long as the dispatcher. While it is paused, its runs send nothing.
  */
 const struct pace *dispatcher_pace(struct dispatcher *dispatcher, const char *type);
-void dispatcher_set_pace(struct dispatcher *dispatcher, const char *type, struct pace pace);
+void dispatcher_set_pace(struct dispatcher *dispatcher, const char *name, struct pace pace);
 
 /* At most one send in each interval, of which 0 is no limit; and none before `next_ns`. */
 void dispatcher_set_rate(struct dispatcher *dispatcher, const char *subject, int64_t interval_ns,

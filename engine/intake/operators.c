@@ -2,6 +2,7 @@
 #include "engine/intake/intake.h"
 
 #include "engine/runtime/log.h"
+#include "engine/store/places.h"
 #include "engine/store/save.h"
 #include "proto/bounds.h"
 
@@ -56,6 +57,26 @@ static struct sc_span payload_or_null(struct sc_reader *reader, const char *name
     return payload.text ? payload : SC_JSON_NULL_TEXT;
 }
 
+/* By the time that a request comes again the run may be undoing, and the same words would then pass
+ * over the step's undo. */
+static bool is_new_resolution(struct db *db, const struct run *run,
+                              const struct resolution *resolution, struct sc_error *error)
+{
+    g_auto(db_rows) rows = db_query(
+        db, "SELECT task FROM history WHERE run = ? AND event = ? AND message = ?", DB_INT(run->id),
+        DB_TEXT(sc_word(&sc_events, SC_EVENT_RESOLVED)), DB_TEXT(resolution->note));
+    while (db_next(&rows)) {
+        const struct task *task = run_find_task(run, task_key_at(db_int(&rows, 0)));
+        if (task && !task->key.undo && task->key.item == resolution->item &&
+            g_str_equal(task_name(task), resolution->step))
+            return sc_fail(error, SC_CODE_CONFLICT,
+                           "note: %s has been resolved with it; to resolve its compensation too, "
+                           "give another note",
+                           resolution->step);
+    }
+    return true;
+}
+
 bool take_resolution(void *context, struct request *request)
 {
     struct engine *engine = context;
@@ -68,7 +89,8 @@ bool take_resolution(void *context, struct request *request)
     struct run *run = read_run(engine, request);
     return run &&
            conclude(engine, request, run,
-                    run_resolve(run, &resolution, &engine->runner->decision, &request->error),
+                    is_new_resolution(request->db, run, &resolution, &request->error) &&
+                        run_resolve(run, &resolution, &engine->runner->decision, &request->error),
                     "resolved a step of");
 }
 

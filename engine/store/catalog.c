@@ -89,13 +89,17 @@ bool catalog_check_children(struct catalog *catalog, struct db *db,
     if (!reaches_itself(catalog, db, definition, starters))
         return true;
     g_autoptr(GString) way = g_string_new(definition->type);
-    const char *type = definition->type;
+    const char *child, *type = definition->type;
     do {
-        type = g_hash_table_lookup(starters, type);
+        child = type;
+        type = g_hash_table_lookup(starters, child);
         g_string_prepend(g_string_prepend(way, " starts "), type);
     } while (strcmp(type, definition->type) != 0);
-    return sc_fail(error, SC_CODE_INVALID, "workflow: that would make a cycle of types: %s",
-                   way->str);
+    struct step **step = (struct step **)definition->steps->pdata;
+    while ((*step)->kind != STEP_WORKFLOW || strcmp((*step)->target, child) != 0)
+        step++;
+    return sc_fail(error, SC_CODE_INVALID, "%s.workflow: that would make a cycle of types: %s",
+                   (*step)->path, way->str);
 }
 
 int64_t catalog_put(struct catalog *catalog, struct db *db, const struct definition *definition,

@@ -37,6 +37,16 @@ static const char *const refused[][2] = {
     {SELECT("$/request/k", "'x':[],'x':[]"), "steps[0].cases.x: is given twice"},
     {SELECT("$/request/k", "'x':" STEP("a")), "steps[0].cases.x: must be an array of steps"},
     {SELECT("$/request/k", ""), "steps[0].cases: must have at least one case"},
+    {"{'name':'a'}", "steps[0]: must have subject, sleep, wait, workflow or fail"},
+    {STEP_WITH("a", ",'sleep':'1s'"), "steps[0].sleep: cannot stand beside subject"},
+    {"{'name':'a','sleep':'soon'}", "steps[0].sleep: must be a duration"},
+    {"{'name':'a','sleep':'1s','for_each':'$/request'}", "unknown member \"for_each\""},
+    {"{'name':'a','wait':'go','otherwise':1}", "steps[0].otherwise: has a meaning only beside"},
+    {"{'name':'a','workflow':'c','retry':{}}", "unknown member \"retry\""},
+    {STEP_WITH("a", ",'when':{'pointer':'$/request'}"), "must have either equals or not_equals"},
+    {STEP_WITH("a", ",'when':{'pointer':'$/results/a','equals':1}"), "no step before"},
+    {STEP_WITH("a", ",'for_each':'$/request','when':{'pointer':'$/item','equals':1}"),
+     "steps[0].when"},
 };
 
 TEST_ROUNDS(a_bad_definition_is_refused_by_its_member, G_N_ELEMENTS(refused))

@@ -8,13 +8,18 @@ suites = [
 foreach name : [
   'answers',
   'catch',
+  'children',
   'compensation',
   'for_each',
   'limits',
   'manual',
   'queries',
+  'queues',
   'recovery',
+  'repair',
+  'retention',
   'starts',
+  'waits',
 ]
   suites += {'name': name, 'sources': files('scenario.c'), 'uses': [sqlite]}
 endforeach

@@ -214,3 +214,22 @@ TEST(damaged_text_is_refused_or_read_as_cjson_reads_it)
     }
     ck_assert_int_gt(taken, 300);
 }
+
+static const struct {
+    const char *a, *b;
+    bool same;
+} values[] = {
+    {"1", "1.0", true},        {"100", "1e2", true},
+    {"0.010", "1E-2", true},   {"-0", "0.0e9", true},
+    {"10.5", "1.05e+1", true}, {"[1.0]", "[1]", true},
+    {"1", "-1", false},        {"1", "10", false},
+    {"1.5", "1.55", false},    {"9007199254740993", "9007199254740992", false},
+    {"1e400", "2e400", false},
+};
+
+TEST_ROUNDS(numbers_are_equivalent_by_their_exact_value, G_N_ELEMENTS(values))
+{
+    struct sc_span a = sc_span_of(values[_i].a), b = sc_span_of(values[_i].b);
+    ck_assert(sc_json_equivalent(a, b) == values[_i].same);
+    ck_assert(sc_json_equivalent(b, a) == values[_i].same);
+}

@@ -71,3 +71,15 @@ TEST(a_date_must_exist)
     ck_assert(!sc_date_valid("2026-1-10"));
     ck_assert(!sc_date_valid("2026-01-10/.."));
 }
+
+TEST(a_rate_is_a_count_in_a_unit_or_in_a_duration)
+{
+    int64_t ns;
+    ck_assert(sc_rate_parse("50/s", &ns) && ns == 20 * SC_MILLISECOND);
+    ck_assert(sc_rate_parse("600/m", &ns) && ns == 100 * SC_MILLISECOND);
+    ck_assert(sc_rate_parse("2/30s", &ns) && ns == 15 * SC_SECOND);
+    for (const char *const *bad =
+             (const char *const[]){"", "50", "/s", "0/s", "5/", "5/0s", "1.5/s", "1000001/s", NULL};
+         *bad; bad++)
+        ck_assert_msg(!sc_rate_parse(*bad, &ns), "%s was taken", *bad);
+}
