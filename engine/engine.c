@@ -8,6 +8,7 @@
 #include "engine/intake/catch.h"
 #include "engine/intake/intake.h"
 #include "engine/intake/ledger.h"
+#include "engine/query/history.h"
 #include "engine/query/query.h"
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
@@ -230,6 +231,7 @@ void engine_close(struct engine *engine)
     catch_close(engine->catch);
     runner_free(engine->runner);
     ledger_free(engine->ledger);
+    history_free(engine->history_being_read);
     catalog_free(engine->query_catalog);
     service_close(engine->service);
     g_free(engine->inbox);

@@ -26,5 +26,7 @@ struct engine {
     bool disk_is_low;
     int64_t refusal_logged_at_ns;
 
-    struct catalog *query_catalog; /* belongs to the queries' thread */
+    /* These belong to the queries' thread. */
+    struct catalog *query_catalog;
+    struct history *history_being_read;
 };

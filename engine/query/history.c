@@ -1,7 +1,7 @@
 /* A run's history is its notes, merged with what the rows of the run and its tasks tell. */
 #include "engine/query/history.h"
-#include "engine/core/batch.h"
 
+#include "engine/core/batch.h"
 #include "engine/query/query.h"
 #include "engine/runtime/page.h"
 #include "engine/store/places.h"
@@ -89,29 +89,73 @@ static int by_time(const void *a, const void *b)
     return (a_ns > b_ns) - (a_ns < b_ns);
 }
 
-bool get_history(void *context, struct request *request)
-{
-    struct page page = page_open(request, "history");
-    g_autoptr(run_t) run = load_asked_run(context, request);
-    uint64_t first = 0;
-    if (!run)
-        return false;
-    if (page.cursor && !g_ascii_string_to_unsigned(page.cursor, 10, 0, UINT32_MAX, &first, NULL))
-        return page_refuse_cursor(&page);
+struct history {
+    struct run *run;
+    GArray *notes; /* in order */
+    struct sc_arena arena;
+};
 
-    g_autoptr(GArray) notes = load_notes(request->db, run, &request->arena);
+static struct history *history_load(const struct engine *engine, struct request *request,
+                                    const char *instance_id)
+{
+    struct run *run = load_run_to_tell(engine, request, instance_id);
+    if (!run)
+        return NULL;
+    struct history *history = g_new0(struct history, 1);
+    history->run = run;
+    GArray *notes = history->notes = load_notes(request->db, run, &history->arena);
     add(notes, WHOLE_RUN, SC_EVENT_STARTED, run->started_at_ns, NULL);
     for (unsigned i = 0; i < run->tasks->len; i++)
-        add_told_by_task(notes, run->tasks->pdata[i], &request->arena);
+        add_told_by_task(notes, run->tasks->pdata[i], &history->arena);
     if (sc_run_succeeded(run->status))
         add(notes, WHOLE_RUN, SC_EVENT_ENDED, run->ended_at_ns,
             sc_word(&sc_run_statuses, (int)run->status));
     g_array_sort(notes, by_time);
+    return history;
+}
 
-    for (unsigned i = (unsigned)first; i < notes->len; i++) {
+void history_free(struct history *history)
+{
+    if (!history)
+        return;
+    g_array_unref(history->notes);
+    sc_arena_release(&history->arena);
+    run_free(history->run);
+    g_free(history);
+}
+
+/* False if there is more. */
+static bool fill_page(struct page *page, const struct history *history, unsigned first)
+{
+    for (unsigned i = first; i < history->notes->len; i++) {
         g_autofree char *cursor = g_strdup_printf("%u", i + 1);
-        if (!page_add(&page, describe(run, &g_array_index(notes, struct note, i)), cursor))
-            break;
+        const struct note *note = &g_array_index(history->notes, struct note, i);
+        if (!page_add(page, describe(history->run, note), cursor))
+            return false;
     }
+    return true;
+}
+
+/* A history is kept until its last page is read, or each page would cost as much as the whole. */
+bool get_history(void *context, struct request *request)
+{
+    struct history **kept = &((struct engine *)context)->history_being_read;
+    struct page page = page_open(request, "history");
+    const char *instance_id =
+        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
+    if (!sc_reader_finish(&request->reader))
+        return false;
+    uint64_t first = 0;
+    if (page.cursor && !g_ascii_string_to_unsigned(page.cursor, 10, 0, UINT32_MAX, &first, NULL))
+        return page_refuse_cursor(&page);
+
+    if (!page.cursor || !*kept || strcmp((*kept)->run->instance_id, instance_id) != 0) {
+        history_free(*kept);
+        *kept = history_load(context, request, instance_id);
+    }
+    if (!*kept)
+        return false;
+    if (fill_page(&page, *kept, (unsigned)first))
+        history_free(g_steal_pointer(kept));
     return true;
 }

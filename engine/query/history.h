@@ -6,3 +6,7 @@
 
 /* Adds `history`: the last few events that the run's steps do not show. */
 void add_notable_history(cJSON *instance, struct db *db, const struct run *run);
+
+/* Accepts NULL. */
+struct history;
+void history_free(struct history *history);

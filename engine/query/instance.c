@@ -54,12 +54,9 @@ static void add_rowless_step(struct run *run)
         (run->cursor > 0 ? run->steps[run->cursor - 1]->ended_at_ns : run->started_at_ns) + 1;
 }
 
-struct run *load_asked_run(const struct engine *engine, struct request *request)
+struct run *load_run_to_tell(const struct engine *engine, struct request *request,
+                             const char *instance_id)
 {
-    const char *instance_id =
-        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
-    if (!sc_reader_finish(&request->reader))
-        return NULL;
     int64_t id = store_known_run_id(request->db, instance_id, &request->error);
     struct run *run = id != 0 ? store_load_run(request->db, engine->query_catalog, id) : NULL;
     if (run)
@@ -251,7 +248,11 @@ static void add_payloads(const struct entry *entry, size_t *room)
 bool get_instance(void *context, struct request *request)
 {
     bool wants_payloads = sc_read_boolean(&request->reader, "payloads", true);
-    g_autoptr(run_t) run = load_asked_run(context, request);
+    const char *instance_id =
+        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
+    if (!sc_reader_finish(&request->reader))
+        return false;
+    g_autoptr(run_t) run = load_run_to_tell(context, request, instance_id);
     if (!run)
         return false;
 

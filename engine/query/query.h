@@ -16,9 +16,9 @@ void add_times(cJSON *object, int64_t started_at_ns, int64_t ended_at_ns);
 
 void add_index(cJSON *object, int item);
 
-/* Reads `instance_id` as the request's last member, and loads that run from the snapshot, with the
- * open step that has no row. The caller frees it. */
-struct run *load_asked_run(const struct engine *engine, struct request *request);
+/* From the request's snapshot, with the open step that has no row. The caller frees the run. */
+struct run *load_run_to_tell(const struct engine *engine, struct request *request,
+                             const char *instance_id);
 
 /* A word for what an open task waits for, as far as its own state tells; or NULL. */
 const char *task_waiting_for(const struct task *task);
