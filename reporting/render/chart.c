@@ -98,6 +98,16 @@ struct axis axis_of_positions(struct chart *chart)
 
 /* ---- The figure ---- */
 
+/* "Currency" loses its capital within a title; "EUR" and "P&L" keep theirs. */
+static const char *within_title(const char *label, struct sc_arena *arena)
+{
+    char *text = sc_arena_copy(arena, sc_span_of(label));
+    size_t word = strcspn(text, " ");
+    if (word > 1 && strspn(text + 1, G_CSET_a_2_z) == word - 1)
+        *text = g_ascii_tolower(*text);
+    return text;
+}
+
 static const char *title_of(const struct plot *plot, struct sc_arena *arena)
 {
     if (plot->look->title)
@@ -105,12 +115,12 @@ static const char *title_of(const struct plot *plot, struct sc_arena *arena)
     if (!plot->x || plot->series_count == 0)
         return plot->table->title;
     if (plot->look->type == CHART_HISTOGRAM)
-        return sc_arena_printf(arena, "Distribution of %s", plot->x->label);
+        return sc_arena_printf(arena, "Distribution of %s", within_title(plot->x->label, arena));
     const char *names = plot->series[0].column->label;
     for (size_t i = 1; !plot->by && i < plot->series_count; i++)
         names = sc_arena_printf(arena, "%s%s%s", names, i + 1 < plot->series_count ? ", " : " and ",
-                                plot->series[i].column->label);
-    return sc_arena_printf(arena, "%s by %s", names, plot->x->label);
+                                within_title(plot->series[i].column->label, arena));
+    return sc_arena_printf(arena, "%s by %s", names, within_title(plot->x->label, arena));
 }
 
 static void put_legend(const struct chart *chart)
@@ -170,7 +180,9 @@ void put_chart(GString *page, const struct plot *plot)
         const char *unit;
         struct style style = shared_style(plot, &unit, &chart.arena);
         chart.style = &style;
-        put(page, "chart", chart.title, plot->look->type == CHART_HISTOGRAM ? "count" : unit);
+        bool repeats = g_ascii_strcasecmp(chart.title, plot->table->title) == 0;
+        put(page, "chart", repeats ? "" : chart.title,
+            plot->look->type == CHART_HISTOGRAM ? "number of rows" : unit);
         draw(&chart);
     }
     put(page, "chart-end");

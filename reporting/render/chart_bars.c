@@ -4,7 +4,8 @@
 #include "reporting/render/markup.h"
 #include "reporting/render/wording.h"
 
-enum { UPRIGHT_BARS_MAX = 600, SIDEWAYS_BARS_MAX = 60, SIDEWAYS_NAMES_MAX = 30, STEPS = 6 };
+enum { UPRIGHT_BARS_MAX = 600, SIDEWAYS_BARS_MAX = 60, SIDEWAYS_NAMES_MAX = 30 };
+enum { UPRIGHT_PERCENT_MAX = 12, STEPS = 7 };
 
 /* Of a position's room, what its bars fill. */
 static const double filled = 0.72;
@@ -21,10 +22,12 @@ static struct stretch between(const struct axis *axis, double a, double b)
 }
 
 /* Where a series' bar lies among `count` positions. */
-static struct stretch lane(const struct chart *chart, size_t series, size_t rank, size_t count)
+static struct stretch lane(const struct chart *chart, size_t series, size_t rank, size_t count,
+                           double widest)
 {
-    double room = 100.0 / (double)count, width = room * filled / (double)chart->plot->series_count;
-    return (struct stretch){room * ((double)rank + (1 - filled) / 2) + width * (double)series,
+    double room = 100.0 / (double)count, all = (double)chart->plot->series_count;
+    double width = MIN(room * filled / all, widest);
+    return (struct stretch){room * ((double)rank + 0.5) + width * ((double)series - all / 2),
                             width};
 }
 
@@ -63,12 +66,24 @@ static bool fits_upright(struct chart *chart)
             x->widest_text <= axis_label_width(&names));
 }
 
+static bool has_room_for_values(struct chart *chart)
+{
+    const struct plot *plot = chart->plot;
+    size_t bars = plot->positions->len * plot->series_count;
+    double room = WIDE_CHARACTERS * (plot->series_count > 1 ? filled : 1) / (double)bars;
+    for (size_t i = 0; i < bars; i++) {
+        if ((double)strlen(value_text(chart, i % plot->series_count, i / plot->series_count)) >
+            room)
+            return false;
+    }
+    return true;
+}
+
 static void draw_upright(struct chart *chart)
 {
     const struct plot *plot = chart->plot;
     size_t count = plot->positions->len;
-    size_t width = (size_t)style_width(chart->style, &plot->series[0].column->profile);
-    bool with_values = count * plot->series_count * (width + 1) <= WIDE_CHARACTERS * filled;
+    bool with_values = has_room_for_values(chart);
     double room = with_values ? (chart->values.greatest - chart->values.least) / 14 : 0;
     if (chart->values.least < 0)
         chart->values.least -= room; /* or a value would meet the name below it */
@@ -77,7 +92,7 @@ static void draw_upright(struct chart *chart)
     for (size_t i = 0; i < count * plot->series_count; i++) {
         size_t position = i / plot->series_count, series = i % plot->series_count;
         double value = plot_value(plot, series, position);
-        struct stretch across = lane(chart, series, position, count);
+        struct stretch across = lane(chart, series, position, count, UPRIGHT_PERCENT_MAX);
         if (isfinite(value))
             put_bar(chart, colour_of(chart, series, value), across,
                     from_the_top(between(&levels, 0, value)), point_text(chart, series, position));
@@ -142,7 +157,7 @@ static void put_sideways_bars(struct chart *chart, const struct ranked *chosen, 
         double value = plot_value(plot, series, chosen[rank].position);
         if (isfinite(value))
             put_bar(chart, colour_of(chart, series, value), between(&axis, 0, value),
-                    lane(chart, series, rank, count),
+                    lane(chart, series, rank, count, 100),
                     point_text(chart, series, chosen[rank].position));
     }
 }
@@ -172,7 +187,12 @@ static void draw_sideways(struct chart *chart)
 
 void draw_bars(struct chart *chart)
 {
-    extent_add(&chart->values, 0);
+    struct extent *values = &chart->values;
+    extent_add(values, 0);
+    /* A bar too short to see earns no stretch of axis on its side of zero. */
+    double unseen = (values->greatest - values->least) / 1000;
+    *values = (struct extent){values->least < -unseen ? values->least : 0,
+                              values->greatest > unseen ? values->greatest : 0};
     if (fits_upright(chart))
         draw_upright(chart);
     else

@@ -63,8 +63,10 @@ void draw_histogram(struct chart *chart)
     static const struct style counts = {.digits.thousands = true, .is_whole = true};
     struct bins bins = fill_bins(chart);
     struct axis levels = axis_around((struct extent){0, (double)bins.fullest}, 5, &counts);
+    double margin = MAX(BINS_MIN - (double)bins.count, 0) / 2 * bins.width;
     struct axis across =
-        axis_within((struct extent){edge(&bins, 0), edge(&bins, bins.count)}, 10, chart->style);
+        axis_within((struct extent){edge(&bins, 0) - margin, edge(&bins, bins.count) + margin}, 10,
+                    chart->style);
     begin_upright(chart, &levels);
     double room = axis_percent(&across, edge(&bins, 1)) - axis_percent(&across, edge(&bins, 0));
     double gap = MIN(room / 8, 0.25);

@@ -203,6 +203,8 @@ static bool survey_table(struct document *document, struct doc_table *table, str
         struct doc_column *column = &table->columns[i];
         column->style = style_settle(column->name, i == 0, column->look, &column->profile);
     }
+    for (unsigned i = 0; i < table->plots->len; i++)
+        plot_finish(table->plots->pdata[i]);
     return true;
 }
 

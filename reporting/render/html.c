@@ -10,7 +10,9 @@ enum {
     ROWS_SEEN_AT_ONCE = 20,
 
     /* In characters. */
-    UNWRAPPED_MAX = 32,
+    UNWRAPPED_MAX = 14,
+    SHORT_TEXT_MAX = 60,
+    WRAPPED_WIDTH = 24,
     BROAD_FROM = 60,
     PORTRAIT_WIDTH = 92,
     LANDSCAPE_WIDTH = 128,
@@ -32,7 +34,8 @@ static struct shown show(const struct doc_column *column, struct cell cell, stru
     if (cell.kind == SC_JSON_NULL)
         return (struct shown){right ? "n z" : "z", "–"};
     if (cell.kind == SC_JSON_STRING && column->profile.widest_text > UNWRAPPED_MAX)
-        return (struct shown){"w", cell.text};
+        return (struct shown){column->profile.widest_text > SHORT_TEXT_MAX ? "w l" : "w",
+                              cell.text};
     if (cell.kind == SC_JSON_STRING)
         return (struct shown){right ? "n" : "", cell.text};
     *storage = style_number(&column->style, cell.text);
@@ -92,7 +95,7 @@ static long table_width(const struct doc_table *table)
         long values = style_width(&column->style, &column->profile);
         long label = longest_word(column->label);
         long unit = g_utf8_strlen(style_unit(column->look, &arena), -1);
-        sum += 2 + MAX(MIN(values, UNWRAPPED_MAX), MAX(label, unit));
+        sum += 2 + MAX(MIN(values, WRAPPED_WIDTH), MAX(label, unit));
     }
     return sum;
 }

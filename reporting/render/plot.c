@@ -128,3 +128,31 @@ void plot_add(struct plot *plot, const struct cell *row)
     for (size_t i = 0; !plot->by && i < plot->series_count; i++)
         set_value(plot, &plot->series[i], position, row);
 }
+
+static int earlier_first(const void *a, const void *b, void *plot)
+{
+    return strcmp(plot_x(plot, *(const size_t *)a).text, plot_x(plot, *(const size_t *)b).text);
+}
+
+void plot_finish(struct plot *plot)
+{
+    if (plot->fault || plot->look->type != CHART_BAR || !profile_is_dates(&plot->x->profile))
+        return;
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(size_t));
+    for (size_t i = 0; i < plot->positions->len; i++)
+        g_array_append_val(order, i);
+    g_array_sort_with_data(order, earlier_first, plot);
+    for (size_t series = 0; series < plot->series_count; series++) {
+        GArray *values = g_array_new(false, false, sizeof(double));
+        for (size_t i = 0; i < order->len; i++) {
+            double value = plot_value(plot, series, g_array_index(order, size_t, i));
+            g_array_append_val(values, value);
+        }
+        g_array_unref(plot->series[series].values);
+        plot->series[series].values = values;
+    }
+    g_autoptr(GArray) unordered = g_array_copy(plot->positions);
+    for (size_t i = 0; i < order->len; i++)
+        g_array_index(plot->positions, struct cell, i) =
+            g_array_index(unordered, struct cell, g_array_index(order, size_t, i));
+}

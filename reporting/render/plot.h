@@ -39,6 +39,9 @@ void plot_free(void *plot);
 
 void plot_add(struct plot *plot, const struct cell *row);
 
+/* After the last row. Puts dates in order, since time runs from left to right. */
+void plot_finish(struct plot *plot);
+
 static inline double plot_value(const struct plot *plot, size_t series, size_t position)
 {
     const GArray *values = plot->series[series].values;

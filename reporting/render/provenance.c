@@ -50,22 +50,30 @@ static const char *instant_in_words(const char *text, struct sc_arena *arena)
                            utc.text + date.length + strlen("T"));
 }
 
-/* Sources record what suits their kind, so all of it is told: "FILE, rows 604, bytes 71,230". */
+/* "613 rows", "modified at 4 May 2026, 17:00:00 UTC", or "" for what says nothing. */
+static const char *detail_of(struct document *document, const struct sc_json_walk *member)
+{
+    struct sc_arena *arena = &document->arena;
+    const char *name = document_text(document, member->key, "");
+    const char *value = document_text(document, member->value, "");
+    if (!*value || g_strv_contains((const char *const[]){"source", "file", "sha256", NULL}, name))
+        return "";
+    const char *words = g_strdelimit(sc_arena_copy(arena, sc_span_of(name)), "_", ' ');
+    int64_t count;
+    if (!sc_json_integer(member->value, &count))
+        return sc_arena_printf(arena, "%s %s", words, instant_in_words(value, arena));
+    return count > 0 ? sc_arena_printf(arena, "%s %s", count_in_words(count, NULL, arena), words)
+                     : "";
+}
+
+/* Each kind of source records what suits it, and all of that is told. */
 static void add_input(GArray *facts, struct document *document, struct sc_span input)
 {
     struct sc_arena *arena = &document->arena;
     const char *text = document_text(document, input, "/file");
     for (struct sc_json_walk member = sc_json_walk(input); sc_json_next(&member);) {
-        const char *name = document_text(document, member.key, "");
-        const char *value = document_text(document, member.value, "");
-        if (!*value ||
-            g_strv_contains((const char *const[]){"source", "file", "sha256", NULL}, name))
-            continue;
-        int64_t count;
-        value = sc_json_integer(member.value, &count) ? count_in_words(count, NULL, arena)
-                                                      : instant_in_words(value, arena);
-        text = sc_arena_printf(arena, "%s%s%s: %s", text, *text ? " · " : "",
-                               name_in_words(name, arena), value);
+        const char *detail = detail_of(document, &member);
+        text = sc_arena_printf(arena, "%s%s%s", text, *text && *detail ? " · " : "", detail);
     }
     add_fact(facts, sc_arena_printf(arena, "Input: %s", document_text(document, input, "/source")),
              text, document_text(document, input, "/sha256"));

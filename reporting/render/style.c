@@ -7,7 +7,8 @@
 #include "proto/times.h"
 #include "reporting/render/wording.h"
 
-enum { YEAR_MIN = 1900, YEAR_MAX = 2200, AMOUNT_DECIMALS = 2, QUOTED_DECIMALS_MAX = 6 };
+enum { YEAR_MIN = 1900, YEAR_MAX = 2200 };
+enum { AMOUNT_DECIMALS = 2, QUOTED_DECIMALS_MAX = 6, EXTRA_DECIMALS_MAX = 4 };
 
 /* What sums of doubles leave where they should cancel, as a share of the largest value. */
 static const double noise_share = 1e-13;
@@ -119,23 +120,37 @@ struct style style_settle(const char *name, bool leads, const struct column_look
     digits->decimals = look->decimals;
     if (look->decimals == UNDECLARED) {
         digits->decimals = suggested_decimals(profile, digits->shift);
+        style.is_minute = magnitude(largest(profile)) + digits->shift < 2 - DECIMALS_MAX;
         style.noise = noise_share * largest(profile);
         style.faint = look->scale ? 0 : 0.5 * pow(10, -digits->decimals - digits->shift);
     }
     return style;
 }
 
-bool style_is_faint(const struct style *style, double value)
+static bool is_faint(const struct style *style, double value)
 {
     return fabs(value) < style->faint && fabs(value) > style->noise;
+}
+
+int style_decimals(const struct style *style, const char *number)
+{
+    double value = g_ascii_strtod(number, NULL);
+    if (!is_faint(style, value))
+        return style->digits.decimals;
+    int needed = digits_decimals(digits_of(value, 2).text) - style->digits.shift;
+    return needed <= style->digits.decimals + EXTRA_DECIMALS_MAX ? needed : style->digits.decimals;
 }
 
 struct digits style_number(const struct style *style, const char *number)
 {
     double value = g_ascii_strtod(number, NULL);
-    struct digits digits = style_is_faint(style, value)
-                               ? digits_of(value * pow(10, style->digits.shift), 2)
-                               : digits_rounded(number, style->digits);
+    struct digits_style own = style->digits;
+    own.decimals = style_decimals(style, number);
+    struct digits digits = digits_rounded(number, own);
+    if (style->is_minute)
+        digits = digits_of(value * pow(10, own.shift), 4);
+    else if (is_faint(style, value) && own.decimals == style->digits.decimals)
+        digits = (struct digits){"≈0"};
     if (style->notation == NOTATION_PERCENT)
         g_strlcat(digits.text, "%", sizeof digits.text);
     return digits;

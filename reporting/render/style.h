@@ -36,13 +36,15 @@ struct style {
 
     /* Unless decimals are declared, magnitudes between these would show as zero, and must not. */
     double noise, faint;
+    bool is_minute; /* all of them are too small for decimals */
 };
 
 /* `leads` is for a table's first column. */
 struct style style_settle(const char *name, bool leads, const struct column_look *look,
                           const struct profile *profile);
 
-bool style_is_faint(const struct style *style, double value);
+/* The column's decimals, or a few more if the number would show as zero without them. */
+int style_decimals(const struct style *style, const char *number);
 
 /* A JSON number, as people read it. */
 struct digits style_number(const struct style *style, const char *number);

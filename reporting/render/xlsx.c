@@ -1,6 +1,5 @@
 /* The whole report as a workbook: a sheet about it, and then one for each table. */
 #include <float.h>
-#include <math.h>
 
 #include "proto/times.h"
 #include "reporting/render/book.h"
@@ -9,7 +8,6 @@
 #include "reporting/render/writers.h"
 
 #define DATE_PATTERN "yyyy-mm-dd"
-#define FAINT_PATTERN "0.0E+00"
 
 /* Excel counts days from here, but takes 1900 for a leap year, so earlier dates stay text. */
 #define DAY_ZERO "1899-12-30"
@@ -20,24 +18,28 @@ enum {
     WIDTH_MIN = 9,
     WIDTH_MAX = 60,
     ABOUT_WIDTH = 100,
+    ROW_POINTS_MAX = 409,
     HUGE_CELLS = 20000000, /* with more, a sheet could pass a plain zip file's 4 GiB */
 };
 
 struct sheets {
     struct book *book;
     const struct doc_table *table;
-    const char **patterns; /* for each column */
-    struct spot spot;      /* of the last row written */
+    struct spot spot; /* of the last row written */
     int64_t rows_left;
     GString *names; /* of the sheets that the table has taken */
 };
 
-static const char *pattern_of(const struct style *style, struct sc_arena *arena)
+static struct digits pattern_of(const struct style *style, int decimals)
 {
-    return sc_arena_printf(arena, "%s%.*s%.*s%s", style->digits.thousands ? "#,##0" : "0",
-                           style->digits.decimals > 0 ? style->digits.decimals + 1 : 0,
-                           ".000000000000", (int)style->scale, ",,,",
-                           style->notation == NOTATION_PERCENT ? "%" : "");
+    struct digits pattern = {"0.000E+00"};
+    if (!style->is_minute) {
+        struct digits zero = digits_rounded("0", (struct digits_style){.decimals = decimals});
+        g_snprintf(pattern.text, sizeof pattern.text, "%s%s%.*s%s",
+                   style->digits.thousands ? "#,##" : "", zero.text, (int)style->scale, ",,,",
+                   style->notation == NOTATION_PERCENT ? "%" : "");
+    }
+    return pattern;
 }
 
 static const char *heading_of(const struct doc_column *column, struct sc_arena *arena)
@@ -87,10 +89,9 @@ static void put_cells(struct sheets *sheets, const struct cell *cells, enum emph
         const struct doc_column *column = &sheets->table->columns[spot.column];
         struct cell cell = cells[spot.column];
         if (cell.kind == SC_JSON_NUMBER && !is_long_integer(cell.text)) {
-            double value = g_ascii_strtod(cell.text, NULL);
-            bool faint = style_is_faint(&column->style, value);
-            book_put_number(sheets->book, spot, value,
-                            faint ? FAINT_PATTERN : sheets->patterns[spot.column]);
+            const struct style *style = &column->style;
+            book_put_number(sheets->book, spot, g_ascii_strtod(cell.text, NULL),
+                            pattern_of(style, style_decimals(style, cell.text)).text);
         } else if (emphasis == BODY && profile_is_dates(&column->profile) &&
                    strcmp(cell.text, FIRST_DATE) >= 0) {
             book_put_number(sheets->book, spot, day_number(cell.text) - day_number(DAY_ZERO),
@@ -118,9 +119,6 @@ static const char *put_table(struct book *book, struct document *document,
     struct sc_arena *arena = &document->arena;
     g_autoptr(GString) names = g_string_new(NULL);
     struct sheets sheets = {book, table, .rows_left = table->row_count, .names = names};
-    sheets.patterns = sc_arena_alloc(arena, table->column_count * sizeof *sheets.patterns);
-    for (size_t i = 0; i < table->column_count; i++)
-        sheets.patterns[i] = pattern_of(&table->columns[i].style, arena);
     begin_sheet(&sheets);
     if (!document_read_cells(document, table, table->row_count, put_row, &sheets, error))
         return NULL;
@@ -137,9 +135,21 @@ static const char *put_table(struct book *book, struct document *document,
 
 /* ---- The sheet about the report ---- */
 
+/* In points. A row does not grow by itself in every program. */
+static double height_for(const char *text)
+{
+    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+    long lines = 0;
+    for (char **paragraph = paragraphs; *paragraph; paragraph++)
+        lines += 1 + g_utf8_strlen(*paragraph, -1) / ABOUT_WIDTH;
+    return CLAMP(LXW_DEF_ROW_HEIGHT * (double)lines, LXW_DEF_ROW_HEIGHT, ROW_POINTS_MAX);
+}
+
 static void put_line(struct book *book, struct spot *line, const char *label, const char *text,
                      enum emphasis emphasis)
 {
+    if (line->sheet)
+        worksheet_set_row(line->sheet, line->row, height_for(text), NULL);
     book_put_text(book, (struct spot){line->sheet, line->row, 0, LABEL}, label);
     book_put_text(book, (struct spot){line->sheet, line->row++, 1, emphasis}, text);
 }
