@@ -36,8 +36,8 @@ static void read_schedule(struct sc_reader *parent, struct report_definition *de
 
 static void check_query_names(const struct sc_reader *reader, const struct computation *computation)
 {
-    for (size_t i = 0; i < computation->query_count; i++) {
-        const char *name = computation->queries[i].name;
+    for (size_t i = 0; i < computation->queries.count; i++) {
+        const char *name = computation->queries.each[i].name;
         if (g_ascii_strcasecmp(name, LEFT_OUT_TABLE) == 0 ||
             g_ascii_strcasecmp(name, FINDINGS_TABLE) == 0)
             sc_reader_refuse(reader, "queries", SC_CODE_INVALID,
@@ -60,7 +60,8 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
     sources_check(reader, definition->sources, definition->source_count, definition->name,
                   &definition->parameters);
     definition->checks = checks_read(reader, &definition->parameters);
-    definition->computation = computation_read(reader);
+    definition->computation = computation_read(reader, definition->parameters, definition->sources,
+                                               definition->source_count);
     check_query_names(reader, &definition->computation);
     definition->presentation = presentation_read(reader);
     read_schedule(reader, definition);

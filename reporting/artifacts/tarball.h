@@ -8,13 +8,19 @@ enum { TARBALL_ENTRIES_MAX = 10000 };
 
 struct tarball_entry {
     const char *name; /* in the archive */
-    const char *path; /* of its content */
+    const char *path; /* of its content; NULL for a folder */
 };
 
 /* The artifact depends on nothing but the entries' names, order and content. */
 SC_MUST_CHECK bool tarball_store(struct artifact_store *store, const struct tarball_entry *entries,
                                  size_t count, struct wanted wanted, struct artifact *artifact,
                                  struct sc_error *error);
+
+/* The same for all that is below `top` in a scratch folder, but for hidden files. A link to a file
+ * is packed as that file. Refuses what could not be unpacked. */
+SC_MUST_CHECK bool tarball_store_folder(struct artifact_store *store, struct scratch *scratch,
+                                        const char *top, struct wanted wanted,
+                                        struct artifact *artifact, struct sc_error *error);
 
 /* Unpacks what is below `top`, which must be there, to the same names in `scratch`; for NULL, only
  * checks it. Refuses damage, and any entry that is not a file or a folder with a downward path. */

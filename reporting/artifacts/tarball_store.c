@@ -25,18 +25,27 @@ static bool add_chunk(void *archive, struct sc_span chunk, struct sc_error *erro
     return went(archive, written == (la_ssize_t)chunk.length, error);
 }
 
+static bool add_header(struct archive *archive, const char *name, mode_t mode, int64_t bytes,
+                       struct sc_error *error)
+{
+    g_autoptr(archive_header) header = archive_entry_new();
+    archive_entry_set_pathname(header, name);
+    archive_entry_set_mode(header, mode);
+    archive_entry_set_size(header, bytes);
+    /* A name outside ASCII is a warning in the C locale, and goes as its bytes. */
+    return went(archive, archive_write_header(archive, header) >= ARCHIVE_WARN, error);
+}
+
 static bool add_entry(struct archive *archive, const struct tarball_entry *entry,
                       struct wanted wanted, struct sc_error *error)
 {
+    if (!entry->path)
+        return add_header(archive, entry->name, AE_IFDIR | 0755, 0, error);
     g_auto(file_t) file = file_open(entry->path, error);
     struct stat status;
     if (file < 0 || (fstat(file, &status) != 0 && !fail_errno(error, "examine", entry->path)))
         return false;
-    g_autoptr(archive_header) header = archive_entry_new();
-    archive_entry_set_pathname(header, entry->name);
-    archive_entry_set_mode(header, AE_IFREG | 0644);
-    archive_entry_set_size(header, status.st_size);
-    return went(archive, archive_write_header(archive, header) == ARCHIVE_OK, error) &&
+    return add_header(archive, entry->name, AE_IFREG | 0644, status.st_size, error) &&
            file_pour(file, add_chunk, archive, wanted, error);
 }
 
@@ -67,4 +76,45 @@ bool tarball_store(struct artifact_store *store, const struct tarball_entry *ent
     const char *path = scratch_path(scratch, "archive.tar.gz");
     return pack(path, entries, count, wanted, error) &&
            artifact_put(store, path, wanted, artifact, error);
+}
+
+/* Lists what is in a folder at the end of `entries`, whose text the scratch owns. */
+static bool list_folder(struct scratch *scratch, const char *folder, GArray *entries,
+                        int64_t *bytes, struct sc_error *error)
+{
+    size_t root_length = strlen(scratch_path(scratch, "/"));
+    g_autoptr(GPtrArray) paths = folder_list(scratch_path(scratch, folder), NULL);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = scratch_path(scratch, (char *)paths->pdata[i] + root_length);
+        struct tarball_entry entry = {path + root_length, path};
+        struct stat status;
+        if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            entry.path = NULL;
+        else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+            *bytes += status.st_size;
+        else
+            return sc_fail(error, SC_CODE_INVALID, "%.200s is neither a file nor a folder",
+                           entry.name);
+        g_array_append_val(entries, entry);
+    }
+    return true;
+}
+
+bool tarball_store_folder(struct artifact_store *store, struct scratch *scratch, const char *top,
+                          struct wanted wanted, struct artifact *artifact, struct sc_error *error)
+{
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct tarball_entry));
+    g_array_append_vals(entries, &(struct tarball_entry){top, NULL}, 1);
+    int64_t bytes = 0;
+    for (guint i = 0; i < entries->len; i++) {
+        struct tarball_entry entry = g_array_index(entries, struct tarball_entry, i);
+        if (!entry.path && !list_folder(scratch, entry.name, entries, &bytes, error))
+            return false;
+        if (entries->len > TARBALL_ENTRIES_MAX || bytes > TARBALL_BYTES_MAX)
+            return sc_fail(error, SC_CODE_TOO_LARGE,
+                           "%s/ holds more than the limit of %d files or %d GiB", top,
+                           TARBALL_ENTRIES_MAX, (int)(TARBALL_BYTES_MAX >> 30));
+    }
+    return tarball_store(store, (const struct tarball_entry *)(void *)entries->data, entries->len,
+                         wanted, artifact, error);
 }

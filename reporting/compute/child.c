@@ -1,108 +1,95 @@
 #include "reporting/compute/child.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <sysexits.h>
 
-#include "reporting/artifacts/file.h"
+#include "engine/runtime/subprocess.h"
+#include "proto/times.h"
 
-enum { ASK_EVERY_MS = 20, TAIL_BYTES_MAX = 900 };
+enum { HEARD_BYTES_MAX = 4 * CHILD_TAIL_BYTES_MAX };
 
-/* Runs between fork and exec. The death signal follows the thread that forked, which waits. */
-static void set_up_child(void *server)
+struct watch {
+    const struct child *child;
+    struct wanted wanted;
+    int64_t deadline_ns;
+    GString *tail;
+    struct sc_error *error;
+};
+
+static void hear(void *context, enum subprocess_stream stream G_GNUC_UNUSED, struct sc_span bytes)
 {
-    setpgid(0, 0);
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != *(pid_t *)server)
-        _exit(EX_TEMPFAIL);
-    (void)signal(SIGPIPE, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    GString *tail = ((struct watch *)context)->tail;
+    g_string_append_len(tail, bytes.text, (gssize)bytes.length);
+    if (tail->len > HEARD_BYTES_MAX)
+        g_string_erase(tail, 0, (gssize)(tail->len - HEARD_BYTES_MAX));
 }
 
-/* Returns the end of the pipe from which its output can be read. */
-static file_t start(const char *program, const char *const *arguments, const char *folder,
-                    GPid *child, struct sc_error *error)
+static bool may_go_on(void *context)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0 && !fail_errno(error, "make", "a pipe"))
-        return -1;
-    g_auto(file_t) reading = ends[0];
-    g_auto(file_t) writing = ends[1];
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, program);
-    g_strv_builder_addv(builder, (const char **)arguments);
-    g_auto(GStrv) command = g_strv_builder_end(builder);
-    g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
-    const char *const environment[] = {temporary, NULL};
-    pid_t server = getpid();
-    g_autoptr(GError) fault = NULL;
-    if (g_spawn_async_with_pipes_and_fds(folder, (const char *const *)command, environment,
-                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO,
-                                         set_up_child, &server, -1, writing, writing, NULL, NULL, 0,
-                                         child, NULL, NULL, NULL, &fault))
-        return g_steal_fd(&reading);
-    sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot start the app: %s", fault->message);
-    return -1;
+    const struct watch *watch = context;
+    return still_wanted(watch->wanted, watch->error) &&
+           (sc_monotonic_ns() < watch->deadline_ns ||
+            sc_fail(watch->error, SC_CODE_TOO_LARGE, "the app ran past its limit of %s",
+                    sc_duration_text(watch->child->time_ns).text));
 }
 
-/* Waits a moment for output. False at its end. */
-static bool read_tail(file_t output, GString *tail)
+void child_tidy_tail(GString *tail)
 {
-    struct pollfd watched = {output, POLLIN, 0};
-    if (poll(&watched, 1, ASK_EVERY_MS) <= 0)
-        return true;
-    char chunk[4096];
-    ssize_t length = TEMP_FAILURE_RETRY(read(output, chunk, sizeof chunk));
-    if (length <= 0)
-        return false;
-    g_string_append_len(tail, chunk, length);
-    if (tail->len > TAIL_BYTES_MAX)
-        g_string_erase(tail, 0, (gssize)(tail->len - TAIL_BYTES_MAX));
-    return true;
+    if (tail->len > CHILD_TAIL_BYTES_MAX) {
+        const char *from = tail->str + tail->len - CHILD_TAIL_BYTES_MAX;
+        const char *line_end = memchr(from, '\n', CHILD_TAIL_BYTES_MAX / 2);
+        g_string_erase(tail, 0, (line_end ? line_end : from) - tail->str);
+    }
+    for (size_t i = 0; i < tail->len; i++) {
+        if (g_ascii_iscntrl(tail->str[i]) && tail->str[i] != '\n')
+            tail->str[i] = ' ';
+    }
+    g_autofree char *valid = g_utf8_make_valid(tail->str, -1);
+    g_string_assign(tail, g_strstrip(valid));
 }
 
-/* Leaves it to be reaped, so that its group's id cannot pass to another. */
-static bool has_ended(GPid child)
+static GStrv environment_of(const struct child *child)
 {
-    siginfo_t end = {0};
-    return waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT) != 0 || end.si_pid != 0;
+    GStrv variables = g_environ_setenv(NULL, "PATH", "/usr/local/bin:/usr/bin:/bin", true);
+    variables = g_environ_setenv(variables, "LANG", "C.UTF-8", true);
+    variables = g_environ_setenv(variables, "HOME", child->folder, true);
+    variables = g_environ_setenv(variables, "TMPDIR", child->folder, true);
+    for (const char *const *each = child->environment; each && *each; each++) {
+        g_auto(GStrv) parts = g_strsplit(*each, "=", 2);
+        variables = g_environ_setenv(variables, parts[0], parts[1], true);
+    }
+    return variables;
 }
 
-static bool judge(int status, const char *tail, struct sc_error *error)
+static bool judge(int status, struct sc_error *error)
 {
     if (WIFSIGNALED(status))
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "the app was ended by signal %d (%s)%s%s",
-                       WTERMSIG(status), g_strsignal(WTERMSIG(status)), *tail ? ": " : "", tail);
-    if (WEXITSTATUS(status) == 0)
-        return true;
-    enum sc_code code = WEXITSTATUS(status) == EX_TEMPFAIL ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID;
-    if (*tail)
-        return sc_fail(error, code, "%s", tail);
-    return sc_fail(error, code, "the app exited with status %d", WEXITSTATUS(status));
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "the app was ended by signal %d (%s)",
+                       WTERMSIG(status), g_strsignal(WTERMSIG(status)));
+    int code = WEXITSTATUS(status);
+    return code == 0 || sc_fail(error, code == EX_TEMPFAIL ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID,
+                                "the app exited with status %d", code);
 }
 
-bool child_run(const char *program, const char *const *arguments, const char *folder,
-               struct wanted wanted, struct sc_error *error)
+bool child_run(const struct child *child, struct wanted wanted, GString *tail,
+               struct sc_error *error)
 {
-    GPid child;
-    g_auto(file_t) output = start(program, arguments, folder, &child, error);
-    if (output < 0)
-        return false;
-    g_autoptr(GString) tail = g_string_new("");
-    bool awaited;
-    while ((awaited = still_wanted(wanted, error)) && !has_ended(child)) {
-        if (!read_tail(output, tail))
-            g_usleep(1000);
-    }
-    kill(-child, SIGKILL);
-    int status;
-    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-        return fail_errno(error, "wait for", "the app");
-    while (awaited && read_tail(output, tail))
-        awaited = still_wanted(wanted, error);
-    return awaited && judge(status, g_strchomp(tail->str), error);
+    g_auto(GStrv) environment = environment_of(child);
+    struct watch watch = {child, wanted, sc_monotonic_ns() + child->time_ns, tail, error};
+    const struct subprocess program = {
+        .command = child->command,
+        .environment = (const char *const *)environment,
+        .folder = child->folder,
+        .memory_bytes = child->memory_bytes,
+        .grace_ns = SC_SECOND,
+        .hear = hear,
+        .wanted = may_go_on,
+        .context = &watch,
+    };
+    struct subprocess_end end;
+    if (!subprocess_run(&program, &end, error))
+        return sc_fail_within(error, "cannot start the app");
+    child_tidy_tail(tail);
+    return (!end.stopped && judge(end.status, error)) ||
+           sc_fail(error, error->code, "%s%s%s", error->message, tail->len ? ": " : "", tail->str);
 }

@@ -1,39 +1,29 @@
 /* command.h: what a compute node is asked, and what it answers.
  *
- *     {"package": KEY, "app": "sql", "as_of": "2026-03-31", "queries": {NAME: SQL, …},
- *      "tables": {"trades": SOURCE, …}}
+ *     {"package": KEY, "app": "sql", "as_of": "2026-03-31", "parameters": {NAME: VALUE, …},
+ *      "queries": {NAME: SQL, …}, "tables": {"trades": SOURCE, …}}
  *
- * is answered {"output": KEY, "bytes": N} (output.h). `tables` is optional: the definition's
- * sources, which give the columns of a prepared package's CSV files. A fault of the package or of
- * a query fails the step for good; a fault of the machine leaves it to be retried. */
+ * is answered {"output": KEY, "bytes": N} (output.h). The last two members are the sql app's.
+ * `tables` is optional: the definition's sources, which give the columns of a prepared package's
+ * CSV files. A fault of the package or of a query fails the step for good; a fault of the machine
+ * leaves it to be retried. */
 #pragma once
 
-#include <cjson/cJSON.h>
-
-#include "reporting/sources/source.h"
+#include "reporting/compute/computation.h"
 
 #define COMPUTE_SUBJECT_SUBMIT "compute.v1.submit"
 
-enum { QUERIES_MAX = 256, QUERIES_BYTES_MAX = 128 * 1024 };
+/* Every node answers {host, pid, serving_since_ns, slots, apps}. */
+#define COMPUTE_SUBJECT_NODES "compute.v1.nodes"
 
-struct query {
-    const char *name, *sql;
-};
-
-/* The members `app` and `queries`, of a definition and of a command alike. */
-struct computation {
-    const char *app;
-    struct query *queries; /* in the order written */
-    size_t query_count;
-};
-
-/* Asks the reader for both members, and refuses an unknown app. Its arena owns the result. */
-struct computation computation_read(struct sc_reader *reader);
+/* Followed by an app's name. The nodes that have the app serve its commands here. */
+#define COMPUTE_APP_PREFIX "compute.v1.apps."
 
 struct compute_command {
-    const char *package, *as_of;
-    struct computation computation;
-    const struct source *const *tables; /* a NULL among them is passed over */
+    const char *package, *app;
+    struct bindings bindings;
+    struct queries queries;
+    const struct source *const *tables;
     size_t table_count;
 };
 

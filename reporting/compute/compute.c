@@ -1,53 +1,58 @@
 #include "reporting/compute/compute.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
-#include "proto/client/link.h"
-#include "proto/times.h"
-#include "reporting/artifacts/file.h"
 #include "reporting/artifacts/tarball.h"
-#include "reporting/compute/child.h"
-#include "reporting/compute/command.h"
 #include "reporting/compute/output.h"
 #include "reporting/compute/package.h"
-#include "reporting/compute/sql_app.h"
-
-#define ROLE "compute"
+#include "reporting/compute/router.h"
 
 struct compute {
     struct host *host;
-    int slots;
     struct artifact_store *store;
     struct sc_client *client;
+    struct router *router;
+
+    int slots;
+    atomic_int running;
+    struct served {
+        struct compute *compute;
+        struct app app;
+    } apps[APPS_MAX + 2];            /* with sql, up to one with no name */
+    const char *names[APPS_MAX + 2]; /* of those, up to a NULL */
 };
 
-static bool furnish(struct compute *compute, struct scratch *work, struct sc_span text,
-                    struct wanted wanted, struct sc_error *error)
+struct app *compute_settings_add(struct compute_settings *settings, const char *name,
+                                 struct sc_error *error)
 {
+    if (sc_name_fault(name)) {
+        sc_error_set(error, SC_CODE_INVALID, "an app's name %s", sc_name_fault(name));
+        return NULL;
+    }
+    if (settings->app_count == APPS_MAX) {
+        sc_error_set(error, SC_CODE_TOO_LARGE, "a node has at most %d apps", APPS_MAX);
+        return NULL;
+    }
+    settings->apps[settings->app_count] = (struct app){.name = name};
+    return &settings->apps[settings->app_count++];
+}
+
+static bool run(const struct served *served, struct sc_span text, struct wanted wanted,
+                struct artifact *output, struct sc_error *error)
+{
+    struct artifact_store *store = served->compute->store;
     SC_ARENA(arena);
     struct compute_command command;
     if (!compute_command_read(text, &arena, &command, error))
         return false;
-    g_autofree char *package = artifact_fetch(compute->store, command.package, error);
-    if (!package || !tarball_unpack(package, PACKAGE_TOP, work, wanted, error))
-        return sc_fail_within(error, "the package");
-    g_auto(file_t) file = file_create(scratch_path(work, SQL_APP_COMMAND), error);
-    return file >= 0 && file_write(file, text, error);
+    g_autoptr(scratch_t) work = artifact_scratch(store, error);
+    return work && package_unpack(store, command.package, work, wanted, error) &&
+           app_run(&served->app, &command, work, wanted, error) &&
+           tarball_store_folder(store, work, OUTPUT_TOP, wanted, output, error);
 }
 
-static bool run(struct compute *compute, struct sc_span command, struct wanted wanted,
-                struct artifact *output, struct sc_error *error)
-{
-    static const char *const arguments[] = {"engine-server", SQL_APP_ARGUMENT, NULL};
-    g_autoptr(scratch_t) work = artifact_scratch(compute->store, error);
-    if (!work || !furnish(compute, work, command, wanted, error) ||
-        !child_run("/proc/self/exe", arguments, scratch_path(work, ""), wanted, error))
-        return false;
-    struct tarball_entry results = {OUTPUT_RESULTS, scratch_path(work, OUTPUT_RESULTS)};
-    return tarball_store(compute->store, &results, 1, wanted, output, error);
-}
-
-static void submit(struct sc_step *step, void *compute)
+static void answer(const struct served *served, struct sc_step *step)
 {
     /* Unanswered, the check only costs the work again, which leaves the same artifact. */
     bool done;
@@ -55,7 +60,7 @@ static void submit(struct sc_step *step, void *compute)
         return;
     struct artifact output;
     struct sc_error error;
-    if (run(compute, sc_span_of(sc_step_input(step)), wanted_by_step(step), &output, &error)) {
+    if (run(served, sc_span_of(sc_step_input(step)), wanted_by_step(step), &output, &error)) {
         g_autofree char *result =
             g_strdup_printf("{\"output\":\"%s\",\"bytes\":%" PRId64 "}", output.key, output.bytes);
         sc_step_complete(step, result);
@@ -66,47 +71,68 @@ static void submit(struct sc_step *step, void *compute)
     }
 }
 
+/* The library keeps an app to its own slots, and this keeps them all to the node's. */
+static void submit(struct sc_step *step, void *context)
+{
+    const struct served *served = context;
+    struct compute *compute = served->compute;
+    if (atomic_fetch_add(&compute->running, 1) < compute->slots)
+        answer(served, step);
+    else
+        sc_step_busy(step);
+    atomic_fetch_sub(&compute->running, 1);
+}
+
+static void add_app(struct compute *compute, struct app app)
+{
+    size_t i = 0;
+    while (compute->names[i] && !g_str_equal(compute->names[i], app.name))
+        i++;
+    app.slots = app.slots > 0 ? MIN(app.slots, compute->slots) : compute->slots;
+    compute->apps[i] = (struct served){compute, app};
+    compute->names[i] = app.name;
+}
+
 struct compute *compute_open(struct host *host, const struct compute_settings *settings,
                              struct sc_error *error)
 {
+    for (size_t i = 0; i < settings->app_count; i++) {
+        if (!app_check(&settings->apps[i], error))
+            return NULL;
+    }
     struct artifact_store *store = artifact_store_open(host->data_dir, error);
     if (!store)
         return NULL;
-    struct compute *compute = g_new(struct compute, 1);
-    int slots = settings->slots > 0 ? settings->slots : (int)g_get_num_processors();
-    *compute = (struct compute){host, slots, store, NULL};
+    struct compute *compute = g_new0(struct compute, 1);
+    compute->host = host;
+    compute->store = store;
+    compute->slots = settings->slots > 0 ? settings->slots : (int)g_get_num_processors();
+    add_app(compute, (struct app){.name = SQL_APP});
+    for (size_t i = 0; i < settings->app_count; i++)
+        add_app(compute, settings->apps[i]);
     return compute;
-}
-
-/* For host_connect()'s word in the log, where this role runs alone. */
-static bool await_broker(struct host *host, struct sc_error *error)
-{
-    natsOptions *options = sc_link_options(host->nats_url, ROLE, error);
-    natsConnection *probe = options ? host_connect(host, ROLE, options, error) : NULL;
-    bool reached = probe != NULL;
-    natsConnection_Destroy(probe);
-    natsOptions_Destroy(options);
-    return reached;
 }
 
 bool compute_start(struct compute *compute, struct sc_error *error)
 {
-    if (!await_broker(compute->host, error))
+    compute->client = host_connect_client(compute->host, "compute", error);
+    if (!compute->client)
         return false;
-    enum sc_status status;
-    while ((status = sc_connect(compute->host->nats_url, &compute->client)) == SC_UNAVAILABLE &&
-           !host_wait(compute->host, 100 * SC_MILLISECOND))
-        continue;
-    struct sc_serve_options options = {.slots = compute->slots, .busy_when_full = true};
-    if (status == SC_OK)
-        status = sc_serve(compute->client, COMPUTE_SUBJECT_SUBMIT, submit, compute, &options, NULL);
-    return status == SC_OK || sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sc_last_error());
+    for (struct served *served = compute->apps; served->app.name; served++) {
+        g_autofree char *subject = g_strconcat(COMPUTE_APP_PREFIX, served->app.name, NULL);
+        struct sc_serve_options options = {.slots = served->app.slots, .busy_when_full = true};
+        if (sc_serve(compute->client, subject, submit, served, &options, NULL) != SC_OK)
+            return sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sc_last_error());
+    }
+    compute->router = router_open(compute->host, compute->names, compute->slots, error);
+    return compute->router != NULL;
 }
 
 void compute_close(struct compute *compute)
 {
     if (!compute)
         return;
+    router_close(compute->router);
     sc_close(compute->client);
     artifact_store_close(compute->store);
     g_free(compute);

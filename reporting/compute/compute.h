@@ -2,12 +2,21 @@
 #pragma once
 
 #include "engine/runtime/host.h"
+#include "reporting/compute/app.h"
+
+enum { APPS_MAX = 32 };
 
 struct compute;
 
 struct compute_settings {
     int slots; /* apps that run at once; 0 for one on each processor */
+    struct app apps[APPS_MAX];
+    size_t app_count;
 };
+
+/* For the caller to fill in. The text that it points to must outlast the role. */
+struct app *compute_settings_add(struct compute_settings *settings, const char *name,
+                                 struct sc_error *error);
 
 /* Takes its files in the data folder, and uses no network. Borrows the host until the close. */
 struct compute *compute_open(struct host *host, const struct compute_settings *settings,

@@ -1,5 +1,6 @@
 /* output.h: an app's output, as one artifact: a tar.gz whose files are all below Output/. The sql
- * app leaves Output/results.sqlite, with one table for each query, in order.
+ * app leaves Output/results.sqlite, with one table for each query, in order, and so does the
+ * joining of other outputs (batch.h).
  *
  *     g_autoptr(output_t) output = output_open(store, key, wanted, error);
  *     for (const struct output_table *table; (table = output_next_table(output));) {
@@ -17,6 +18,14 @@
 
 #define OUTPUT_TOP "Output"
 #define OUTPUT_RESULTS OUTPUT_TOP "/results.sqlite"
+#define OUTPUT_LOG OUTPUT_TOP "/log.txt"
+
+/* The tail of what a program printed, which its node adds. */
+#define OUTPUT_PRINTED OUTPUT_TOP "/printed.log"
+
+/* The last lines of a log, or of those in it that ORE marks as faults. NULL if it is empty or not
+ * there. The caller frees the text. */
+char *output_log_tail(const char *path);
 
 struct output_column {
     const char *name;      /* any text, and unique in its table whatever the letter case */

@@ -4,21 +4,30 @@
 #include "reporting/sources/folder.h"
 #include "reporting/sources/source.h"
 
-bool package_write(struct artifact_store *store, const struct package_table *tables, size_t count,
-                   struct wanted wanted, struct artifact *package, struct sc_error *error)
+const char *const csv_endings[] = {".csv", ".tsv", NULL};
+const char *const sqlite_endings[] = {".sqlite", ".sqlite3", ".db", NULL};
+
+const char *package_path(struct scratch *folder, const char *name)
 {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    g_autofree struct tarball_entry *entries = g_new(struct tarball_entry, count);
-    for (size_t i = 0; i < count; i++) {
-        char *path = artifact_fetch(store, tables[i].key, error);
-        if (!path)
-            return false;
-        char *name = g_strdup_printf(PACKAGE_TOP "/%s.sqlite", tables[i].name);
-        g_ptr_array_add(texts, path);
-        g_ptr_array_add(texts, name);
-        entries[i] = (struct tarball_entry){name, path};
-    }
-    return tarball_store(store, entries, count, wanted, package, error);
+    g_autofree char *below = g_build_filename(PACKAGE_TOP, name, NULL);
+    return scratch_path(folder, below);
+}
+
+bool package_link(struct artifact_store *store, const char *key, struct scratch *folder,
+                  const char *table, struct sc_error *error)
+{
+    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *name = g_strconcat(table, sqlite_endings[0], NULL);
+    return path &&
+           (symlink(path, package_path(folder, name)) == 0 || fail_errno(error, "link", path));
+}
+
+bool package_unpack(struct artifact_store *store, const char *key, struct scratch *folder,
+                    struct wanted wanted, struct sc_error *error)
+{
+    g_autofree char *path = artifact_fetch(store, key, error);
+    return (path && tarball_unpack(path, PACKAGE_TOP, folder, wanted, error)) ||
+           sc_fail_within(error, "the package");
 }
 
 static bool adopt_artifact(struct artifact_store *store, const char *key, struct wanted wanted,

@@ -1,11 +1,12 @@
 /* package.h: an app's input, as one artifact: a tar.gz whose files are all below Input/.
  *
- * For the sql app a package holds only tables; the queries and the date come with the command
- * (command.h), so one package serves any queries.
+ * A package holds only data; the queries, the date and the parameters come with the command
+ * (command.h), so one package serves any of those.
  *
- *     Input/NAME.sqlite   its tables, under their own names; what package_write() makes
- *     Input/NAME.csv      one table; what a person makes
+ *     Input/NAME.sqlite   its tables, under their own names; what the sql app is given
+ *     Input/NAME.csv      one table; what another program is given, and what a person makes
  *     Input/tables.json   optional: {TABLE: SOURCE}, the columns of CSV files
+ *     Input/ore.xml       with the files that it names; what ORE is given
  */
 #pragma once
 
@@ -13,15 +14,22 @@
 
 #define PACKAGE_TOP "Input"
 
-struct package_table {
-    const char *name; /* "trades" */
-    const char *key;  /* of what source_gather() made */
-};
+/* In Input/, where a node writes it for a program: {as_of, parameters}. */
+#define PACKAGE_JOB "job.json"
 
-/* The same tables give the same artifact. */
-SC_MUST_CHECK bool package_write(struct artifact_store *store, const struct package_table *tables,
-                                 size_t count, struct wanted wanted, struct artifact *package,
-                                 struct sc_error *error);
+/* Of the files that hold tables, in a package and in an output; each up to a NULL. */
+extern const char *const csv_endings[], *const sqlite_endings[];
+
+/* The path of a name in the folder's Input/. The scratch owns the text. */
+const char *package_path(struct scratch *folder, const char *name);
+
+/* Makes what source_gather() made appear there as TABLE.sqlite, without a copy. */
+SC_MUST_CHECK bool package_link(struct artifact_store *store, const char *key,
+                                struct scratch *folder, const char *table, struct sc_error *error);
+
+SC_MUST_CHECK bool package_unpack(struct artifact_store *store, const char *key,
+                                  struct scratch *folder, struct wanted wanted,
+                                  struct sc_error *error);
 
 /* Checks a prepared package to its end, and keeps it as an artifact. `name` is a file in the
  * sources folder, which source_file_fault() has passed, or the key of an earlier run's package. */

@@ -5,17 +5,12 @@
 #include <sys/resource.h>
 #include <sysexits.h>
 
-#include "proto/times.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/tarball.h"
+#include "reporting/compute/child.h"
 #include "reporting/compute/output.h"
 #include "reporting/compute/sql_input.h"
 #include "reporting/compute/sql_query.h"
-
-const struct sql_limits sql_app_limits = {
-    .sandbox = {10 * SC_MINUTE, INT64_C(1) << 30},
-    .output_bytes = INT64_C(1) << 30,
-};
 
 bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
 {
@@ -26,13 +21,19 @@ bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
     struct compute_command command;
     if (!compute_command_read(sc_span_of(text), &arena, &command, error))
         return false;
-    if (g_mkdir_with_parents(OUTPUT_TOP, 0700) != 0)
-        return fail_errno(error, "make", OUTPUT_TOP);
+    if (!folder_make(OUTPUT_TOP, error))
+        return false;
 
     sqlite3_hard_heap_limit64(limits->sandbox.memory_bytes);
     g_autoptr(sqlite3) db = tables_create(OUTPUT_RESULTS, error);
     return db && sql_input_attach(db, &command, error) &&
            sql_queries_run(db, &command, limits, error);
+}
+
+static int64_t limit_in(const char *variable)
+{
+    const char *text = g_getenv(variable);
+    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
 }
 
 int sql_app_main(void)
@@ -43,8 +44,10 @@ int sql_app_main(void)
     setrlimit(RLIMIT_FSIZE, &file_size);
 
     struct sc_error error;
-    if (sql_app_run(&sql_app_limits, &error))
+    const struct sql_limits limits = {{limit_in(SQL_APP_TIME), limit_in(SQL_APP_MEMORY)},
+                                      SQL_OUTPUT_BYTES_MAX};
+    if (sql_app_run(&limits, &error))
         return EX_OK;
-    (void)fprintf(stderr, "%.880s\n", error.message);
+    (void)fprintf(stderr, "%.*s\n", CHILD_TAIL_BYTES_MAX - 1, error.message);
     return error.code == SC_CODE_UNAVAILABLE ? EX_TEMPFAIL : EX_DATAERR;
 }

@@ -11,12 +11,20 @@
 /* The file beside Input/ that holds the command (command.h). */
 #define SQL_APP_COMMAND "command.json"
 
+/* Beside it, where the queries come after a join: tables that hide the package's own. */
+#define SQL_APP_JOINED "joined.sqlite"
+
+/* The variables of its environment that hold its limits. */
+#define SQL_APP_TIME "SQL_TIME_NS"
+#define SQL_APP_MEMORY "SQL_MEMORY_BYTES"
+
+#define SQL_OUTPUT_BYTES_MAX (INT64_C(1) << 30)
+
 /* For all of a command's queries together. */
 struct sql_limits {
     struct sandbox_limits sandbox;
     int64_t output_bytes;
 };
-extern const struct sql_limits sql_app_limits;
 
 /* Reads Input/ and writes Output/ in the working folder. The limit of memory binds the whole
  * process from then on. */

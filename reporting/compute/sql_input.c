@@ -4,6 +4,7 @@
 
 #include "proto/bounds.h"
 #include "reporting/compute/package.h"
+#include "reporting/compute/sql_app.h"
 #include "reporting/sources/infer.h"
 #include "reporting/sources/load.h"
 #include "reporting/sources/records.h"
@@ -12,8 +13,8 @@
 #define CSV_TABLES "csv.sqlite"
 #define SPARE_FILE "utf-8.csv"
 
-/* SQLite attaches ten files, and the CSV files' tables take one. */
-enum { SQLITE_FILES_MAX = 9 };
+/* SQLite attaches ten files. The CSV files' tables take one, and the joined tables another. */
+enum { ATTACHED_FILES_MAX = 8 };
 
 struct input {
     sqlite3 *db, *csv_db;
@@ -32,41 +33,19 @@ static bool claim_table(struct input *input, const char *table, const char *path
 {
     g_autofree char *key = g_ascii_strdown(table, -1);
     const char *other = g_hash_table_lookup(input->tables, key);
-    if (other)
+    if (other && !g_str_equal(other, SQL_APP_JOINED))
         return sc_fail(input->error, SC_CODE_INVALID, "the table %.80s is in %.200s too", table,
                        other);
     g_hash_table_insert(input->tables, g_steal_pointer(&key), g_strdup(path));
     return true;
 }
 
-static int compare_paths(const void *a, const void *b)
+/* Claims the tables and views of a file that is attached under its path. Those of a file that
+ * cannot stay attached are copied to the CSV files' database. */
+static bool claim_tables(struct input *input, sqlite3 *db, const char *path)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* In order, and without hidden files, such as the ._ ones that tar adds on macOS. */
-static GPtrArray *list_files(const char *const *endings)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GDir) folder = g_dir_open(PACKAGE_TOP, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *lower = g_ascii_strdown(name, -1);
-        g_autofree char *path = g_build_filename(PACKAGE_TOP, name, NULL);
-        const char *ending = strrchr(lower, '.');
-        if (name[0] != '.' && ending && g_strv_contains(endings, ending) &&
-            g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            g_ptr_array_add(paths, g_steal_pointer(&path));
-    }
-    g_ptr_array_sort(paths, compare_paths);
-    return paths;
-}
-
-static bool attach_file(struct input *input, const char *path)
-{
-    if (!tables_attach(input->db, path, path, input->error))
-        return false;
     g_autoptr(sqlite3_stmt) names =
-        tables_prepare(input->db, input->error,
+        tables_prepare(db, input->error,
                        "SELECT name FROM \"%w\".sqlite_schema "
                        "WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'",
                        path);
@@ -74,21 +53,34 @@ static bool attach_file(struct input *input, const char *path)
         return false;
     int status;
     while ((status = sqlite3_step(names)) == SQLITE_ROW) {
-        if (!claim_table(input, (const char *)sqlite3_column_text(names, 0), path))
+        const char *table = (const char *)sqlite3_column_text(names, 0);
+        if (!claim_table(input, table, path) ||
+            (db == input->csv_db &&
+             !tables_run(db, input->error,
+                         "CREATE TABLE main.\"%w\" AS SELECT * FROM \"%w\".\"%w\"", table, path,
+                         table)))
             return false;
     }
-    return status == SQLITE_DONE || tables_fail(input->db, input->error);
+    return status == SQLITE_DONE || tables_fail(db, input->error);
+}
+
+static bool attach_file(struct input *input, sqlite3 *db, const char *path)
+{
+    return (tables_attach(db, path, path, input->error) && claim_tables(input, db, path) &&
+            (db == input->db || tables_run(db, input->error, "DETACH %Q", path))) ||
+           sc_fail_within(input->error, "%.200s", path);
 }
 
 static bool attach_sqlite_files(struct input *input)
 {
-    g_autoptr(GPtrArray) paths = list_files((const char *[]){".sqlite", ".sqlite3", ".db", NULL});
-    if (paths->len > SQLITE_FILES_MAX)
-        return sc_fail(input->error, SC_CODE_TOO_LARGE,
-                       "the package has more than the limit of %d SQLite files", SQLITE_FILES_MAX);
+    if (g_file_test(SQL_APP_JOINED, G_FILE_TEST_EXISTS) &&
+        !attach_file(input, input->db, SQL_APP_JOINED))
+        return false;
+    g_autoptr(GPtrArray) paths = folder_list(PACKAGE_TOP, sqlite_endings);
     for (guint i = 0; i < paths->len; i++) {
-        if (!attach_file(input, paths->pdata[i]))
-            return sc_fail_within(input->error, "%.200s", (char *)paths->pdata[i]);
+        if (!attach_file(input, i < ATTACHED_FILES_MAX ? input->db : input->csv_db,
+                         paths->pdata[i]))
+            return false;
     }
     return true;
 }
@@ -109,7 +101,9 @@ static bool load_file(struct input *input, const struct source *source, const ch
 /* Under the source's own path, at the top, or named after its table. */
 static char *find_file(const struct input *input, const struct source *source)
 {
-    g_autofree char *dated = source_file_name(source->file, input->command->as_of);
+    if (!source->file)
+        return NULL;
+    g_autofree char *dated = source_file_name(source->file, input->command->bindings.as_of);
     g_autofree char *base = g_path_get_basename(dated);
     g_autofree char *after_table = g_strconcat(source->table, ".csv", NULL);
     const char *const names[] = {dated, base, after_table};
@@ -157,10 +151,10 @@ static bool load_manifest(struct input *input)
     return load_declared(input, sources, count);
 }
 
-static bool is_mentioned(const struct computation *computation, const char *table)
+static bool is_mentioned(struct queries queries, const char *table)
 {
-    for (size_t i = 0; i < computation->query_count; i++) {
-        if (strcasestr(computation->queries[i].sql, table))
+    for (size_t i = 0; i < queries.count; i++) {
+        if (strcasestr(queries.each[i].sql, table))
             return true;
     }
     return false;
@@ -172,7 +166,7 @@ static bool load_undeclared(struct input *input, const char *path)
     g_autofree char *stem = g_path_get_basename(path);
     *strrchr(stem, '.') = '\0';
     g_autofree char *table = source_sql_name(stem);
-    if (!*table || has_table(input, table) || !is_mentioned(&input->command->computation, table))
+    if (!*table || has_table(input, table) || !is_mentioned(input->command->queries, table))
         return true;
     SC_ARENA(arena);
     struct source source = {.table = table};
@@ -193,7 +187,7 @@ static bool load_csv_files(struct input *input)
     if (!load_manifest(input) ||
         !load_declared(input, input->command->tables, input->command->table_count))
         return false;
-    g_autoptr(GPtrArray) paths = list_files((const char *[]){".csv", ".tsv", NULL});
+    g_autoptr(GPtrArray) paths = folder_list(PACKAGE_TOP, csv_endings);
     for (guint i = 0; i < paths->len; i++) {
         if (!g_hash_table_find(input->tables, is_from, paths->pdata[i]) &&
             !load_undeclared(input, paths->pdata[i]))

@@ -5,6 +5,6 @@
 #include "reporting/compute/command.h"
 #include "reporting/compute/sql_app.h"
 
-/* Leaves each query's rows as a table of its name in the main schema. */
+/* Leaves each kept query's rows as a table of its name in the main schema. */
 SC_MUST_CHECK bool sql_queries_run(sqlite3 *db, const struct compute_command *command,
                                    const struct sql_limits *limits, struct sc_error *error);

@@ -6,6 +6,7 @@ sql_library = static_library('sql',
   'percentiles.c',
   'sandbox.c',
   'sums.c',
+  'values.c',
   dependencies: sql_uses,
   kwargs: from_root,
 )

@@ -1,16 +1,13 @@
-/* prepare_ore_package: packs a bundle's tables as the tar.gz that a compute node unpacks. */
-#include "reporting/compute/package.h"
-#include "reporting/steps/shared.h"
+/* prepare_ore_package: packs a bundle's tables, for each workunit, in the form that the app reads.
+ */
+#include "reporting/steps/batch_steps.h"
 
 bool prepare_ore_package(struct step *step)
 {
-    struct package_table tables[] = {{.name = "trades"}, {.name = "market_data"}};
-    tables[0].key = sc_read_text(&step->input, tables[0].name, SC_REQUIRED, artifact_key_fault);
-    tables[1].key = sc_read_text(&step->input, tables[1].name, SC_OPTIONAL, artifact_key_fault);
-    if (!sc_reader_finish(&step->input) ||
-        !package_write(step->reporting->store, tables, tables[1].key ? 2 : 1, step->wanted,
-                       &step->artifact, &step->error))
-        return false;
-    step_offer_package(step, NULL, 0);
-    return step_commit(step, NULL, NULL);
+    struct sc_span tables = sc_read_value(&step->input, "tables", SC_REQUIRED, SC_JSON_OBJECT);
+    struct compute_batch batch = step_batch(step);
+    step->artifact_name = PACKAGE_ARTIFACT;
+    return sc_reader_finish(&step->input) &&
+           batch_prepare(&batch, tables, &step->artifact, &step->error) &&
+           step_commit(step, NULL, NULL);
 }

@@ -1,20 +1,16 @@
 /* resolve_prepared_input: checks a package that someone else made, and answers as
  * prepare_ore_package does, so that the steps after it cannot tell the two apart. */
-#include "reporting/compute/package.h"
-#include "reporting/steps/shared.h"
+#include "reporting/steps/batch_steps.h"
 
 bool resolve_prepared_input(struct step *step)
 {
-    const struct report_definition *definition = &step->definition;
+    const char *name = step->definition.prepared_input;
     if (!sc_reader_finish(&step->input))
         return false;
-    if (!definition->prepared_input)
+    if (!name)
         return sc_fail(&step->error, SC_CODE_INVALID, "the definition has no prepared_input");
-    if (!package_adopt(step->reporting->store, step->reporting->sources_dir,
-                       definition->prepared_input, step->instance.as_of, step->wanted,
-                       &step->artifact, &step->error))
-        return false;
-    const struct source *tables[] = {definition->trades, definition->market_data};
-    step_offer_package(step, tables, G_N_ELEMENTS(tables));
-    return step_commit(step, NULL, NULL);
+    struct compute_batch batch = step_batch(step);
+    step->artifact_name = PACKAGE_ARTIFACT;
+    return batch_adopt(&batch, name, &step->artifact, &step->error) &&
+           step_commit(step, NULL, NULL);
 }

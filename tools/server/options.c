@@ -32,7 +32,27 @@ static const struct setting table[] = {
 };
 enum { SETTING_COUNT = G_N_ELEMENTS(table) - 1 };
 
+#define APP_FIELD(member) offsetof(struct app, member)
+
+static const struct setting app_table[] = {
+    {"program", "FILE", SETTING_PROGRAM, APP_FIELD(program), .help = "What is run"},
+    {"arguments", "WORDS", SETTING_WORDS, APP_FIELD(arguments), .help = "What it is given"},
+    {"environment", "WORDS", SETTING_WORDS, APP_FIELD(environment), .help = "As NAME=VALUE"},
+    {"slots", "N", SETTING_NUMBER, APP_FIELD(slots), "Runs at once", .min = 1, .max = 1024},
+    {"timeout", "DURATION", SETTING_DURATION, APP_FIELD(time_ns), "For one workunit",
+     .min = SC_MILLISECOND, .max = APP_TIME_MAX},
+    {"memory-mib", "N", SETTING_NUMBER, APP_FIELD(memory_mib), "For one process", .min = 1,
+     .max = 1 << 24},
+    {0},
+};
+
+static void *add_app(void *options, const char *name, struct sc_error *error)
+{
+    return compute_settings_add(&((struct options *)options)->compute, name, error);
+}
+
 static const struct setting_section sections[] = {
+    {"app", app_table, add_app},
     {0},
 };
 

@@ -1,4 +1,6 @@
 #include "proto/subjects.h"
+#include "reporting/artifacts/file.h"
+#include "reporting/artifacts/tarball.h"
 #include "reporting/compute/command.h"
 #include "reporting/compute/package.h"
 #include "reporting/sources/gather.h"
@@ -37,8 +39,10 @@ static const char *package_gathered(struct world *world, struct artifact_store *
     struct artifact package;
     struct gathering gathering = {world->sources, "2026-03-31", .store = store};
     assert_went(source_gather(&source, &gathering, &gathered, &error));
-    assert_went(package_write(store, &(struct package_table){"trades", gathered.artifact.key}, 1,
-                              ALWAYS_WANTED, &package, &error));
+    g_autoptr(scratch_t) folder = artifact_scratch(store, &error);
+    assert_went(folder_make(scratch_path(folder, PACKAGE_TOP), &error) &&
+                package_link(store, gathered.artifact.key, folder, "trades", &error) &&
+                tarball_store_folder(store, folder, PACKAGE_TOP, ALWAYS_WANTED, &package, &error));
     return textf("%s", package.key);
 }
 
@@ -91,7 +95,7 @@ TEST(a_fault_of_the_command_fails_the_step_at_the_first_attempt)
         {command_for("../engine.db", TOTAL), "package: must be an artifact's key"},
         {command_for(keep(g_strnfill(ARTIFACT_KEY_LENGTH, '0')), TOTAL), "cannot read artifact"},
         {json("{'package':'%s','app':'/bin/true','as_of':'2026-03-31'," TOTAL "}", package),
-         "app: must be sql"},
+         "app: must be"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         submit(world, textf("%zu", i), cases[i][0]);

@@ -22,7 +22,7 @@ static bool run_within(const struct sql_limits *limits, const char *members)
 
 static bool run(const char *members)
 {
-    return run_within(&sql_app_limits, members);
+    return run_within(&(struct sql_limits){sandbox_limits, SQL_OUTPUT_BYTES_MAX}, members);
 }
 
 static const char *results(void)
@@ -40,6 +40,9 @@ static const char *const answered[][2] = {
      "z(ccy:text,v:number) CHF|2 USD|0.10000000000000001\nby-day(day:text,n:number) 2026-03-31|2"},
     {"'trades':'select id from trades limit 1','n':'select count(*) n from trades'",
      "trades(id:text) 007\nn(n:number) 1"},
+    {"'a':{'sql':'select 1 x','keep':false},'trades':{'sql':'select x + 1 x from a','keep':false},"
+     "'q':'select * from a, trades'",
+     "q(x:number,x_2:number) 1|2"},
     {"'none':'select id, value from trades where 0'", "none(id:text,value:text)"},
     {"'q':'select 1 a, 2 A, 3 a_2, 4 [x\\\"y]'",
      "q(a:number,A_2:number,a_2_2:number,x\"y:number) 1|2|3|4"},

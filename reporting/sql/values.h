@@ -1,0 +1,15 @@
+/* values.h: what a table of results may hold: NULL, integers, finite reals and UTF-8 text, in
+ * columns whose names differ in more than letter case. */
+#pragma once
+
+#include "reporting/artifacts/tables.h"
+
+/* A name that is there already gets _2, _3 and so on. The array owns its text. */
+void result_names_distinguish(GPtrArray *names);
+
+/* Those of a statement, so distinguished. The caller owns the array. */
+GPtrArray *result_column_names(sqlite3_stmt *select);
+
+/* Checks the row at hand and binds it. Adds its size to *bytes, which may be NULL. */
+SC_MUST_CHECK bool result_row_bind(sqlite3_stmt *select, sqlite3_stmt *insert, int64_t *bytes,
+                                   struct sc_error *error);
