@@ -86,8 +86,8 @@ CREATE TABLE bundles (
     instance    INTEGER PRIMARY KEY REFERENCES instances,
     id          TEXT NOT NULL,
     tables      TEXT NOT NULL, -- a JSON object: each source's name, and its artifact's key
-    trades      TEXT AS (tables ->> 'trades'),
-    market_data TEXT AS (tables ->> 'market_data')
+    trades      TEXT NOT NULL, -- two of those keys
+    market_data TEXT
 ) STRICT;
 
 -- Rows arrive over many commits. Readers find them through result_tables, which gets all of an

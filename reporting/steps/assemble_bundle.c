@@ -15,9 +15,9 @@ static bool write_bundle(struct step *step, struct db *db, void *findings)
     const cJSON *tables = cJSON_GetObjectItemCaseSensitive(step->result, "tables");
     g_autofree char *text = cJSON_PrintUnformatted(tables);
     findings_write(findings, db);
-    db_run(db, "INSERT INTO bundles (instance, id, tables) VALUES (?, ?, ?)",
-           DB_INT(step->instance.serial), DB_TEXT(text_in(step->result, "bundle_id")),
-           DB_TEXT(text));
+    db_run(db, "INSERT INTO bundles VALUES (?, ?, ?, ?, ?)", DB_INT(step->instance.serial),
+           DB_TEXT(text_in(step->result, "bundle_id")), DB_TEXT(text),
+           DB_TEXT(text_in(tables, TRADES_TABLE)), DB_TEXT(text_in(tables, MARKET_DATA_TABLE)));
     return true;
 }
 
