@@ -47,6 +47,7 @@
  *     failure,       null, or {step, reason, message}, also when it was skipped or cancelled;
  *                    `step` is null where no step is at fault
  *     created_at, started_at, ended_at,
+ *     results,       the key of the SQLite file that has its tables, or null
  *     steps,         [{name, ended_at, reused}], of those that reporting has finished
  *     inputs,        [{source, file, sha256, bytes, …}], as those steps recorded them
  *     warnings,      [{step, message}]
@@ -56,8 +57,9 @@
  */
 #define SC_REPORT_SUBJECT_INSTANCES_GET SC_REPORTING_PREFIX "instances.get"
 
-/* {definition?, state?, as_of?, since?, until?, limit?, cursor?} → {instances, cursor}, newest
- * first, each with the members above as far as `ended_at`. `since` and `until` bound created_at. */
+/* {definition?, state?, as_of?, current?, since?, until?, limit?, cursor?} → {instances, cursor},
+ * newest first, each with the members above as far as `ended_at`. `since` and `until` bound
+ * created_at. */
 #define SC_REPORT_SUBJECT_INSTANCES_LIST SC_REPORTING_PREFIX "instances.list"
 
 /* {report_instance_id, table, limit?, cursor?} → {columns: [NAME], rows: [[CELL]], cursor}.
@@ -66,6 +68,21 @@
  * stored integer or double, so copy its text. A page ends after `limit` rows, or where the next row
  * would pass the broker's max_payload. */
 #define SC_REPORT_SUBJECT_RESULTS_GET SC_REPORTING_PREFIX "results.get"
+
+/* {definition, sql, parameters?, limit?, cursor?} → {columns, rows, cursor}, with cells as above.
+ * Here and in a diff, a cursor needs no other member, and only the first page has more than the
+ * list. */
+#define SC_REPORT_SUBJECT_RESULTS_QUERY SC_REPORTING_PREFIX "results.query"
+
+/* {from, to, table?, keys?: {TABLE: [COLUMN]}, tolerance?, listed?, limit?, cursor?} → {
+ *     from, to,                        as a list gives them
+ *     inputs_removed, inputs_added,
+ *     tables,    [{name, rows_from, rows_to}], where a side that lacks the table has null; if both
+ *                have it, also {key, columns_added, columns_removed, added, removed, changed,
+ *                unchanged, listed}
+ *     changes,   [{table, change, key: {COLUMN: CELL}, cells: [{column, from, to, difference}]}]
+ *     cursor} */
+#define SC_REPORT_SUBJECT_RESULTS_DIFF SC_REPORTING_PREFIX "results.diff"
 
 #define SC_REPORT_SUBJECT_PRESENCE SC_REPORTING_PREFIX "presence"
 
@@ -87,6 +104,7 @@ enum {
     SC_REPORT_DEFINITION_BYTES_MAX = 192 * 1024, /* a workunit quotes it, and is a payload */
     SC_REPORT_QUEUE_MAX = 1000,                  /* queued instances of one definition */
     SC_REPORT_PAGE_ROWS_MAX = 100000,
+    SC_REPORT_INQUIRY_SECONDS = 60, /* for a query or a diff */
 };
 
 enum sc_report_state {

@@ -59,7 +59,7 @@ bool instance_move(struct db *db, struct instance *instance, enum sc_report_stat
 
 #define SELECT_INSTANCE                                                                            \
     "SELECT serial, id, definition, version, as_of, state, prepared_input, ignores_results,"       \
-    " parameters, overrides FROM instances"
+    " parameters, overrides, coalesce(results, '') FROM instances"
 #define OPEN_OF_DEFINITION " INDEXED BY open_instances WHERE ended_at IS NULL AND definition = ?"
 
 static bool take_first(db_rows query, struct instance *instance)
@@ -84,6 +84,7 @@ static bool take_first(db_rows query, struct instance *instance)
     g_strlcpy(instance->definition, db_text(&row, 2), sizeof instance->definition);
     g_strlcpy(instance->as_of, db_text(&row, 4), sizeof instance->as_of);
     g_strlcpy(instance->parameters, db_text(&row, 8), sizeof instance->parameters);
+    g_strlcpy(instance->results, db_text(&row, 10), sizeof instance->results);
     return true;
 }
 
@@ -96,9 +97,7 @@ bool instance_get(struct db *db, const char *id, struct instance *instance, stru
 {
     return instance_find(db, id, instance) ||
            sc_fail(error, SC_CODE_NOT_FOUND,
-                   "report_instance_id: there is no report instance \"%s\"; `engine-ctl report "
-                   "list` shows those there are",
-                   id);
+                   "report_instance_id: there is no report instance \"%s\"", id);
 }
 
 bool instance_find_by_key(struct db *db, const char *key, struct instance *instance)

@@ -4,6 +4,7 @@
 
 #include "engine/runtime/db.h"
 #include "proto/bounds.h"
+#include "reporting/artifacts/store.h"
 #include "reporting/definition.h"
 #include "reporting/overrides.h"
 
@@ -19,6 +20,7 @@ struct instance {
     bool has_overrides;                                 /* see overrides.h */
     bool has_prepared_input, ignores_results;
     enum sc_report_state state;
+    char results[ARTIFACT_KEY_LENGTH + 1]; /* the key of its result tables; "" if it has none */
 };
 
 /* Why an instance ended without completing. */

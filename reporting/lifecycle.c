@@ -40,7 +40,6 @@ static void end(struct reporting *reporting, struct instance *instance, enum sc_
         return;
     announce(reporting, instance, failure);
     caller_tell(reporting, instance);
-    results_sweep_soon(reporting);
     advance_queue(reporting, instance);
 }
 

@@ -2,9 +2,11 @@
 
 #include "reporting/callers.h"
 #include "reporting/catalogue.h"
+#include "reporting/inquiries/inquiries.h"
 #include "reporting/lifecycle.h"
 #include "reporting/rerun.h"
 #include "reporting/results.h"
+#include "reporting/retention.h"
 #include "reporting/runs.h"
 #include "reporting/steps/workers.h"
 #include "reporting/trigger.h"
@@ -35,9 +37,9 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
     *reporting = (struct reporting){
         .host = host,
         .sources_dir = settings->sources_dir,
+        .retention_ns = settings->retention_ns,
         .reconcile = {.fire = runs_reconcile, .context = reporting},
         .pulse = {.fire = callers_pulse, .context = reporting},
-        .sweep = {.fire = results_sweep, .context = reporting},
     };
     reporting->service = service_open(host, &role, reporting, error);
     reporting->store = reporting->service ? artifact_store_open(host->data_dir, error) : NULL;
@@ -57,7 +59,6 @@ static void resume(void *context, struct db *db G_GNUC_UNUSED)
     catalogue_renew_jobs(reporting);
     runs_reconcile(reporting);
     callers_pulse(reporting);
-    results_sweep_soon(reporting);
 }
 
 static void add_routes(struct reporting *reporting)
@@ -83,6 +84,8 @@ bool reporting_start(struct reporting *reporting, struct sc_error *error)
     if (!service_call(reporting->service, resume, reporting))
         return sc_fail(error, SC_CODE_UNAVAILABLE, "reporting stopped while it was starting");
     add_routes(reporting);
+    reporting->inquiries = inquiries_start(reporting);
+    reporting->retention = retention_start(reporting, reporting->retention_ns);
     reporting->workers = step_workers_start(reporting, error);
     return reporting->workers != NULL;
 }
@@ -92,7 +95,9 @@ void reporting_close(struct reporting *reporting)
     if (!reporting)
         return;
     step_workers_stop(reporting->workers);
+    retention_stop(reporting->retention);
     service_stop(reporting->service);
+    inquiries_stop(reporting->inquiries);
     outbox_close(reporting->outbox);
     service_close(reporting->service);
     artifact_store_close(reporting->store);

@@ -8,6 +8,7 @@ struct reporting;
 /* The text is borrowed until the close. */
 struct reporting_settings {
     const char *sources_dir;
+    int64_t retention_ns; /* of an instance after its end; 0 for ever */
 };
 
 /* Takes its files in the data folder, and uses no network. Borrows the host until the close. */

@@ -1,40 +1,16 @@
 #include "reporting/results.h"
 
+#include <inttypes.h>
+
 #include "engine/runtime/page.h"
 #include "reporting/artifacts/tables.h"
-
-enum { SWEEP_ROWS_MAX = 8192 };
+#include "reporting/cells.h"
+#include "reporting/results_noted.h"
 
 bool results_recorded(struct db *db, const struct instance *instance)
 {
     return db_scalar(db, "SELECT 1 FROM finished_steps WHERE instance = ? AND artifact_name = ?",
                      DB_INT(instance->serial), DB_TEXT(OUTPUT_ARTIFACT));
-}
-
-/* ---- Loads that were given up ---- */
-
-void results_sweep_soon(struct reporting *reporting)
-{
-    service_set_timer(reporting->service, &reporting->sweep, sc_monotonic_ns());
-}
-
-void results_sweep(void *context)
-{
-    struct reporting *reporting = context;
-    int64_t instance = db_scalar(reporting->db,
-                                 "SELECT instance FROM partial_loads CROSS JOIN instances"
-                                 " ON serial = instance WHERE ended_at NOT NULL",
-                                 DB_NO_VALUES);
-    if (instance == 0)
-        return;
-    int64_t deleted = db_run(reporting->db,
-                             "DELETE FROM result_rows WHERE (instance, table_position, position) IN"
-                             " (SELECT instance, table_position, position FROM result_rows"
-                             " WHERE instance = ? LIMIT ?)",
-                             DB_INT(instance), DB_INT(SWEEP_ROWS_MAX));
-    if (deleted < SWEEP_ROWS_MAX)
-        db_run(reporting->db, "DELETE FROM partial_loads WHERE instance = ?", DB_INT(instance));
-    results_sweep_soon(reporting);
 }
 
 bool results_find_current(struct db *db, const char *definition, const char *as_of,
@@ -59,28 +35,11 @@ struct results {
     struct sc_error fault;
 };
 
-static bool copy_tables(sqlite3 *db, const char *data_dir, int64_t serial, struct sc_error *error)
-{
-    g_autofree char *escaped = g_uri_escape_string(data_dir, NULL, false);
-    if (!tables_run(db, error, "ATTACH 'file:%q/reporting.db?mode=ro&vfs=unix' AS stored", escaped))
-        return false;
-    g_autoptr(sqlite3_stmt) copies = tables_prepare(
-        db, error,
-        "SELECT format('CREATE TABLE main.\"%%w\" AS SELECT %%s FROM result_rows WHERE instance ="
-        " %%d AND table_position = %%d ORDER BY result_rows.position', name, (SELECT group_concat("
-        " format('cells ->> %%d AS \"%%w\"', key, value)) FROM json_each(columns)), instance,"
-        " position) FROM result_tables WHERE instance = %lld ORDER BY position",
-        (long long)serial);
-    bool copied = copies != NULL;
-    while (copied && sqlite3_step(copies) == SQLITE_ROW)
-        copied = tables_run(db, error, "%s", sqlite3_column_text(copies, 0));
-    return copied;
-}
-
-static bool list_tables(struct results *results, struct sc_error *error)
+static bool list_tables(struct results *results, const char *schema, struct sc_error *error)
 {
     g_autoptr(sqlite3_stmt) names = tables_prepare(
-        results->db, error, "SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid");
+        results->db, error, "SELECT name FROM %s.sqlite_schema WHERE type = 'table' ORDER BY rowid",
+        schema);
     if (!names)
         return false;
     while (sqlite3_step(names) == SQLITE_ROW)
@@ -88,16 +47,35 @@ static bool list_tables(struct results *results, struct sc_error *error)
     return sqlite3_reset(names) == SQLITE_OK || tables_fail(results->db, error);
 }
 
+static struct results *results_new(void)
+{
+    struct results *results = g_new0(struct results, 1);
+    results->names = g_ptr_array_new_null_terminated(1, g_free, true);
+    results->columns = g_ptr_array_new_null_terminated(1, g_free, true);
+    return results;
+}
+
+struct results *results_open_key(struct artifact_store *store, const char *key,
+                                 struct sc_error *error)
+{
+    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autoptr(results_t) results = results_new();
+    results->db = path ? tables_create(":memory:", error) : NULL;
+    if (results->db && tables_attach(results->db, path, "results", error) &&
+        list_tables(results, "results", error))
+        return g_steal_pointer(&results);
+    return NULL;
+}
+
 struct results *results_open(const struct reporting *reporting, const struct instance *instance,
                              struct sc_error *error)
 {
-    g_autoptr(results_t) results = g_new0(struct results, 1);
-    results->names = g_ptr_array_new_null_terminated(1, g_free, true);
-    results->columns = g_ptr_array_new_null_terminated(1, g_free, true);
+    if (instance->results[0])
+        return results_open_key(reporting->store, instance->results, error);
+    g_autoptr(results_t) results = results_new();
     results->db = tables_create(":memory:", error);
-    if (results->db &&
-        copy_tables(results->db, reporting->host->data_dir, instance->serial, error) &&
-        list_tables(results, error))
+    if (results->db && results_copy_noted(reporting, instance, results->db, error) &&
+        list_tables(results, "main", error))
         return g_steal_pointer(&results);
     return NULL;
 }
@@ -121,7 +99,8 @@ const struct result_table *results_next_table(struct results *results)
     results->table.name = results->names->pdata[results->next_table++];
     sqlite3_finalize(results->rows);
     results->rows =
-        tables_prepare(results->db, &results->fault, "SELECT * FROM \"%w\"", results->table.name);
+        tables_prepare(results->db, &results->fault,
+                       "SELECT * FROM \"%w\" WHERE _rowid_ > coalesce(?, 0)", results->table.name);
     if (!results->rows || !count_rows(results))
         return NULL;
     g_ptr_array_set_size(results->columns, 0);
@@ -132,10 +111,15 @@ const struct result_table *results_next_table(struct results *results)
     return &results->table;
 }
 
+static int same_name(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
 const struct result_table *results_table(struct results *results, const char *name,
                                          struct sc_error *error)
 {
-    if (g_ptr_array_find_with_equal_func(results->names, name, g_str_equal, &results->next_table)) {
+    if (g_ptr_array_find_with_equal_func(results->names, name, same_name, &results->next_table)) {
         const struct result_table *table = results_next_table(results);
         return results_finish(results, error) ? table : NULL;
     }
@@ -146,6 +130,12 @@ const struct result_table *results_table(struct results *results, const char *na
     else
         sc_error_set(error, SC_CODE_NOT_FOUND, "the instance has no result tables");
     return NULL;
+}
+
+void results_seek(struct results *results, int64_t row)
+{
+    sqlite3_reset(results->rows);
+    sqlite3_bind_int64(results->rows, 1, row);
 }
 
 bool results_next_row(struct results *results)
@@ -164,16 +154,7 @@ bool results_next_row(struct results *results)
 
 struct db_value results_value(const struct results *results, size_t column)
 {
-    switch (sqlite3_column_type(results->rows, (int)column)) {
-    case SQLITE_INTEGER:
-        return DB_INT(sqlite3_column_int64(results->rows, (int)column));
-    case SQLITE_FLOAT:
-        return DB_REAL(sqlite3_column_double(results->rows, (int)column));
-    case SQLITE_TEXT:
-        return DB_TEXT((const char *)sqlite3_column_text(results->rows, (int)column));
-    default:
-        return DB_NULL;
-    }
+    return cell_of(results->rows, (int)column);
 }
 
 bool results_finish(const struct results *results, struct sc_error *error)
@@ -197,37 +178,27 @@ void results_close(struct results *results)
 
 /* ---- Pages ---- */
 
-static bool refuse_table(struct request *request, const struct instance *instance, const char *name)
+static bool add_rows(struct page *page, struct results *results, const struct result_table *table)
 {
-    g_auto(db_rows) row = db_query(
-        request->db, "SELECT group_concat(name, ', ') FROM result_tables WHERE instance = ?",
-        DB_INT(instance->serial));
-    const char *names = db_next(&row) ? db_text(&row, 0) : NULL;
-    if (names)
-        return sc_fail(&request->error, SC_CODE_NOT_FOUND,
-                       "table: the instance has no table \"%s\", only %s", name, names);
-    return sc_fail(&request->error, SC_CODE_NOT_FOUND,
-                   "table: the instance is %s, and has no result tables",
-                   sc_word(&sc_report_states, (int)instance->state));
-}
-
-static bool add_rows(struct page *page, const struct instance *instance, int64_t table_position,
-                     int64_t row_count)
-{
-    int64_t after = -1;
-    if (page->cursor && !g_ascii_string_to_signed(page->cursor, 10, 0, row_count, &after, NULL))
+    int64_t taken = 0;
+    if (page->cursor &&
+        !g_ascii_string_to_signed(page->cursor, 10, 0, table->row_count, &taken, NULL))
         return page_refuse_cursor(page);
-    g_auto(db_rows) rows = db_query(
-        page->request->db,
-        "SELECT cells, position FROM result_rows WHERE instance = ? AND table_position = ?"
-        " AND position > ? AND position < ? ORDER BY position",
-        DB_INT(instance->serial), DB_INT(table_position), DB_INT(after), DB_INT(row_count));
-    while (db_next(&rows) && page_add(page, cJSON_CreateRaw(db_text(&rows, 0)), db_text(&rows, 1)))
-        continue;
-    return true;
+    results_seek(results, taken);
+    SC_BUFFER(row);
+    for (bool fits = true; fits && results_next_row(results); sc_buffer_clear(&row)) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            sc_buffer_add_text(&row, i == 0 ? "[" : ",");
+            cell_add_json(&row, results_value(results, i));
+        }
+        sc_buffer_add_text(&row, "]");
+        g_autofree char *cursor = g_strdup_printf("%" PRId64, ++taken);
+        fits = page_add(page, cJSON_CreateRaw(row.text), cursor);
+    }
+    return results_finish(results, &page->request->error);
 }
 
-bool results_get(void *context G_GNUC_UNUSED, struct request *request)
+bool results_get(void *context, struct request *request)
 {
     const char *id = sc_read_text(&request->reader, "report_instance_id", SC_REQUIRED, sc_id_fault);
     const char *name = sc_read_text(&request->reader, "table", SC_REQUIRED, sc_name_fault);
@@ -237,14 +208,18 @@ bool results_get(void *context G_GNUC_UNUSED, struct request *request)
     if (!sc_reader_finish(&request->reader) ||
         !instance_get(request->db, id, &instance, &request->error))
         return false;
-    g_auto(db_rows) table = db_query(
-        request->db,
-        "SELECT position, row_count, columns FROM result_tables WHERE instance = ? AND name = ?",
-        DB_INT(instance.serial), DB_TEXT(name));
-    if (!db_next(&table))
-        return refuse_table(request, &instance, name);
-    struct sc_span columns = db_span(&table, 2);
-    sc_add_json(request->answer, "columns", columns);
-    page.room -= MIN(columns.length, page.room);
-    return add_rows(&page, &instance, db_int(&table, 0), db_int(&table, 1));
+    if (!db_scalar(request->db, "SELECT 1 FROM result_tables WHERE instance = ?",
+                   DB_INT(instance.serial)))
+        return sc_fail(&request->error, SC_CODE_NOT_FOUND,
+                       "table: the instance is %s, and has no result tables",
+                       sc_word(&sc_report_states, (int)instance.state));
+    g_autoptr(results_t) results = results_open(context, &instance, &request->error);
+    const struct result_table *table =
+        results ? results_table(results, name, &request->error) : NULL;
+    if (!table)
+        return sc_fail_within(&request->error, "table");
+    cJSON_AddItemToObject(request->answer, "columns",
+                          cJSON_CreateStringArray(table->columns, (int)table->column_count));
+    page.room -= MIN(request->answer_bytes_max - request_room(request), page.room);
+    return add_rows(&page, results, table);
 }

@@ -1,4 +1,4 @@
-/* results.h: an instance's result tables, and the way to read them.
+/* results.h: an instance's result tables, and the way to read them. results_store.h makes them.
  *
  *     g_autoptr(results_t) results = results_open(reporting, &instance, error);
  *     for (const struct result_table *table; (table = results_next_table(results));) {
@@ -19,10 +19,6 @@
 /* Whether a step has recorded the instance's output. */
 bool results_recorded(struct db *db, const struct instance *instance);
 
-/* The role's `sweep` timer deletes the rows of loads that were given up. Within a turn. */
-void results_sweep(void *context);
-void results_sweep_soon(struct reporting *reporting);
-
 /* The instance that speaks for a report on a date: the newest that has completed, has the
  * definition's own parameters, and is not superseded. Within a turn or a query. Fails with
  * `not_found`. */
@@ -40,10 +36,14 @@ struct result_table {
 
 typedef struct results results_t;
 
-/* For an instance that was found after it had collected its results. One that has none reads as
- * having no tables. However long it stays open, it holds up no writer. */
+/* The tables that the instance had when it was found, which may be none. However long it stays
+ * open, it holds up no writer. */
 struct results *results_open(const struct reporting *reporting, const struct instance *instance,
                              struct sc_error *error);
+
+/* The same by the key of their file. */
+struct results *results_open_key(struct artifact_store *store, const char *key,
+                                 struct sc_error *error);
 
 /* Each goes to before the first row of a table, which lasts until the next table. The first gives
  * them in order, and NULL after the last or after a fault. The second fails with `not_found`,
@@ -51,6 +51,9 @@ struct results *results_open(const struct reporting *reporting, const struct ins
 const struct result_table *results_next_table(struct results *results);
 const struct result_table *results_table(struct results *results, const char *name,
                                          struct sc_error *error);
+
+/* Goes to before the row of that index, counted from 0, without reading those before it. */
+void results_seek(struct results *results, int64_t row);
 
 /* In the query's order. False after the last, or after a fault. */
 bool results_next_row(struct results *results);

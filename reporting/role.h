@@ -12,13 +12,23 @@ struct reporting {
     struct artifact_store *store;
     struct service *service;
     struct step_workers *workers;
+    struct inquiries *inquiries;
+    struct retention *retention;
+    int64_t retention_ns;
 
     /* Only within a turn. */
     struct db *db;
     struct outbox *outbox;
-    struct timer reconcile, sweep, pulse;
+    struct timer reconcile, pulse;
     bool pulsing; /* whether that timer is set */
 };
+
+/* A connection of its own for another thread to read with. The caller closes it. */
+static inline struct db *reporting_reader(const struct reporting *reporting, struct sc_error *error)
+{
+    g_autofree char *path = g_build_filename(reporting->host->data_dir, REPORTING ".db", NULL);
+    return db_open_reader(path, error);
+}
 
 /* Takes the value, and gives its text, which the caller frees. */
 static inline char *json_finish(cJSON *value)

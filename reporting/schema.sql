@@ -7,8 +7,10 @@ CREATE TABLE definition_versions (
     version   INTEGER NOT NULL,
     stored_at INTEGER NOT NULL,
     content   TEXT NOT NULL, -- as written
+    prepared_input TEXT AS (content ->> '$.run.prepared_input'), -- may be an artifact's key
     PRIMARY KEY (name, version)
 ) STRICT;
+CREATE INDEX prepared_inputs ON definition_versions (prepared_input) WHERE prepared_input NOT NULL;
 
 -- The definitions that have not been removed, each with its newest version.
 CREATE TABLE definitions (
@@ -36,6 +38,7 @@ CREATE TABLE instances (
     failure_step    TEXT,
     failure_reason  TEXT,
     failure_message TEXT,
+    results         TEXT,                 -- the key of the SQLite file with its result tables
     succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;
@@ -43,6 +46,7 @@ CREATE INDEX instances_by_definition ON instances (definition);
 CREATE INDEX instances_by_state ON instances (state);
 CREATE INDEX instances_by_as_of ON instances (as_of);
 CREATE INDEX open_instances ON instances (definition, state) WHERE ended_at IS NULL;
+CREATE INDEX instances_by_end ON instances (ended_at) WHERE ended_at NOT NULL;
 CREATE INDEX instances_by_key ON instances (trigger_run) WHERE trigger_run NOT NULL;
 CREATE INDEX reruns ON instances (rerun_of) WHERE rerun_of NOT NULL;
 CREATE INDEX instances_by_question ON instances (definition, overrides, as_of);
@@ -58,7 +62,7 @@ WHERE succeeded
 
 -- Steps of other workflows that triggered an instance, until the engine has taken its outcome.
 CREATE TABLE callers (
-    instance INTEGER PRIMARY KEY REFERENCES instances,
+    instance INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     attempt  INTEGER NOT NULL, -- the step's id is the instance's trigger_run
     run      TEXT
 ) STRICT;
@@ -66,7 +70,7 @@ CREATE TABLE callers (
 -- A row commits with the rest of its step's work, and answers every later delivery of the step.
 CREATE TABLE finished_steps (
     serial        INTEGER PRIMARY KEY, -- the order in which they finished
-    instance      INTEGER NOT NULL REFERENCES instances,
+    instance      INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
     name          TEXT NOT NULL,
     result        TEXT NOT NULL,
     warning       TEXT,
@@ -76,6 +80,19 @@ CREATE TABLE finished_steps (
     UNIQUE (instance, name)
 ) STRICT;
 
+-- A record names an artifact by having its key anywhere in it, so no step can forget to.
+CREATE TABLE artifact_uses (
+    instance INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
+    key      TEXT NOT NULL,
+    PRIMARY KEY (instance, key)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX artifact_uses_by_key ON artifact_uses (key);
+CREATE TRIGGER note_artifact_uses AFTER INSERT ON finished_steps BEGIN
+    INSERT OR IGNORE INTO artifact_uses
+    SELECT new.instance, atom FROM json_tree(json_array(json(new.result), new.artifact_key))
+    WHERE length(atom) = 64 AND atom NOT GLOB '*[^0-9a-f]*';
+END;
+
 -- What each instance read, as its steps recorded it.
 CREATE VIEW instance_inputs AS
 SELECT instance, finished_steps.serial AS step, key AS position, value AS input
@@ -83,17 +100,16 @@ FROM finished_steps, json_each(result, '$.inputs');
 
 -- The input of one instance, as it was gathered.
 CREATE TABLE bundles (
-    instance    INTEGER PRIMARY KEY REFERENCES instances,
+    instance    INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     id          TEXT NOT NULL,
     tables      TEXT NOT NULL, -- a JSON object: each source's name, and its artifact's key
     trades      TEXT NOT NULL, -- two of those keys
     market_data TEXT
 ) STRICT;
 
--- Rows arrive over many commits. Readers find them through result_tables, which gets all of an
--- instance's tables in the last of those commits.
+-- An instance's result tables. Their rows are in the file that instances.results names.
 CREATE TABLE result_tables (
-    instance  INTEGER NOT NULL REFERENCES instances,
+    instance  INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
     position  INTEGER NOT NULL,
     name      TEXT NOT NULL,
     columns   TEXT NOT NULL, -- a JSON array of names
@@ -101,15 +117,15 @@ CREATE TABLE result_tables (
     PRIMARY KEY (instance, position)
 ) STRICT;
 
+-- The rows of the small tables that steps note before there is such a file; see results_noted.h.
 CREATE TABLE result_rows (
-    instance       INTEGER NOT NULL,
+    instance       INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
     table_position INTEGER NOT NULL,
     position       INTEGER NOT NULL,
-    cells          TEXT NOT NULL, -- a JSON array, in which every number is exact
+    cells          TEXT NOT NULL, -- a JSON array
     PRIMARY KEY (instance, table_position, position)
 ) STRICT, WITHOUT ROWID;
 
--- Instances that have rows and no tables yet. If one ends like that, its rows are deleted.
-CREATE TABLE partial_loads (
-    instance INTEGER PRIMARY KEY REFERENCES instances
-) STRICT;
+-- Instances that retention must leave, because somebody is still owed something of them.
+CREATE VIEW instances_in_debt AS
+SELECT definition, as_of FROM instances WHERE ended_at NOT NULL AND serial IN (SELECT instance FROM callers);

@@ -145,6 +145,7 @@ bool views_get(void *context G_GNUC_UNUSED, struct request *request)
         !instance_get(request->db, id, &instance, &request->error))
         return false;
     cJSON *whole = view_summary(request->db, &instance);
+    sc_add_text(whole, "results", instance.results[0] ? instance.results : NULL);
     add_steps(whole, request->db, &instance);
     cJSON_AddItemToObject(request->answer, "instance", whole);
     for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
@@ -160,6 +161,7 @@ bool views_get(void *context G_GNUC_UNUSED, struct request *request)
 struct filter {
     const char *definition, *state, *as_of;
     int64_t since_ns, until_ns;
+    bool current;
 };
 
 static struct filter read_filter(struct sc_reader *reader)
@@ -171,6 +173,7 @@ static struct filter read_filter(struct sc_reader *reader)
     filter.as_of = sc_read_text(reader, "as_of", SC_OPTIONAL, as_of_fault);
     filter.since_ns = sc_read_instant(reader, "since", INT64_MIN);
     filter.until_ns = sc_read_instant(reader, "until", INT64_MAX);
+    filter.current = sc_read_boolean(reader, "current", false);
     return filter;
 }
 
@@ -180,6 +183,10 @@ static db_rows find_matches(struct db *db, const struct filter *filter, int64_t 
     g_autofree char *query = g_strconcat(
         SELECT_SUMMARY " WHERE TRUE", filter->definition ? " AND definition = ?1" : "",
         filter->state ? " AND state = ?2" : "", filter->as_of ? " AND as_of = ?3" : "",
+        filter->current
+            ? " AND overrides = '" NO_OVERRIDES
+              "' AND EXISTS (SELECT 1 FROM current_instances WHERE serial = shown.serial)"
+            : "",
         " AND created_at >= ?4 AND created_at < ?5 AND serial < ?6 ORDER BY serial DESC", NULL);
     return db_query(db, query, DB_TEXT(filter->definition), DB_TEXT(filter->state),
                     DB_TEXT(filter->as_of), DB_INT(filter->since_ns), DB_INT(filter->until_ns),

@@ -1,9 +1,15 @@
 #include "reporting/artifacts/store.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <utime.h>
 
+#include "proto/times.h"
 #include "reporting/artifacts/file.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)
@@ -88,15 +94,25 @@ static bool identify(const char *path, struct wanted wanted, struct artifact *ar
     return true;
 }
 
+/* The lock keeps it from falling between artifact_discard()'s look at an old copy and its move. */
+static bool move_in(const struct artifact_store *store, const char *path, const char *place,
+                    struct sc_error *error)
+{
+    g_auto(file_t) folder = file_open(store->artifacts, error);
+    if (folder < 0)
+        return false;
+    return (TEMP_FAILURE_RETRY(flock(folder, LOCK_SH)) == 0 && utime(path, NULL) == 0 &&
+            rename(path, place) == 0) ||
+           fail_errno(error, "create", place);
+}
+
 bool artifact_put(struct artifact_store *store, const char *path, struct wanted wanted,
                   struct artifact *artifact, struct sc_error *error)
 {
     if (!identify(path, wanted, artifact, error) || !sync_path(path, error))
         return false;
     g_autofree char *place = g_build_filename(store->artifacts, artifact->key, NULL);
-    if (rename(path, place) != 0)
-        return fail_errno(error, "create", place);
-    return sync_path(store->artifacts, error);
+    return move_in(store, path, place, error) && sync_path(store->artifacts, error);
 }
 
 char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error)
@@ -112,4 +128,44 @@ char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_er
     sc_error_set(error, errno == ENOENT ? SC_CODE_NOT_FOUND : SC_CODE_UNAVAILABLE,
                  "cannot read artifact %s in %s: %s", key, store->artifacts, g_strerror(errno));
     return NULL;
+}
+
+/* ---- Removing ---- */
+
+struct artifact_walk *artifact_walk(struct artifact_store *store, struct sc_error *error)
+{
+    DIR *folder = opendir(store->artifacts);
+    if (!folder)
+        (void)fail_errno(error, "list", store->artifacts);
+    return (struct artifact_walk *)folder;
+}
+
+bool artifact_next(struct artifact_walk *walk, struct artifact_key *key)
+{
+    const struct dirent *entry;
+    do
+        entry = readdir((DIR *)walk);
+    while (entry && artifact_key_fault(entry->d_name));
+    if (entry)
+        g_strlcpy(key->text, entry->d_name, sizeof key->text);
+    return entry != NULL;
+}
+
+void artifact_walk_end(struct artifact_walk *walk)
+{
+    closedir((DIR *)walk);
+}
+
+bool artifact_discard(struct artifact_store *store, const char *key, struct artifact_ages ages,
+                      struct scratch *bin)
+{
+    g_auto(file_t) folder = file_open(store->artifacts, &(struct sc_error){0});
+    struct stat status;
+    if (folder < 0 || flock(folder, LOCK_EX | LOCK_NB) != 0 ||
+        fstatat(folder, key, &status, 0) != 0)
+        return false;
+    int64_t put_ns = CLAMP(status.st_mtim.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND +
+                     status.st_mtim.tv_nsec;
+    return put_ns >= ages.from_ns && put_ns < ages.until_ns &&
+           renameat(folder, key, AT_FDCWD, scratch_path(bin, key)) == 0;
 }

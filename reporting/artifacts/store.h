@@ -41,3 +41,26 @@ SC_MUST_CHECK bool artifact_put(struct artifact_store *store, const char *path,
 /* The path of a local file with the artifact's content, only to read. The caller frees the text.
  * Fails with `invalid` for what is no key, and with `not_found`. */
 char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error);
+
+/* ---- Removing ---- */
+
+struct artifact_key {
+    char text[ARTIFACT_KEY_LENGTH + 1];
+};
+
+/* Over every artifact that is there from the start of the walk to its end, in no order. */
+typedef struct artifact_walk artifact_walk_t;
+struct artifact_walk *artifact_walk(struct artifact_store *store, struct sc_error *error);
+bool artifact_next(struct artifact_walk *walk, struct artifact_key *key);
+void artifact_walk_end(struct artifact_walk *walk);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(artifact_walk_t, artifact_walk_end)
+
+/* Instants on the wall clock. */
+struct artifact_ages {
+    int64_t from_ns, until_ns;
+};
+
+/* Moves an artifact into `bin` if it was last put at such a time, and says whether it did. That is
+ * quick whatever its size, never waits, and never takes one that is being put again. */
+bool artifact_discard(struct artifact_store *store, const char *key, struct artifact_ages ages,
+                      struct scratch *bin);

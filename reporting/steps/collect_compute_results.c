@@ -1,21 +1,10 @@
 /* collect_compute_results: loads the app's output into the instance's result tables. */
-#include "reporting/slice.h"
+#include "reporting/results_store.h"
 #include "reporting/steps/shared.h"
 
-struct load {
-    struct slice *slice;
-    bool needed;
-};
-
-static void write_slice(void *argument, struct db *db)
+static bool record(struct step *step, struct db *db, void *stored)
 {
-    struct load *load = argument;
-    load->needed = slice_write(load->slice, db);
-}
-
-static bool write_last_slice(struct step *step G_GNUC_UNUSED, struct db *db, void *slice)
-{
-    slice_write_last(slice, db);
+    results_record(db, &step->instance, stored);
     return true;
 }
 
@@ -25,15 +14,9 @@ bool collect_compute_results(struct step *step)
         return false;
     g_autoptr(output_t) output =
         output_open(step->reporting->store, step->artifact.key, step->wanted, &step->error);
-    if (!output)
+    struct stored_results stored;
+    if (!output || !results_store(step, output, &stored))
         return false;
-    g_autoptr(slice_t) slice = slice_new(&step->instance);
-    struct load load = {slice, true};
-    while (load.needed && slice_fill(slice, output)) {
-        if (!step_call(step, write_slice, &load))
-            return false;
-    }
-    /* Where the load is no longer needed, the commit finds out why, and writes nothing. */
-    return (!load.needed || output_finish(output, &step->error)) &&
-           step_commit(step, write_last_slice, slice);
+    sc_add_text(step->result, "results", stored.artifact.key);
+    return step_commit(step, record, &stored);
 }

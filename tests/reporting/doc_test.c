@@ -1,4 +1,5 @@
 /* doc/reports.org says what the code does. */
+#include "proto/schedules.h"
 #include "reporting/instance.h"
 #include "tests/reporting/reports.h"
 #include "tests/support/doc.h"
@@ -82,7 +83,7 @@ TEST(the_tables_of_steps_and_phases_follow_the_workflow)
     ck_assert_str_eq(of_table("phases", 3), of_steps("/name", ARGS("substitute", "ignore")));
 }
 
-TEST(the_first_example_runs_as_shown)
+TEST(the_first_example_runs_and_is_queried_and_compared_as_shown)
 {
     g_autoptr(world_t) world = world_open(NULL);
     write_file(textf("%s/holdings.csv", world->sources), doc_block(PAGE, "holdings"));
@@ -96,4 +97,29 @@ TEST(the_first_example_runs_as_shown)
     g_autoptr(GString) written = g_string_new(read_file(textf("%s/by_currency.csv", out)));
     g_string_replace(written, "\r", "", 0);
     ck_assert_str_eq(written->str, doc_block(PAGE, "result"));
+
+    ctl = world_ctl(world, ARGS("report", "query", "exposure", doc_block(PAGE, "query"), "--json"));
+    assert_json(ctl.out, "/rows", "[['" AS_OF "',1500]]");
+    const char *old = text_at(world_ok(world, SC_REPORT_SUBJECT_INSTANCES_LIST, "{}"),
+                              "/instances/0/report_instance_id");
+    write_file(textf("%s/fx/" AS_OF ".csv", world->sources), "Currency,Rate\nUSD,1.25\nGBP,0.64\n");
+    ck_assert_int_eq(world_ctl(world, ARGS("report", "rerun", old, "--wait")).status, 0);
+    assert_contains(world_ctl(world, ARGS("report", "diff", "exposure@" AS_OF)).out,
+                    doc_block(PAGE, "diff"));
+}
+
+TEST(the_batch_runs_on_a_schedule_for_the_date_of_its_firing)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    define_total(world, "positions", NULL);
+    define_total(world, "exposure", NULL);
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT, doc_block(PAGE, "batch"));
+    const char *answer =
+        world_ask(world, SC_SUBJECT_WORKFLOW_TRIGGER, json("{'type':'end-of-day'}"),
+                  ARGS(SC_HEADER_FIRING_ID, "firing", SC_HEADER_AS_OF, "2026-02-03",
+                       SC_HEADER_SCHEDULED_AT, "2026-02-03T18:30:00Z"));
+    const char *run = world_ended_run(world, text_at(answer, "/instance_id"));
+    assert_json(run, "/steps/0/result/as_of", "'2026-02-03'");
+    assert_json(run, "/result/definition", "'exposure'");
+    assert_json(run, "/status", "'completed'");
 }

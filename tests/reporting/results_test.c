@@ -1,4 +1,5 @@
-/* Result tables: exact cells, pages, loads in slices, and the numbers of the examples. */
+/* Result tables: exact cells, pages, a kill during the collection, and the numbers of the examples.
+ */
 #include "tests/reporting/reports.h"
 
 #define COLLECT "collect_compute_results"
@@ -75,45 +76,43 @@ TEST(pages_end_at_the_limit_or_at_max_payload)
                     "max_payload");
 }
 
-/* Kills the server with part of the rows in, unless the load is quicker than the test. */
-static const struct call *kill_during_load(struct world *world, int rows, const char **id)
-{
-    struct responder *step = intercept(world, COLLECT);
-    *id = trigger_query(world, counting_to(rows, "i"));
-    const struct call *command = command_for(step, *id);
-    deliver_to(command, COLLECT, command->step_id, "test.unheard");
-    WAIT_UNTIL(stored(world, "SELECT EXISTS (SELECT 1 FROM result_rows)"));
-    world_kill_server(world);
-    world_start_server(world, NULL);
-    return command;
-}
-
-TEST(a_large_result_is_seen_only_whole_and_survives_a_kill_in_its_load)
+TEST(a_large_result_is_collected_once_despite_a_kill_and_a_twin)
 {
     enum { ROWS = 60000 };
     g_autoptr(world_t) world = reports_open(NULL);
-    const char *id;
-    const struct call *command = kill_during_load(world, ROWS, &id);
-    bool whole = stored(world, "SELECT count(*) FROM result_rows") == ROWS + 1;
-    ck_assert_int_eq(count_at(report(world, id), "/tables"), whole ? 3 : 0);
+    struct responder *step = intercept(world, COLLECT);
+    const char *id = trigger_query(world, counting_to(ROWS, "i"));
+    const struct call *command = command_for(step, id);
+    deliver_to(command, COLLECT, command->step_id, "test.unheard");
+    world_kill_server(world);
+    world_start_server(world, NULL);
 
     deliver_to(command, COLLECT, "twin", "test.unheard");
     pass_back(command, deliver(command, COLLECT, command->step_id));
-    assert_json(ended_report(world, id), "/tables/2/rows", textf("%d", ROWS));
+    ck_assert_int_eq(count_at(ended_report(world, id), "/tables"), 3);
+    assert_json(report(world, id), "/tables/2/rows", textf("%d", ROWS));
     assert_counts_to(world, id, ROWS, SC_REPORT_PAGE_ROWS_MAX);
-    ck_assert_int_eq(stored(world, "SELECT count(*) FROM result_rows"), ROWS + 1);
-    ck_assert_int_eq(stored(world, "SELECT count(*) FROM partial_loads"), 0);
 }
 
-TEST(the_rows_of_a_load_that_is_given_up_are_deleted)
+TEST(a_checks_rows_are_a_table_whether_or_not_the_instance_goes_on_to_collect)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    const char *id;
-    pass_back(kill_during_load(world, 100000, &id), (struct delivered){NULL, "failed", "no"});
-    assert_json(ended_report(world, id), "/state", "'failed'");
-    WAIT_UNTIL(stored(world, "SELECT count(*) FROM partial_loads") == 0);
-    ck_assert_int_eq(stored(world, "SELECT count(*) FROM result_rows"),
-                     stored(world, "SELECT sum(row_count) FROM result_tables"));
+    for (const char *const *level = ARGS("fail", "warn"); *level; level++) {
+        define_total(
+            world, "r",
+            textf(
+                "'checks':{'big':{'level':'%s','sql':'select book from trades where amount > 20'}}",
+                *level));
+        const char *id = trigger(world, "r");
+        ended_report(world, id);
+        const char *rows = rows_of(world, id, "check_findings");
+        ck_assert_int_eq(count_at(rows, ""), 2);
+        assert_json(rows, "/1/2", "2");
+        ck_assert_str_eq(text_at(rows, "/1/1"), *level);
+    }
+    assert_json(world_ok(world, SC_REPORT_SUBJECT_RESULTS_QUERY,
+                         json("{'definition':'r','sql':'select count(*) from check_findings'}")),
+                "/rows", "[[2]]");
 }
 
 /* The expected numbers were worked out in decimal arithmetic, without SQL. */

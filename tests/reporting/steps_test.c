@@ -41,9 +41,9 @@ static void assert_one_of_everything(struct world *world, const char *id, const 
     assert_json(world_ended_run(world, id), "/status", "'completed'");
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM bundles"), chain->bundles);
     ck_assert_int_eq(count_at(instance, "/artifacts"), chain->artifacts);
-    ck_assert_int_eq(artifacts_below(world->data), chain->artifacts);
+    ck_assert_int_eq(artifacts_below(world->data), chain->artifacts + (chain->tables > 0));
     ck_assert_int_eq(count_at(instance, "/tables"), chain->tables);
-    ck_assert_int_eq(stored(world, "SELECT count(*) FROM result_rows"), chain->tables);
+    ck_assert_int_eq(stored(world, "SELECT sum(row_count) FROM result_tables"), chain->tables);
     if (chain->tables > 0)
         assert_json(rows_of(world, id, "total"), "", TOTAL_ROWS);
 }

@@ -117,10 +117,15 @@ const char *label_fault(const char *text)
 
 void add_labels(const struct ctl *ctl, cJSON *body)
 {
-    const GPtrArray *given = ctl_flag_values(ctl, "label");
-    cJSON *labels = given ? cJSON_AddObjectToObject(body, "labels") : NULL;
+    add_pairs(ctl, "label", body, "labels");
+}
+
+void add_pairs(const struct ctl *ctl, const char *flag, cJSON *body, const char *member)
+{
+    const GPtrArray *given = ctl_flag_values(ctl, flag);
+    cJSON *pairs = given ? cJSON_AddObjectToObject(body, member) : NULL;
     for (unsigned i = 0; given && i < given->len; i++) {
         g_auto(GStrv) parts = g_strsplit(given->pdata[i], "=", 2);
-        sc_add_text(labels, parts[0], parts[1]);
+        sc_add_text(pairs, parts[0], parts[1]);
     }
 }

@@ -34,3 +34,6 @@ const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text)
 /* Adds every KEY=VALUE of --label as the body's `labels`. */
 sc_text_check label_fault;
 void add_labels(const struct ctl *ctl, cJSON *body);
+
+/* The same for any such flag and member. */
+void add_pairs(const struct ctl *ctl, const char *flag, cJSON *body, const char *member);

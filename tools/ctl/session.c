@@ -241,8 +241,14 @@ struct sc_span session_ask(struct session *session, const char *subject, cJSON *
 struct sc_span session_ask_once(struct session *session, const char *subject, cJSON *body,
                                 struct sc_arena *arena, struct sc_error *error)
 {
+    return session_ask_slow(session, subject, body, PATIENCE_NS, arena, error);
+}
+
+struct sc_span session_ask_slow(struct session *session, const char *subject, cJSON *body,
+                                int64_t patience_ns, struct sc_arena *arena, struct sc_error *error)
+{
     struct request request = {
-        .subject = subject, .once = true, .try_ns = PATIENCE_NS, .arena = arena};
+        .subject = subject, .once = true, .try_ns = patience_ns, .arena = arena};
     return ask(session, request, body, error);
 }
 

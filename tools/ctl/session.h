@@ -41,6 +41,11 @@ struct sc_span session_ask(struct session *session, const char *subject, cJSON *
 struct sc_span session_ask_once(struct session *session, const char *subject, cJSON *body,
                                 struct sc_arena *arena, struct sc_error *error);
 
+/* As session_ask_once(), for a request that takes long to work out. */
+struct sc_span session_ask_slow(struct session *session, const char *subject, cJSON *body,
+                                int64_t patience_ns, struct sc_arena *arena,
+                                struct sc_error *error);
+
 /* One quick try on a connected session: the answer, as {} if it is no JSON, or else the absent
  * span. */
 struct sc_span session_probe(struct session *session, const char *subject, const char *body,

@@ -11,6 +11,7 @@ const struct topic topics[] = {
     {"Dispatch", dispatch_verbs},
     {"Reports", report_verbs},
     {"Results", result_verbs},
+    {"Across instances", history_verbs},
     {"Schedules", schedule_verbs},
     {"The server", server_verbs},
     {"Help", help_verbs},

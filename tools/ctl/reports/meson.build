@@ -1,7 +1,10 @@
 ctl_sources += files(
   'export.c',
+  'diff_view.c',
   'find.c',
   'get.c',
+  'history.c',
+  'report_flags.c',
   'report_view.c',
   'reports.c',
   'results.c',

@@ -3,7 +3,7 @@
 
 #include "tools/ctl/table.h"
 
-extern const struct column report_list_columns[];
+extern const struct column report_list_columns[], report_input_columns[];
 
 /* `run` is its workflow run, and may be absent. */
 void print_report(struct sc_span report, struct sc_span run);

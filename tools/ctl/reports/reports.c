@@ -6,6 +6,7 @@
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/find.h"
 #include "tools/ctl/reports/get.h"
+#include "tools/ctl/reports/report_flags.h"
 #include "tools/ctl/reports/report_view.h"
 #include "tools/ctl/verbs.h"
 #include "tools/ctl/watch.h"
@@ -42,18 +43,13 @@ static const char *stored_name(struct ctl *ctl, const char *operand, struct sc_e
     return answer.text ? text_in(answer, "/name", &ctl->arena) : NULL;
 }
 
-static bool run(struct ctl *ctl, struct sc_error *error)
+/* Takes the body of a request that makes an instance. */
+static bool launch(struct ctl *ctl, const char *subject, cJSON *body, struct sc_error *error)
 {
-    const char *name =
-        prepare_out(ctl, error) ? stored_name(ctl, ctl_operand(ctl, 0), error) : NULL;
-    if (!name)
-        return false;
     g_autofree char *fresh_key = g_uuid_string_random();
     const char *key = ctl_flag(ctl, "key") ? ctl_flag(ctl, "key") : fresh_key;
-    cJSON *body = body_with("definition", name);
     sc_add_text(body, "idempotency_key", key);
-    sc_add_text(body, "as_of", ctl_flag(ctl, "as-of"));
-    struct sc_span answer = ctl_ask(ctl, SC_REPORT_SUBJECT_TRIGGER, body, error);
+    struct sc_span answer = ctl_ask(ctl, subject, body, error);
     if (!answer.text)
         return ctl->session->met_silence &&
                sc_fail(error, error->code,
@@ -76,6 +72,42 @@ static bool run(struct ctl *ctl, struct sc_error *error)
     return true;
 }
 
+static bool run(struct ctl *ctl, struct sc_error *error)
+{
+    const char *name =
+        prepare_out(ctl, error) ? stored_name(ctl, ctl_operand(ctl, 0), error) : NULL;
+    if (!name)
+        return false;
+    cJSON *body = body_with("definition", name);
+    sc_add_text(body, "as_of", ctl_flag(ctl, "as-of"));
+    add_parameters(ctl, body);
+    return launch(ctl, SC_REPORT_SUBJECT_TRIGGER, body, error);
+}
+
+static bool rerun(struct ctl *ctl, struct sc_error *error)
+{
+    if (!prepare_out(ctl, error))
+        return false;
+    cJSON *body = body_with("report_instance_id", ctl_operand(ctl, 0));
+    cJSON_AddBoolToObject(body, "same_inputs", ctl_flag(ctl, "same-inputs") != NULL);
+    cJSON_AddBoolToObject(body, "same_version", ctl_flag(ctl, "same-version") != NULL);
+    return launch(ctl, SC_REPORT_SUBJECT_RERUN, body, error);
+}
+
+static bool cancel(struct ctl *ctl, struct sc_error *error)
+{
+    const char *id = ctl_operand(ctl, 0);
+    struct sc_span answer =
+        ctl_ask(ctl, SC_REPORT_SUBJECT_CANCEL, body_with("report_instance_id", id), error);
+    if (!answer.text)
+        return false;
+    if (ctl->json)
+        print_json(answer);
+    else
+        say("Cancelled %s", id);
+    return true;
+}
+
 static bool list(struct ctl *ctl, struct sc_error *error)
 {
     static const struct listing listing = {
@@ -84,6 +116,7 @@ static bool list(struct ctl *ctl, struct sc_error *error)
     cJSON *filter = body_with("definition", ctl_operand(ctl, 0));
     sc_add_text(filter, "state", ctl_flag(ctl, "state"));
     sc_add_text(filter, "as_of", ctl_flag(ctl, "as-of"));
+    cJSON_AddBoolToObject(filter, "current", ctl_flag(ctl, "current") != NULL);
     sc_add_instant(filter, "since", flag_moment(ctl, "since", 0));
     sc_add_instant(filter, "until", flag_moment(ctl, "until", 0));
     return print_listing(ctl, &listing, filter, error);
@@ -109,6 +142,10 @@ static const char *state_fault(const char *text)
 {
     return word_fault(&sc_report_states, text);
 }
+
+#define LAUNCH_FLAGS                                                                               \
+    OUT_FLAGS, {"key", "KEY", sc_id_fault, "the trigger's key, which makes a repeat harmless"},    \
+        WAIT_FLAGS
 
 const struct verb report_verbs[] = {
     {
@@ -137,12 +174,33 @@ const struct verb report_verbs[] = {
             "is 0 only if the report completed; its warnings go to standard error."),
         .examples = LINES("engine-ctl report run exposure.json --wait",
                           "engine-ctl report run exposure --as-of 2026-03-31 --wait --out results"),
-        .flags = FLAGS(
-            {"as-of", "DATE", date_fault, "the day that it is about (default: today)"}, OUT_FLAGS,
-            {"key", "KEY", sc_id_fault, "the trigger's key, which makes a repeat harmless"},
-            WAIT_FLAGS),
+        .flags = FLAGS({"as-of", "DATE", date_fault, "the day that it is about (default: today)"},
+                       {"set", "NAME=VALUE", parameter_fault, "give a parameter (repeatable)"},
+                       LAUNCH_FLAGS),
         .finder = "report definitions",
         .run = run,
+    },
+    {
+        .name = "report rerun",
+        .operands = "ID",
+        .summary = "run an instance again, as a new one that supersedes it",
+        .details =
+            LINES("The new instance has the old one's date and parameters. By default it reads the",
+                  "files as they are now, and uses the newest version of the definition."),
+        .examples = LINES("engine-ctl report rerun 6f1c0d52-8a3e-4b7c-9d10-2e5f7a8b9c01 --wait"),
+        .flags =
+            FLAGS({"same-inputs", NULL, NULL, "compute on what the old instance read"},
+                  {"same-version", NULL, NULL, "use the old instance's definition"}, LAUNCH_FLAGS),
+        .finder = "report list",
+        .run = rerun,
+    },
+    {
+        .name = "report cancel",
+        .operands = "ID",
+        .summary = "cancel an instance that is queued, pending or running",
+        .examples = LINES("engine-ctl report cancel 6f1c0d52-8a3e-4b7c-9d10-2e5f7a8b9c01"),
+        .finder = "report list",
+        .run = cancel,
     },
     {
         .name = "report list",
@@ -152,6 +210,7 @@ const struct verb report_verbs[] = {
         .examples = LINES("engine-ctl report list exposure --state failed --since 7d"),
         .flags = FLAGS({"state", "STATE", state_fault, "only instances in this state"},
                        {"as-of", "DATE", date_fault, "only instances about this day"},
+                       {"current", NULL, NULL, "only the instance that counts for each date"},
                        {"since", "WHEN", moment_fault, "only instances triggered since then"},
                        {"until", "WHEN", moment_fault, "only instances triggered before then"},
                        PAGING_FLAGS(RECENT_ROWS)),
@@ -160,7 +219,7 @@ const struct verb report_verbs[] = {
     {
         .name = "report show",
         .operands = "INSTANCE",
-        .summary = "show a report instance: its steps, warnings, tables and artifacts",
+        .summary = "show a report instance: its inputs, steps, warnings and tables",
         .details = LINES(INSTANCE_EXPLAINED),
         .examples = LINES("engine-ctl report show exposure"),
         .flags =

@@ -1,0 +1,72 @@
+#include "reporting/cells.h"
+
+#include <inttypes.h>
+
+struct db_value cell_of(sqlite3_stmt *statement, int column)
+{
+    int type = sqlite3_column_type(statement, column);
+    if (type == SQLITE_INTEGER)
+        return DB_INT(sqlite3_column_int64(statement, column));
+    if (type == SQLITE_FLOAT)
+        return DB_REAL(sqlite3_column_double(statement, column));
+    if (type == SQLITE_TEXT)
+        return DB_TEXT((const char *)sqlite3_column_text(statement, column));
+    return (struct db_value){.type = type};
+}
+
+void cell_bind(sqlite3_stmt *statement, int position, struct db_value cell)
+{
+    if (cell.type == SQLITE_INTEGER)
+        sqlite3_bind_int64(statement, position, cell.integer);
+    else if (cell.type == SQLITE_FLOAT)
+        sqlite3_bind_double(statement, position, cell.real);
+    else
+        sqlite3_bind_text(statement, position, cell.bytes.text, (int)cell.bytes.length,
+                          SQLITE_STATIC);
+}
+
+bool cell_is_number(struct db_value cell)
+{
+    return cell.type == SQLITE_INTEGER || cell.type == SQLITE_FLOAT;
+}
+
+long double cell_number(struct db_value cell)
+{
+    return cell.type == SQLITE_INTEGER ? (long double)cell.integer : (long double)cell.real;
+}
+
+static int rank(struct db_value cell)
+{
+    return cell.type == SQLITE_TEXT ? 2 : cell_is_number(cell);
+}
+
+int cell_compare(struct db_value a, struct db_value b)
+{
+    if (rank(a) != rank(b))
+        return rank(a) - rank(b);
+    if (a.type == SQLITE_TEXT)
+        return strcmp(a.bytes.text, b.bytes.text);
+    return (cell_number(a) > cell_number(b)) - (cell_number(a) < cell_number(b));
+}
+
+/* So that 0.1 is not 0.10000000000000001. */
+static void add_real(struct sc_buffer *json, double real)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    char digits[G_ASCII_DTOSTR_BUF_SIZE] = "0";
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && g_ascii_strtod(digits, NULL) != real; i++)
+        g_ascii_formatd(digits, sizeof digits, formats[i], real);
+    sc_buffer_add_text(json, digits);
+}
+
+void cell_add_json(struct sc_buffer *json, struct db_value cell)
+{
+    if (cell.type == SQLITE_INTEGER)
+        sc_buffer_printf(json, "%" PRId64, cell.integer);
+    else if (cell.type == SQLITE_FLOAT)
+        add_real(json, cell.real);
+    else
+        sc_buffer_add_string(json, cell.bytes.text);
+    if (json->failed)
+        g_error("out of memory");
+}

@@ -1,0 +1,80 @@
+#include "reporting/results_store.h"
+
+#include "reporting/artifacts/tables.h"
+#include "reporting/cells.h"
+#include "reporting/results_noted.h"
+
+static bool copy_rows(struct output *output, size_t width, sqlite3_stmt *insert, int64_t *rows,
+                      struct sc_error *error)
+{
+    for (*rows = 0; output_next_row(output); ++*rows) {
+        for (size_t i = 0; i < width; i++)
+            cell_bind(insert, (int)i + 1, output_value(output, i));
+        if (!tables_insert(insert, error))
+            return false;
+    }
+    return true;
+}
+
+/* The columns have no types, so that SQLite converts no value. */
+static bool copy_table(struct output *output, const struct output_table *table, sqlite3 *db,
+                       cJSON *description, struct sc_error *error)
+{
+    g_autofree const char **names = g_new(const char *, table->column_count);
+    for (size_t i = 0; i < table->column_count; i++) {
+        names[i] = table->columns[i].name;
+        if (g_ascii_strcasecmp(names[i], "_rowid_") == 0)
+            return sc_fail(error, SC_CODE_INVALID,
+                           "no column may be named _rowid_, which numbers the rows");
+    }
+    sc_add_text(description, "name", table->name);
+    cJSON_AddItemToObject(description, "columns",
+                          cJSON_CreateStringArray(names, (int)table->column_count));
+    g_autoptr(sqlite3_stmt) insert =
+        tables_add(db, table->name, names, NULL, table->column_count, error);
+    int64_t rows;
+    if (!insert || !copy_rows(output, table->column_count, insert, &rows, error))
+        return false;
+    sc_add_integer(description, "rows", rows);
+    return true;
+}
+
+static bool write_file(struct step *step, struct output *output, const char *path, cJSON *tables)
+{
+    struct sc_error *error = &step->error;
+    g_autoptr(sqlite3) db = tables_create(path, error);
+    if (!db || !tables_run(db, error, "PRAGMA user_version = 1; BEGIN"))
+        return false;
+    for (const struct output_table *table; (table = output_next_table(output));) {
+        if (!copy_table(output, table, db, sc_add_object_item(tables), error))
+            return sc_fail_within(error, "the result table %s", table->name);
+    }
+    return output_finish(output, error) &&
+           results_copy_noted(step->reporting, &step->instance, db, error) &&
+           tables_run(db, error, "COMMIT");
+}
+
+bool results_store(struct step *step, struct output *output, struct stored_results *stored)
+{
+    struct artifact_store *store = step->reporting->store;
+    g_autoptr(scratch_t) scratch = artifact_scratch(store, &step->error);
+    if (!scratch)
+        return false;
+    const char *path = scratch_path(scratch, "results.sqlite");
+    cJSON *tables = cJSON_CreateArray();
+    bool written = write_file(step, output, path, tables);
+    g_autofree char *text = json_finish(tables);
+    stored->tables = sc_arena_copy(&step->arena, sc_span_of(text));
+    return written && artifact_put(store, path, step->wanted, &stored->artifact, &step->error);
+}
+
+void results_record(struct db *db, const struct instance *instance,
+                    const struct stored_results *stored)
+{
+    db_run(db, "UPDATE instances SET results = ? WHERE serial = ?", DB_TEXT(stored->artifact.key),
+           DB_INT(instance->serial));
+    db_run(db,
+           "INSERT INTO result_tables SELECT ?, key, value ->> 'name', value -> 'columns',"
+           " value ->> 'rows' FROM json_each(?)",
+           DB_INT(instance->serial), DB_TEXT(stored->tables));
+}
