@@ -3,6 +3,7 @@
 
 #include "reporting/sql/sandbox.h"
 #include "tests/reporting/compute/helpers.h"
+#include "tests/support/doc.h"
 
 #define DECLARED                                                                                   \
     "{'parameters':{'shift':{'type':'number','default':5},'book':{'type':'text'},"                 \
@@ -75,6 +76,15 @@ TEST_ROUNDS(an_aggregate_gives_its_textbook_value, G_N_ELEMENTS(measured))
     const char *rows = run_on(measured[_i][0], measured[_i][1]);
     assert_went(rows);
     ck_assert_str_eq(rows, measured[_i][2]);
+}
+
+TEST(each_aggregate_of_the_manual_is_a_window_function_that_refuses_text)
+{
+    for (const char *const *call = doc_column("doc/compute.org", "aggregates", 0); *call; call++) {
+        assert_went(run(textf("select %s over () from (select 1 x, 2 y)", *call)));
+        assert_refused(run(textf("select %s from (select 'a' x, 2 y)", *call)), SC_CODE_INVALID,
+                       "the text \"a\"");
+    }
 }
 
 TEST(a_fraction_that_doubles_cannot_hold_picks_the_row_that_it_means)
