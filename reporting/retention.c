@@ -64,7 +64,7 @@ static bool is_named(struct db *db, const char *key)
 {
     return db_scalar(db,
                      "SELECT EXISTS (SELECT 1 FROM artifact_uses WHERE key = ?1)"
-                     " OR EXISTS (SELECT 1 FROM definition_versions WHERE prepared_input = ?1)",
+                     " OR EXISTS (SELECT 1 FROM prepared_inputs WHERE name = ?1)",
                      DB_TEXT(key));
 }
 

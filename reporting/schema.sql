@@ -7,10 +7,15 @@ CREATE TABLE definition_versions (
     version   INTEGER NOT NULL,
     stored_at INTEGER NOT NULL,
     content   TEXT NOT NULL, -- as written
-    prepared_input TEXT AS (content ->> '$.run.prepared_input'), -- may be an artifact's key
     PRIMARY KEY (name, version)
 ) STRICT;
-CREATE INDEX prepared_inputs ON definition_versions (prepared_input) WHERE prepared_input NOT NULL;
+
+-- Every prepared_input of those versions, which may be an artifact's key. A trigger fills it, since
+-- a column that is generated from JSON would keep out readers that do not trust the schema.
+CREATE TABLE prepared_inputs (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE TRIGGER note_prepared_input AFTER INSERT ON definition_versions BEGIN
+    INSERT OR IGNORE INTO prepared_inputs VALUES (new.content ->> '$.run.prepared_input');
+END;
 
 -- The definitions that have not been removed, each with its newest version.
 CREATE TABLE definitions (

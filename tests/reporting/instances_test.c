@@ -280,3 +280,22 @@ TEST(retention_spares_all_that_an_open_instance_has_made)
     ck_assert(is_stored(world, text_at(command->body, "/outputs/0/output")));
     ck_assert(is_stored(world, text_at(report(world, id), "/bundle/trades")));
 }
+
+TEST(retention_keeps_an_instance_whose_batch_has_not_heard_of_its_end)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_start_server(world, ARGS("--role", "reporting", "--report-retention", "1s"));
+    define_total(world, "owing", NULL);
+    define_total(world, "other", NULL);
+    const char *owing =
+        id_in(world_ask(world, SC_REPORT_SUBJECT_TRIGGER, json("{'definition':'owing'}"),
+                        ARGS(SC_HEADER_STEP_ID, "step")));
+    world_ok(world, SC_REPORT_SUBJECT_CANCEL, about(owing, ""));
+    world_ok(world, SC_REPORT_SUBJECT_CANCEL, about(trigger(world, "other"), ""));
+    WAIT_UNTIL(stored(world, "SELECT count(*) FROM instances") < 2);
+    ck_assert_str_eq(state_of(world, owing), "cancelled");
+
+    call_complete(next_call(responder_open(world, SC_SUBJECT_STEP_COMPLETED)),
+                  json("{'success':true}"));
+    WAIT_UNTIL(stored(world, "SELECT count(*) FROM instances") == 0);
+}

@@ -258,3 +258,45 @@ TEST(cancelling_a_batch_cancels_its_open_report_and_that_reports_run)
     assert_contains(text_at(instance, "/failure/message"), "the run eod");
     assert_json(world_ended_run(world, id), "/status", "'cancelled'");
 }
+
+static void start_lone_step(struct world *world, const char *members)
+{
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'batch','on_failure':'stop','steps':[{'name':'sum','subject':"
+                  "'" SC_REPORT_SUBJECT_TRIGGER "','input':{'definition':'sum'},%s}]}",
+                  members));
+    world_ok(world, SC_SUBJECT_START, json("{'type':'batch','instance_id':'eod'}"));
+}
+
+TEST(each_attempt_of_a_step_is_an_instance_until_one_is_cancelled)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    struct responder *step = intercept(world, "gather_trades");
+    define_total(world, "sum", NULL);
+    start_lone_step(world, "'retry':{'attempts':5,'backoff':'1ms'}");
+    pass_back(next_call(step), (struct delivered){NULL, "failed", "no"});
+    WAIT_UNTIL(count_at(list(world, "{}"), "/instances") == 2);
+    world_ok(world, SC_REPORT_SUBJECT_CANCEL,
+             json("{'report_instance_id':%s}",
+                  json_at(list(world, "{}"), "/instances/0/report_instance_id")));
+    assert_json(world_ended_run(world, "eod"), "/steps/0/attempts", "2");
+}
+
+TEST(a_report_outlives_the_deadline_of_a_batch_that_stops_and_serves_its_retry)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    struct responder *step = intercept(world, "finalise");
+    struct responder *looks = responder_open(world, SC_SUBJECT_INSTANCES_GET);
+    define_total(world, "sum", NULL);
+    start_lone_step(world, "'deadline':'2s'");
+    const struct call *command = next_call(step);
+    /* Reporting's second look at the batch shows that it has judged the first. */
+    for (int seen = 0; seen < 2;)
+        seen += json_is(next_call(looks)->body, "/instance_id", "'eod'");
+    assert_json(world_run(world, "eod"), "/failure_reason", "'deadline_exceeded'");
+
+    pass_back(command, deliver(command, "finalise", command->step_id));
+    world_ok(world, SC_SUBJECT_INSTANCES_RETRY, json("{'instance_id':'eod'}"));
+    assert_json(world_ended_run(world, "eod"), "/result/state", "'completed'");
+    ck_assert_int_eq(count_at(list(world, "{}"), "/instances"), 1);
+}
