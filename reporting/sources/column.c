@@ -108,6 +108,12 @@ static bool refuse_value(const struct column *column, struct sc_error *error)
         return sc_fail(error, SC_CODE_INVALID, "\"%.*s\" needs the source's \"%s\" to be %s",
                        CELL_ARGS(column->cell), setting_of(column),
                        is_number ? "the other mark" : "its order: \"dmy\", \"mdy\" or \"ymd\"");
+    if (!is_number && column->cell.length == strlen("46112") &&
+        read_number(column->cell, DECIMAL_UNSTATED).ways == EITHER_WAY)
+        return sc_fail(error, SC_CODE_INVALID,
+                       "\"%.*s\" is not a date; if it is a spreadsheet's count of days, format the "
+                       "column as dates and save it again",
+                       CELL_ARGS(column->cell));
     return sc_fail(error, SC_CODE_INVALID, "\"%.*s\" is not a %s", CELL_ARGS(column->cell),
                    is_number ? "number" : "date, such as 2026-03-31 or 31 Mar 2026");
 }

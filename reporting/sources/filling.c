@@ -124,9 +124,12 @@ static void lay_out_columns(struct filling *filling)
                                          header ? header->positions[i] : i);
     if (!header || !source->unpivot)
         return;
+    const char *const *headings = source->unpivot->headings;
     for (size_t i = source->column_count; i < filling->column_count; i++)
         filling->columns[i] = column_new(source, &source->unpivot->value,
-                                         header->cells[header->positions[i]], header->positions[i]);
+                                         headings ? headings[i - source->column_count]
+                                                  : header->cells[header->positions[i]],
+                                         header->positions[i]);
     filling->heading = &filling->columns[filling->column_count];
     *filling->heading = column_new(source, &source->unpivot->name, source->unpivot->name.name, 0);
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "reporting/sources/label.h"
+
 enum { LINES_MAX = 1000, NAMES_SHOWN_MAX = 8, NAME_BYTES_MAX = 1024 };
 #define ABSENT SIZE_MAX
 
@@ -195,6 +197,11 @@ static bool unpivot_the_rest(struct header *header, struct sc_error *error)
             continue;
         if (!g_hash_table_add(seen, header->cells[i]))
             return refuse_doubled(header, header->cells[i], error);
+        if (label_of(sc_span_of(header->cells[i])) >= SAYS_TOTAL)
+            return sc_fail(error, SC_CODE_INVALID,
+                           "the column \"%.80s\" may be the total of the others, which would count "
+                           "twice; declare it, or list the headings in \"columns\" of \"unpivot\"",
+                           header->cells[i]);
         header->positions[header->position_count++] = i;
     }
     return header->position_count > declared ||

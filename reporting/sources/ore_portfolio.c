@@ -228,7 +228,7 @@ static bool take_rows(struct filling *filling, void *context, struct sc_error *e
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct record record = {.cells = portfolio->cells, .count = portfolio->source.column_count};
     for (xmlNode *trade; (trade = ore_trades_next(trades, error));) {
-        record.place.line = xmlGetLineNo(trade);
+        record.place.line = ore_trades_line(trades);
         if (!take_cells(portfolio, trade, ore_trades_xml(trades), error))
             return false;
         filling_look(filling, &record);

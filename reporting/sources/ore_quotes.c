@@ -173,6 +173,7 @@ bool ore_quotes_read(const struct source *source, file_t file, sqlite3 *db, stru
 {
     if (!tables_run(
             db, error,
+            "PRAGMA temp.cache_size = -65536;" /* KiB: keys may come in any order */
             "CREATE TEMP TABLE \"seen quotes\" (date, key, PRIMARY KEY (date, key)) WITHOUT ROWID"))
         return false;
     g_autoptr(sqlite3_stmt) claim =

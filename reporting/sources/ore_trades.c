@@ -8,6 +8,7 @@ struct ore_trades {
     off_t offset, offset_of_last;
     xmlTextReader *reader;
     bool at_trade;
+    int64_t line;
     xmlChar *xml;
     struct sc_error fault; /* the first */
 };
@@ -36,6 +37,10 @@ static void note_fault(void *context, xmlError *fault)
     struct ore_trades *trades = context;
     if (fault->level < XML_ERR_FATAL || trades->fault.code != SC_CODE_NONE)
         return;
+    if (trades->offset == 0) {
+        sc_error_set(&trades->fault, SC_CODE_INVALID, "the file is empty");
+        return;
+    }
     /* The streaming parser calls a file that ends too soon one with extra content. */
     const char *message = fault->code == XML_ERR_DOCUMENT_END || !fault->message
                               ? "the file must be one whole <Portfolio> element; was it cut short?"
@@ -78,6 +83,16 @@ static void check_frame(struct ore_trades *trades, int type)
                      "it is no ORE portfolio: its root is <%.60s>, not <Portfolio>", name);
 }
 
+/* An element has 16 bits for its line, and only text has more. Further down, the white space before
+ * a trade tells where it is. */
+static void note_line(struct ore_trades *trades, const xmlNode *node)
+{
+    if (node->type == XML_TEXT_NODE)
+        trades->line = xmlGetLineNo(node);
+    else if (node->type == XML_ELEMENT_NODE)
+        trades->line = MAX(trades->line, node->line);
+}
+
 xmlNode *ore_trades_next(struct ore_trades *trades, struct sc_error *error)
 {
     xmlTextReader *reader = trades->reader;
@@ -88,6 +103,8 @@ xmlNode *ore_trades_next(struct ore_trades *trades, struct sc_error *error)
         status = trades->at_trade ? xmlTextReaderNext(reader) : xmlTextReaderRead(reader);
         int type = status == 1 ? xmlTextReaderNodeType(reader) : XML_READER_TYPE_NONE;
         trades->at_trade = type == XML_READER_TYPE_ELEMENT && xmlTextReaderDepth(reader) == 1;
+        if (status == 1)
+            note_line(trades, xmlTextReaderCurrentNode(reader));
         if (!trades->at_trade)
             check_frame(trades, type);
         else if (!(trade = xmlTextReaderExpand(reader)))
@@ -101,6 +118,11 @@ xmlNode *ore_trades_next(struct ore_trades *trades, struct sc_error *error)
         return trade;
     *error = trades->fault;
     return NULL;
+}
+
+int64_t ore_trades_line(const struct ore_trades *trades)
+{
+    return trades->line;
 }
 
 struct sc_span ore_trades_xml(struct ore_trades *trades)

@@ -19,5 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ore_trades_t, ore_trades_free)
  * fault, and at the end, where the error's code is SC_CODE_NONE. */
 xmlNode *ore_trades_next(struct ore_trades *trades, struct sc_error *error);
 
+/* The line on which that element begins. */
+int64_t ore_trades_line(const struct ore_trades *trades);
+
 /* That element as XML in UTF-8, which lasts as long. */
 struct sc_span ore_trades_xml(struct ore_trades *trades);

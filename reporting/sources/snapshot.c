@@ -139,6 +139,8 @@ sqlite3 *snapshot_open(const struct source_file *database, const char *path,
         return NULL;
     }
     sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    /* Or a view or index with a JSON function would make the file unreadable. The sandbox judges
+     * every function that a query reaches. */
+    sqlite3_db_config(db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 1, NULL);
     return tables_run(db, error, "PRAGMA cell_size_check = ON") ? g_steal_pointer(&db) : NULL;
 }

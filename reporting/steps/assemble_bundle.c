@@ -50,8 +50,6 @@ bool assemble_bundle(struct step *step)
             return false;
         keys[i] = text_in(tables, name);
     }
-    sc_add_text(step->result, TRADES_TABLE, text_in(tables, TRADES_TABLE));
-    sc_add_text(step->result, MARKET_DATA_TABLE, text_in(tables, MARKET_DATA_TABLE));
     g_autoptr(findings_t) findings = findings_gather(step, keys);
     if (findings && findings_pass(findings, &step->error))
         return step_commit(step, write_bundle, findings);

@@ -65,6 +65,13 @@ static const char *const kept[][3] = {
     {CLEAN "MSFT,,\n", NULL, CLEAN_ROWS " MSFT|NULL|NULL"},
     {CLEAN "\nNA,-,N/A\n", NULL, CLEAN_ROWS " NA|-|NULL"},
     {CLEAN "Total SA,EUR,5\n", NULL, CLEAN_ROWS " Total SA|EUR|5.0"},
+    {HEADER "A,USD,0\nB,USD,0\nSUM,USD,0\nC,USD,1\n", NULL,
+     "A|USD|0.0 B|USD|0.0 SUM|USD|0.0 C|USD|1.0"},
+    {HEADER "A,USD,100\nSUM,USD,100\nC,USD,1\n", NULL, "A|USD|100.0 SUM|USD|100.0 C|USD|1.0"},
+    {HEADER "A,USD,5\nB,USD,-5\nTotal,,0\n", NULL, "A|USD|5.0 B|USD|-5.0"},
+    {"k,v\na,1\nb,2\nSubtotal,3\nc,4\nTotal,7\n", NUMBER, "1.0 2.0 4.0"},
+    {CLEAN "\nThe Bank of New York Mellon,USD,\n", NULL,
+     CLEAN_ROWS " The Bank of New York Mellon|USD|NULL"},
     {HEADER "TOTAL,EUR,5\n" ROWS, NULL, "TOTAL|EUR|5.0 " CLEAN_ROWS},
     {CLEAN "TOTAL,EUR,5\n", COLUMNS ",'totals':'data'", CLEAN_ROWS " TOTAL|EUR|5.0"},
     {CLEAN "Total,,5\n", COLUMNS ",'totals':'skip'", CLEAN_ROWS},
@@ -92,6 +99,7 @@ TEST_ROUNDS(each_row_of_data_is_kept_with_its_meaning, G_N_ELEMENTS(kept))
 static const char *const doubtful[][3] = {
     {CLEAN "\nDraft\n", CLEAN_ROWS, "t.csv: line 5 (\"Draft\") was taken as a footer"},
     {CLEAN "\nData as provided, unaudited\n", CLEAN_ROWS, "was taken as a footer"},
+    {CLEAN "Bank of America,,\n", CLEAN_ROWS, "was taken as a footer"},
     {CLEAN ",,1214.5\n", CLEAN_ROWS, "line 4 (\"1214.5\") was taken as a total"},
     {CLEAN "Total fund,all,1214.5\n", CLEAN_ROWS, "line 4 (\"Total fund\") was taken as a total"},
     {CLEAN "Fund,,1214.5\n", CLEAN_ROWS " Fund|NULL|1214.5", "holds the sum of the rows above"},
@@ -131,6 +139,12 @@ static const char *const refused[][3] = {
      "line 4, column \"Market Value\": \"x\" is not"},
     {HEADER "B\xf6rse,EUR,1\n", NULL, "line 2, column \"Name\": \"B?rse\" is not UTF-8"},
     {HEADER "\x81,EUR,1\n", COLUMNS ",'encoding':'windows-1252'", "byte 23 is not text in"},
+    {CLEAN "SUM,USD,1214.5\n" ROWS, NULL, "line 4 (\"SUM\") may be a total or data"},
+    {CLEAN ",,1214.5\n" ROWS, NULL, "line 4 (\"1214.5\") may be a total or data"},
+    {CLEAN "SUM,USD,\n", NULL, "line 4 (\"SUM\") looks like a total"},
+    {CLEAN "SUM,USD\n", NULL, "line 4, column \"Market Value\": the row ends before"},
+    {CLEAN "*ST Alpha,CNY,1,234.50\n", NULL, "line 4, column 4: the row has 4 values"},
+    {CLEAN "\nThe Bank of New York Mellon,USD,x\n", NULL, "\"x\" is not a number"},
     {CLEAN "Total,,5\n", NULL, "line 4 (\"Total\") looks like a total, but is not the sum"},
     {CLEAN "Total,EUR,5\n", NULL, "give the source \"totals\""},
     {"k,v\na,1.085\nb,\"1,234\"\n", NUMBER, "line 3, column \"v\": \"1,234\" can be read two ways"},
@@ -213,6 +227,19 @@ TEST(a_file_that_changes_while_it_is_read_is_left_for_another_attempt)
     write_file(textf("%s/t.csv", folder), CLEAN);
     assert_refused(gather_from(folder, "t.csv", COLUMNS, (struct wanted){append_once, folder}),
                    SC_CODE_UNAVAILABLE, "changed while it was being read");
+}
+
+TEST(a_file_is_not_read_until_it_has_settled)
+{
+    write_source("t.csv", CLEAN);
+    assert_refused(gather_file("t.csv", COLUMNS ",'settle':'10m'"), SC_CODE_CONFLICT,
+                   "t.csv: it is still being written: it has changed within the last 10m");
+    shell(sources_folder(), "touch -d tomorrow t.csv");
+    assert_refused(gather_file("t.csv", COLUMNS ",'settle':'10m'"), SC_CODE_CONFLICT,
+                   "has changed");
+    WAIT_UNTIL(gather_file("t.csv", COLUMNS ",'settle':'100ms'"));
+    shell(sources_folder(), "touch -d '-11 minutes' t.csv");
+    assert_went(gather_file("t.csv", COLUMNS ",'settle':'10m'"));
 }
 
 TEST(only_plain_files_inside_the_sources_folder_are_read)

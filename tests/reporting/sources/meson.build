@@ -2,5 +2,8 @@ source_helpers = [artifact_helpers, files('helpers.c')]
 suites = [
   {'name': 'spelling', 'uses': [sources]},
   {'name': 'source', 'uses': [sources]},
-  {'name': 'gather', 'uses': [sources], 'sources': source_helpers},
+  {'name': 'report', 'uses': [reporting], 'sources': files('../reports.c')},
 ]
+foreach name : ['gather', 'ore', 'shaping', 'sqlite']
+  suites += {'name': name, 'uses': [sources], 'sources': source_helpers}
+endforeach
