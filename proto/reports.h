@@ -53,6 +53,7 @@
  *     warnings,      [{step, message}]
  *     bundle,        null, or {bundle_id, trades, market_data}; the last two are artifacts' keys
  *     artifacts,     [{step, name, key}]
+ *     deliveries,    [{delivery_id, folder, subject, state, cause, ended_at, files}]
  *     tables}}       [{name, rows, columns: [NAME]}]; empty until all of them have been loaded
  */
 #define SC_REPORT_SUBJECT_INSTANCES_GET SC_REPORTING_PREFIX "instances.get"
@@ -68,6 +69,9 @@
  * stored integer or double, so copy its text. A page ends after `limit` rows, or where the next row
  * would pass the broker's max_payload. */
 #define SC_REPORT_SUBJECT_RESULTS_GET SC_REPORTING_PREFIX "results.get"
+
+/* {delivery_id, name, offset?} → {data, next_offset}: a part of a delivered file, in base64. */
+#define SC_REPORT_SUBJECT_FILES_GET SC_REPORTING_PREFIX "files.get"
 
 /* {definition, sql, parameters?, limit?, cursor?} → {columns, rows, cursor}, with cells as above.
  * Here and in a diff, a cursor needs no other member, and only the first page has more than the

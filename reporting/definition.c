@@ -64,6 +64,10 @@ bool report_definition_read(struct sc_reader *reader, struct report_definition *
                                                definition->source_count);
     check_query_names(reader, &definition->computation);
     definition->presentation = presentation_read(reader);
+    definition->targets = targets_read(reader);
+    if (definition->targets.count > 0 && definition->ignores_results)
+        sc_reader_refuse(reader, "deliver", SC_CODE_INVALID,
+                         "with \"post_processing\": \"ignore\" there are no results to deliver");
     read_schedule(reader, definition);
     definition->policy = (enum sc_report_policy)sc_read_word(
         reader, "concurrency_policy", SC_OPTIONAL, &sc_report_policies, SC_REPORT_POLICY_QUEUE);

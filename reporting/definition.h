@@ -5,6 +5,7 @@
 #include "proto/reports.h"
 #include "proto/times.h"
 #include "reporting/compute/command.h"
+#include "reporting/deliver/targets.h"
 #include "reporting/render/presentation.h"
 #include "reporting/sources/inputs.h"
 #include "reporting/sql/parameters.h"
@@ -19,6 +20,7 @@ struct report_definition {
     struct checks checks;
     struct computation computation;
     struct presentation presentation;
+    struct targets targets;
 
     const char *prepared_input; /* NULL unless pre-processing is substituted */
     bool ignores_results;

@@ -3,6 +3,7 @@
 #include "proto/reports.h"
 #include "proto/subjects.h"
 #include "reporting/callers.h"
+#include "reporting/deliver/deliveries.h"
 #include "reporting/jobs.h"
 #include "reporting/runs.h"
 
@@ -27,17 +28,24 @@ static const struct {
     [ERRAND_CHECK_CALLER] = {"check-caller/", callers_hear_run, NULL, NULL},
     [ERRAND_TELL_CALLER] = {"tell/", callers_hear_answer, NULL, NULL},
     [ERRAND_KEEP_JOB] = {"job/", jobs_hear_answer, NULL, NULL},
+    [ERRAND_ANNOUNCE] = {"announce/", deliveries_hear_answer, NULL, NULL},
 };
 
 void errand_put(struct reporting *reporting, enum errand errand, const char *about,
                 const char *subject, cJSON *body)
+{
+    errand_put_headed(reporting, errand, about, subject, kinds[errand].headers, body);
+}
+
+void errand_put_headed(struct reporting *reporting, enum errand errand, const char *about,
+                       const char *subject, const char *const *headers, cJSON *body)
 {
     g_autofree char *key = g_strconcat(kinds[errand].prefix, about, NULL);
     g_autofree char *text = json_finish(body);
     outbox_put(reporting->outbox, (struct outbox_request){.key = key,
                                                           .after = kinds[errand].after,
                                                           .subject = subject,
-                                                          .headers = kinds[errand].headers,
+                                                          .headers = headers,
                                                           .body = sc_span_of(text)});
 }
 

@@ -1,5 +1,5 @@
-/* errands.h: what reporting asks of the engine and the scheduler. An errand commits with the turn
- * that makes it, and is repeated until answered. */
+/* errands.h: what reporting asks of the engine, the scheduler and listeners. An errand commits with
+ * the turn that makes it, and is repeated until answered. */
 #pragma once
 
 #include "reporting/role.h"
@@ -14,12 +14,17 @@ enum errand {
     ERRAND_PULSE_CALLER,
     ERRAND_CHECK_CALLER,
     ERRAND_KEEP_JOB,
+    ERRAND_ANNOUNCE,
 };
 
 /* Within a turn. `about` is the id or name that the errand concerns; an unanswered errand of the
  * same kind about the same thing is replaced. Takes `body`. */
 void errand_put(struct reporting *reporting, enum errand errand, const char *about,
                 const char *subject, cJSON *body);
+
+/* The same with headers, as for sc_message_new(), in place of its kind's. */
+void errand_put_headed(struct reporting *reporting, enum errand errand, const char *about,
+                       const char *subject, const char *const *headers, cJSON *body);
 
 /* Stops repeating an errand, if there is one. It may have been heard already. */
 void errand_withdraw(struct reporting *reporting, enum errand errand, const char *about);

@@ -3,6 +3,7 @@
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
 #include "reporting/callers.h"
+#include "reporting/deliver/deliveries.h"
 #include "reporting/results.h"
 #include "reporting/runs.h"
 #include "reporting/views.h"
@@ -38,6 +39,8 @@ static void end(struct reporting *reporting, struct instance *instance, enum sc_
 {
     if (!instance_move(reporting->db, instance, state, failure))
         return;
+    if (sc_report_succeeded(state))
+        deliveries_add(reporting, instance);
     announce(reporting, instance, failure);
     caller_tell(reporting, instance);
     advance_queue(reporting, instance);

@@ -2,6 +2,8 @@
 
 #include "reporting/callers.h"
 #include "reporting/catalogue.h"
+#include "reporting/deliver/courier.h"
+#include "reporting/deliver/deliveries.h"
 #include "reporting/inquiries/inquiries.h"
 #include "reporting/lifecycle.h"
 #include "reporting/rerun.h"
@@ -37,6 +39,7 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
     *reporting = (struct reporting){
         .host = host,
         .sources_dir = settings->sources_dir,
+        .deliveries_dir = settings->deliveries_dir,
         .retention_ns = settings->retention_ns,
         .reconcile = {.fire = runs_reconcile, .context = reporting},
         .pulse = {.fire = callers_pulse, .context = reporting},
@@ -55,6 +58,7 @@ static void resume(void *context, struct db *db G_GNUC_UNUSED)
 {
     struct reporting *reporting = context;
     reporting->outbox = outbox_open(reporting->service, errand_answered, reporting);
+    reporting->courier = courier_start(reporting);
     runs_define_workflow(reporting);
     catalogue_renew_jobs(reporting);
     runs_reconcile(reporting);
@@ -75,6 +79,7 @@ static void add_routes(struct reporting *reporting)
     service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_GET, views_get);
     service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_LIST, views_list);
     service_route_query(service, SC_REPORT_SUBJECT_RESULTS_GET, results_get);
+    service_route_query(service, SC_REPORT_SUBJECT_FILES_GET, deliveries_get_file);
 }
 
 bool reporting_start(struct reporting *reporting, struct sc_error *error)
@@ -98,6 +103,7 @@ void reporting_close(struct reporting *reporting)
     retention_stop(reporting->retention);
     service_stop(reporting->service);
     inquiries_stop(reporting->inquiries);
+    courier_stop(reporting->courier);
     outbox_close(reporting->outbox);
     service_close(reporting->service);
     artifact_store_close(reporting->store);

@@ -7,7 +7,7 @@ struct reporting;
 
 /* The text is borrowed until the close. */
 struct reporting_settings {
-    const char *sources_dir;
+    const char *sources_dir, *deliveries_dir;
     int64_t retention_ns; /* of an instance after its end; 0 for ever */
 };
 

@@ -8,7 +8,7 @@
 
 struct reporting {
     struct host *host;
-    const char *sources_dir;
+    const char *sources_dir, *deliveries_dir;
     struct artifact_store *store;
     struct service *service;
     struct step_workers *workers;
@@ -19,6 +19,7 @@ struct reporting {
     /* Only within a turn. */
     struct db *db;
     struct outbox *outbox;
+    struct courier *courier;
     struct timer reconcile, pulse;
     bool pulsing; /* whether that timer is set */
 };

@@ -131,6 +131,35 @@ CREATE TABLE result_rows (
     PRIMARY KEY (instance, table_position, position)
 ) STRICT, WITHOUT ROWID;
 
+-- What a completed instance owes to each target of its definition; see deliver/deliveries.h.
+CREATE TABLE deliveries (
+    id       TEXT PRIMARY KEY,
+    instance INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
+    folder   TEXT,                       -- its own, below the deliveries folder
+    subject  TEXT,
+    formats  INTEGER NOT NULL,           -- a bit for each
+    state    TEXT NOT NULL DEFAULT 'waiting',
+    manifest TEXT,                       -- once its files are in the artifact store
+    staged   INTEGER NOT NULL DEFAULT 0, -- whether its draft folder was made whole
+    failures INTEGER NOT NULL DEFAULT 0,
+    cause    TEXT,
+    due_at   INTEGER NOT NULL DEFAULT 0, -- on the monotonic clock
+    ended_at INTEGER
+) STRICT;
+CREATE INDEX deliveries_by_instance ON deliveries (instance);
+CREATE INDEX open_deliveries ON deliveries (instance) WHERE ended_at IS NULL;
+CREATE INDEX waiting_deliveries ON deliveries (due_at, instance) WHERE state = 'waiting';
+
 -- Instances that retention must leave, because somebody is still owed something of them.
 CREATE VIEW instances_in_debt AS
-SELECT definition, as_of FROM instances WHERE ended_at NOT NULL AND serial IN (SELECT instance FROM callers);
+SELECT definition, as_of FROM instances WHERE ended_at NOT NULL AND serial IN (SELECT instance FROM callers)
+UNION ALL
+SELECT definition, as_of FROM instances
+WHERE serial IN (SELECT instance FROM deliveries WHERE ended_at IS NULL)
+UNION ALL
+-- Without the newer one that has delivered, this one would come to overwrite its files.
+SELECT definition, as_of FROM instances AS older
+WHERE ended_at IS NULL
+  AND EXISTS (SELECT 1 FROM instances JOIN deliveries ON instance = serial
+              WHERE (definition, overrides, as_of) = (older.definition, older.overrides, older.as_of)
+                AND serial > older.serial);

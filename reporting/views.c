@@ -1,6 +1,7 @@
 #include "reporting/views.h"
 
 #include "engine/runtime/page.h"
+#include "reporting/deliver/deliveries.h"
 
 #define SELECT_SUMMARY                                                                             \
     "SELECT serial, id, definition, version, as_of, state, trigger_run, prepared_input,"           \
@@ -137,6 +138,19 @@ cJSON *view_summary(struct db *db, const struct instance *instance)
     return db_next(&row) ? summary_of(&row) : cJSON_CreateObject();
 }
 
+cJSON *view_instance(struct db *db, const struct instance *instance)
+{
+    cJSON *whole = view_summary(db, instance);
+    sc_add_text(whole, "results", instance->results[0] ? instance->results : NULL);
+    add_steps(whole, db, instance);
+    for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
+        g_auto(db_rows) product = db_query(db, products[i].query, DB_INT(instance->serial));
+        sc_add_json(whole, products[i].member,
+                    db_next(&product) ? db_span(&product, 0) : SC_NO_SPAN);
+    }
+    return whole;
+}
+
 bool views_get(void *context G_GNUC_UNUSED, struct request *request)
 {
     const char *id = sc_read_text(&request->reader, "report_instance_id", SC_REQUIRED, sc_id_fault);
@@ -144,15 +158,9 @@ bool views_get(void *context G_GNUC_UNUSED, struct request *request)
     if (!sc_reader_finish(&request->reader) ||
         !instance_get(request->db, id, &instance, &request->error))
         return false;
-    cJSON *whole = view_summary(request->db, &instance);
-    sc_add_text(whole, "results", instance.results[0] ? instance.results : NULL);
-    add_steps(whole, request->db, &instance);
+    cJSON *whole = view_instance(request->db, &instance);
+    cJSON_AddItemToObject(whole, "deliveries", deliveries_view(request->db, &instance));
     cJSON_AddItemToObject(request->answer, "instance", whole);
-    for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
-        g_auto(db_rows) product = db_query(request->db, products[i].query, DB_INT(instance.serial));
-        sc_add_json(whole, products[i].member,
-                    db_next(&product) ? db_span(&product, 0) : SC_NO_SPAN);
-    }
     return true;
 }
 

@@ -27,6 +27,7 @@ foreach folder : [
   'reporting',
   'reporting/artifacts',
   'reporting/compute',
+  'reporting/render',
   'reporting/sources',
   'runtime',
   'scheduler',

@@ -128,6 +128,7 @@ static int earlier_first(const void *a, const void *b)
 /* The positions that there is room for: the largest, in the table's order. */
 static GArray *choose_positions(const struct plot *plot)
 {
+    g_assert(plot->series_count > 0);
     GArray *chosen = g_array_new(false, false, sizeof(struct ranked));
     for (struct ranked next = {0}; next.position < plot->positions->len; next.position++) {
         next.size = -1;

@@ -17,6 +17,10 @@ bool collect_compute_results(struct step *step)
     struct stored_results stored;
     if (!output || !results_store(step, output, &stored))
         return false;
+    g_autofree char *misfit =
+        presentation_misfit(&step->definition.presentation, sc_span_of(stored.tables));
+    if (misfit)
+        step_warn(step, "%s", misfit);
     sc_add_text(step->result, "results", stored.artifact.key);
     return step_commit(step, record, &stored);
 }

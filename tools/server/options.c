@@ -18,6 +18,8 @@ static const struct setting table[] = {
      .otherwise = "$NATS_URL, or else a private one"},
     {"sources", "DIR", SETTING_FOLDER, FIELD(reporting.sources_dir),
      "The files that reports may read", .otherwise = "sources/ in the data folder"},
+    {"deliveries", "DIR", SETTING_FOLDER, FIELD(reporting.deliveries_dir),
+     "Where reports may put their files", .otherwise = "deliveries/ in the data folder"},
     {"role", "ROLE,...", SETTING_TEXT, FIELD(role_list),
      "Any of engine, reporting, scheduler and compute", .otherwise = "all"},
     {"window", "N", SETTING_NUMBER, FIELD(engine.window_commands),
@@ -115,18 +117,23 @@ static void choose_broker(struct options *options)
         options->nats_url = NULL;
 }
 
+static void default_to_data_folder(struct options *options, const char **folder, const char *name)
+{
+    if (*folder)
+        return;
+    *folder = keep(options, g_build_filename(options->data_dir, name, NULL));
+    if (options->runs[ROLE_REPORTING])
+        g_mkdir_with_parents(*folder, 0700);
+}
+
 /* Whoever may define a report may read any table under the sources folder. So the default is a
  * folder that holds only what was put there for that, and not the working folder. */
 static void choose_places(struct options *options)
 {
     if (!options->data_dir)
         options->data_dir = keep(options, default_data_dir());
-    if (!options->reporting.sources_dir) {
-        options->reporting.sources_dir =
-            keep(options, g_build_filename(options->data_dir, "sources", NULL));
-        if (options->runs[ROLE_REPORTING])
-            g_mkdir_with_parents(options->reporting.sources_dir, 0700);
-    }
+    default_to_data_folder(options, &options->reporting.sources_dir, "sources");
+    default_to_data_folder(options, &options->reporting.deliveries_dir, "deliveries");
 }
 
 /* The command line as typed. */

@@ -83,6 +83,7 @@ export const kinds = {
       { name: 'r', app: 'sql', queries: { q: 'select 1' },
         run: { pre_processing: 'substitute', prepared_input: 'p.tgz', post_processing: 'ignore' } },
       report({ schedule: { cron: '0 0 * * *', time_zone: 'UTC', catch_up: 'all', catch_up_limit: 2, calendars: ['c'] } }),
+      report({ deliver: [{ folder: 'a/b', subject: 's.t', formats: ['csv'] }] }), report({ deliver: { folder: '.' } }),
       shown({ title: 'T', description: 'd', rows: 1, figures: true, columns: {
         a: { label: 'L', unit: 'u', format: 'number', decimals: 2, thousands: true, scale: 'millions', total: true } } }),
       shown({ charts: [{ type: 'bar', title: 'T', x: 'a', y: 'b', by: 'c' }, { type: 'line', x: 'a', y: ['b', 'c'] },

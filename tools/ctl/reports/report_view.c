@@ -126,6 +126,12 @@ static const struct column table_columns[] = {
     {0},
 };
 
+static const struct column delivery_columns[] = {
+    {"DELIVERY", "/state", as_text, STATUS}, {"FOLDER", "/folder", as_text, PLAIN},
+    {"SUBJECT", "/subject", as_text, PLAIN}, {"ENDED", "/ended_at", as_time, PLAIN},
+    {"CAUSE", "/cause", as_text, PLAIN},     {0},
+};
+
 static const struct column artifact_columns[] = {
     {"ARTIFACT", "/name", as_text, PLAIN},
     {"MADE BY", "/step", as_text, PLAIN},
@@ -143,6 +149,7 @@ void print_report(struct sc_span report, struct sc_span run)
         print_section(step_columns, array_in(report, "/steps"));
     print_section(warning_columns, array_in(report, "/warnings"));
     print_section(table_columns, array_in(report, "/tables"));
+    print_section(delivery_columns, array_in(report, "/deliveries"));
     print_section(artifact_columns, array_in(report, "/artifacts"));
 }
 
