@@ -123,3 +123,14 @@ TEST(the_batch_runs_on_a_schedule_for_the_date_of_its_firing)
     assert_json(run, "/result/definition", "'exposure'");
     assert_json(run, "/status", "'completed'");
 }
+
+TEST(the_table_of_an_instances_members_is_complete)
+{
+    g_autoptr(world_t) world = world_open("reporting");
+    define_total(world, "sum", NULL);
+    const char *instance = report(world, trigger(world, "sum"));
+    g_auto(GStrv) members = g_strsplit(of_table("members", 0), ", ", -1);
+    for (char **member = members; *member; member++)
+        ck_assert_msg(json_at(instance, textf("/%s", *member)), "%s", *member);
+    ck_assert_int_eq(g_strv_length(members), count_at(instance, ""));
+}
