@@ -29,8 +29,10 @@ static bool read_sql_file(struct compute_batch *batch, struct query *query, stru
         return fail_errno(error, "read", copy);
     if (!g_utf8_validate_len(text, length, NULL))
         return sc_fail(error, SC_CODE_INVALID, "%.200s: it is not UTF-8; save it as that", file);
-    /* SQLite itself passes over a byte-order mark. */
-    query->sql = sc_arena_copy(batch->arena, sc_span_of(text));
+    /* SQLite passes over a byte-order mark itself, but ends a comment only at LF. */
+    g_autoptr(GString) sql = g_string_new(text);
+    g_string_replace(sql, "\r\n", "\n", 0);
+    query->sql = source_copy(batch->arena, g_strdelimit(sql->str, "\r", '\n'));
     return sandbox_check(query->sql, &batch->computation->parameters, error) ||
            sc_fail_within(error, "%.200s", file);
 }

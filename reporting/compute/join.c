@@ -1,6 +1,6 @@
 #include "reporting/compute/join_table.h"
 #include "reporting/compute/queries.h"
-#include "reporting/sources/source.h"
+#include "reporting/sources/inputs.h"
 #include "reporting/sql/values.h"
 
 #define WORKUNIT_COLUMN "workunit"
@@ -11,7 +11,7 @@ static void free_column(void *argument)
 {
     struct join_column *column = argument;
     g_free(column->name);
-    g_free(column->not_finite);
+    g_free(column->bad_number);
     g_free(column);
 }
 
@@ -67,6 +67,12 @@ static struct join_table *table_named(struct join *join, const char *name, struc
     if (table_names_fault(name)) {
         sc_error_set(error, SC_CODE_INVALID, "\"%.80s\" cannot be a result: tables %s", name,
                      table_names_fault(name));
+        return NULL;
+    }
+    if (g_ascii_strcasecmp(name, LEFT_OUT_TABLE) == 0 ||
+        g_ascii_strcasecmp(name, FINDINGS_TABLE) == 0) {
+        sc_error_set(error, SC_CODE_INVALID,
+                     "%s is the name of a table that tells of the report's input", name);
         return NULL;
     }
     if (join->tables->len == TABLES_MAX) {
@@ -203,7 +209,7 @@ static void to_number(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3
 
 static bool holds_numbers(const struct join *join, const struct join_column *column)
 {
-    return !column->is_typed && !column->has_text && (column->has_number || column->not_finite) &&
+    return !column->is_typed && !column->has_text && (column->has_number || column->bad_number) &&
            !g_hash_table_contains(join->settings.text_columns, column->name);
 }
 
@@ -219,8 +225,8 @@ static bool write_table(const struct join *join, sqlite3 *db, const struct join_
     for (guint i = 0; i < table->columns->len; i++) {
         const struct join_column *column = table->columns->pdata[i];
         bool numeric = holds_numbers(join, column);
-        if (numeric && column->not_finite)
-            return sc_fail(error, SC_CODE_INVALID, "%s", column->not_finite);
+        if (numeric && column->bad_number)
+            return sc_fail(error, SC_CODE_INVALID, "%s", column->bad_number);
         g_string_append_printf(values, numeric ? "%snumber(c%u)" : "%sc%u", i ? ", " : "", i);
         g_ptr_array_add(names, column->name);
         g_ptr_array_add(types, (char *)(numeric ? "REAL" : column->is_typed ? "" : "TEXT"));

@@ -22,6 +22,12 @@ static bool is_code(const char *text, double number)
     return !g_str_equal(held, text);
 }
 
+/* As a program that follows its locale writes 1234,5 or 1,234.5. */
+static bool has_comma_in_digits(const char *text)
+{
+    return strchr(text, ',') && text[strspn(text, "0123456789,.-")] == '\0';
+}
+
 enum cell_kind join_cell_kind(const char *text)
 {
     static const char *const no_numbers[] = {"NA", "N/A", "NULL", "null", "None", NULL};
@@ -29,22 +35,20 @@ enum cell_kind join_cell_kind(const char *text)
         return CELL_NULL;
     char *end;
     double number = g_ascii_strtod(text, &end);
+    if (*end && has_comma_in_digits(text))
+        return CELL_BAD_NUMBER;
     if (*end || strpbrk(text, "xX"))
         return g_strv_contains(no_numbers, text) ? CELL_NO_NUMBER : CELL_TEXT;
     if (!isfinite(number))
-        return CELL_NOT_FINITE;
+        return CELL_BAD_NUMBER;
     return is_code(text, number) ? CELL_TEXT : CELL_NUMBER;
 }
 
-static bool is_blank(const struct record *record)
-{
-    return record->filled == 0 && record->count <= 1;
-}
-
+/* A blank line is no row, but "" and ,, are. */
 static const struct record *next_row(struct records *records, struct sc_error *error)
 {
     const struct record *record;
-    while ((record = records_next(records, error)) && is_blank(record))
+    while ((record = records_next(records, error)) && record->count == 0)
         continue;
     return record;
 }
@@ -96,10 +100,11 @@ static bool bind_cell(struct reading *reading, const struct record *row, size_t 
     enum cell_kind kind = join_cell_kind(reading->cell->str);
     column->has_number |= kind == CELL_NUMBER;
     column->has_text |= kind == CELL_TEXT;
-    if (kind == CELL_NOT_FINITE && !column->not_finite)
-        column->not_finite =
-            g_strdup_printf("%s: line %" PRId64 ", column \"%s\": \"%.*s\" is not a finite number",
-                            reading->file, row->place.line, column->name, CELL_ARGS(cell));
+    if (kind == CELL_BAD_NUMBER && !column->bad_number)
+        column->bad_number = g_strdup_printf(
+            "%s: line %" PRId64
+            ", column \"%s\": \"%.*s\" is not a finite number with a decimal point and no commas",
+            reading->file, row->place.line, column->name, CELL_ARGS(cell));
     sqlite3_bind_text(reading->part.insert, (int)position + 1, kind == CELL_NULL ? NULL : cell.text,
                       (int)cell.length, SQLITE_STATIC);
     return true;
@@ -156,6 +161,11 @@ bool join_add_csv(struct join *join, const char *path, const struct join_dialect
         return false;
     if (header->count > SOURCE_COLUMNS_MAX)
         return sc_fail(error, SC_CODE_TOO_LARGE, "it has more than %d columns", SOURCE_COLUMNS_MAX);
+    /* One may be an index's column, or follow a last separator. */
+    if (header->count - header->filled > 1)
+        return sc_fail(error, SC_CODE_INVALID,
+                       "line %" PRId64 " must be the header, with a name for each column",
+                       header->place.line);
     g_autoptr(GPtrArray) names = name_columns(header, dialect);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *table = join_table_name(name);

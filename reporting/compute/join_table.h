@@ -9,7 +9,7 @@ struct join_column {
     char *name;
     bool is_typed;             /* its values came from SQLite, and stay as they are */
     bool has_number, has_text; /* among its CSV cells */
-    char *not_finite;          /* where the first nan or inf was; NULL if nowhere */
+    char *bad_number;          /* the message for the first such cell, or NULL */
 };
 
 struct join_table {
@@ -51,7 +51,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(join_part, join_part_clear)
 enum cell_kind {
     CELL_NULL,
     CELL_NO_NUMBER,  /* NULL among numbers, and itself among text: NA is Namibia too */
-    CELL_NOT_FINITE, /* a fault among numbers */
+    CELL_BAD_NUMBER, /* a fault unless it is among text: nan, inf, 1,5 */
     CELL_NUMBER,
     CELL_TEXT,
 };

@@ -198,6 +198,8 @@ bool sandbox_check(const char *sql, const struct parameters *declared, struct sc
     const char *rest;
     if (sqlite3_prepare_v2(db, sql, -1, &select, &rest) != SQLITE_OK)
         return refuse_syntax(db, sql, error);
+    if (!select)
+        return sc_fail(error, SC_CODE_INVALID, "it holds no statement; a query is a SELECT");
     if (!only_reads(select))
         return refuse_action(error);
     return has_statement(db, rest) ? refuse_second(error)

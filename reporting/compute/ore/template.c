@@ -81,17 +81,39 @@ static bool check_split(const struct copying *copying)
     return true;
 }
 
-static bool reports_anything(const struct copying *copying)
+/* Of an analytic's element, or for NULL of any that is active. */
+static bool names_output(const struct copying *copying, const xmlNode *analytic)
 {
     const struct ore_parameter *each;
     for (guint i = 0; (each = parameter_at(copying, i)); i++) {
-        if (each->is_active && each->use == ORE_REPORTS)
+        if (each->is_active && each->use == ORE_REPORTS &&
+            (!analytic || each->node->parent == analytic))
             return true;
     }
-    return (copying->settings->outputs && copying->settings->outputs[0]) ||
-           sc_fail(copying->error, SC_CODE_INVALID,
-                   "no active analytic names an output file; name the files that ORE will write "
-                   "in the report's ore.outputs");
+    return false;
+}
+
+/* Only by a missing output can a failure be told. */
+static bool check_outputs(const struct copying *copying)
+{
+    if (copying->settings->outputs && copying->settings->outputs[0])
+        return true;
+    if (!names_output(copying, NULL))
+        return sc_fail(copying->error, SC_CODE_INVALID,
+                       "no active analytic names an output file; name the files that ORE will "
+                       "write in the report's ore.outputs");
+    const struct ore_parameter *each;
+    for (guint i = 0; (each = parameter_at(copying, i)); i++) {
+        if (!each->analytic || !each->is_active || !g_str_equal(each->name, "active") ||
+            names_output(copying, each->node->parent))
+            continue;
+        g_autofree char *message = g_strdup_printf(
+            "the analytic %.80s names no output file, so its failure would go unseen; name its "
+            "files in the report's ore.outputs",
+            each->analytic);
+        copying->batch->warn(copying->batch->context, message);
+    }
+    return true;
 }
 
 /* ---- Feeds ---- */
@@ -296,6 +318,6 @@ bool ore_template_copy(struct compute_batch *batch, struct scratch *folder, stru
         batch, &batch->computation->ore, config, folder, input_path, names, taken, error};
     return (choose_analytics(&copying) &&
             (batch->computation->split.workunits == 0 || check_split(&copying)) &&
-            reports_anything(&copying) && rewrite_all(&copying)) ||
+            check_outputs(&copying) && rewrite_all(&copying)) ||
            sc_fail_within(error, "%.200s", file);
 }

@@ -2,8 +2,9 @@
 
 struct world *open_with_apps(const char *configuration)
 {
-    struct world *world = reports_open("compute");
-    world_stop_server(world);
+    struct world *world = world_open_broker(NULL);
+    put_source(world, "trades.csv", "Book,Amount\nA,10\nA,20.5\nB,30\n");
+    put_source(world, "fx.csv", "Currency,Rate\nUSD,1.1\n");
     const char *path = write_file(textf("%s/stepchain.conf", world->folder), configuration);
     world_start_server(world, ARGS("--config", path));
     return world;

@@ -4,7 +4,7 @@
 #include "tests/reporting/artifacts/helpers.h"
 #include "tests/reporting/reports.h"
 
-/* As reports_open(), with that configuration file. */
+/* A server with that configuration file, and the two CSV files of reports_open(). */
 struct world *open_with_apps(const char *configuration);
 
 /* Writes a file in the sources folder. */

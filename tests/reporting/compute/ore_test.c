@@ -27,6 +27,7 @@ static const char config[] = "<ORE><Setup>\n"
     ANALYTIC("curves", "Y", PARAMETER("grid", "2,1M") PARAMETER("outputFileName", "curves.csv"))
     ANALYTIC("parametricVar", "N", PARAMETER("sensitivityInputFile", "../Output/sensitivity.csv")
                                    PARAMETER("outputFile", "var.csv"))
+    ANALYTIC("simm", "N", "")
     "</Analytics></ORE>\n";
 // clang-format on
 
@@ -170,6 +171,9 @@ TEST(an_output_that_is_missing_fails_and_a_trade_that_is_missing_warns)
         "ORE analytics: no curve");
     instance = run_synthetic(world, BOOK ",'ore':{'template':'ore/eod','outputs':['xva.csv']}");
     assert_contains(failure_of(instance, "collect_compute_results"), "no Output/xva.csv");
+    instance =
+        run_synthetic(world, BOOK ",'ore':{'template':'ore/eod','analytics':['npv','simm']}");
+    assert_contains(json_at(instance, "/warnings"), "the analytic simm names no output file");
 
     put_source(world, "ore/eod/ExpectedOutput/npv.csv",
                NPV_HEADER "1,Swap,11,10,EUR\n3,Failed,0,0,EUR\n");
@@ -276,18 +280,14 @@ static const char *expected(struct world *world, const struct example *example, 
                        example->folder, table, program));
 }
 
-TEST_ROUNDS(a_published_example_is_packaged_and_collected, 2 * G_N_ELEMENTS(examples))
+static void assert_collected(struct world *world, const struct example *example, const char *split)
 {
-    g_autoptr(world_t) world = open_examples();
-    if (!world)
-        return;
-    const struct example *example = &examples[_i / 2];
     const char *instance =
         run_example(world, example, "r", "",
                     textf("'ore':{'template':'%s'},%s'queries':{'total':'select count(*), "
                           "printf(`%%.4f`, sum(npv_base))"
                           " from npv join trades using (trade_id)'}",
-                          example->folder, _i % 2 ? "'split':{'workunits':3}," : ""));
+                          example->folder, split));
     ck_assert_str_eq(tables_in(instance), textf("%s total", example->tables));
     assert_json(instance, "/warnings", "[]");
     assert_json(table_of(world, instance, "total"), "",
@@ -298,6 +298,16 @@ TEST_ROUNDS(a_published_example_is_packaged_and_collected, 2 * G_N_ELEMENTS(exam
         assert_json(instance, textf("/tables/%d/rows", i),
                     expected(world, example, text_at(instance, textf("/tables/%d/name", i)),
                              "NR > 1 { rows++ } END { printf \"%d\", rows }"));
+}
+
+TEST(the_published_examples_are_packaged_and_collected_whole_and_split)
+{
+    g_autoptr(world_t) world = open_examples();
+    for (size_t i = 0; world && i < G_N_ELEMENTS(examples); i++) {
+        assert_collected(world, &examples[i], "");
+        if (examples[i].trades > 1)
+            assert_collected(world, &examples[i], "'split':{'workunits':2},");
+    }
 }
 
 TEST(the_published_var_takes_its_sensitivities_from_the_first_report)

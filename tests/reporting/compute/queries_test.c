@@ -25,7 +25,8 @@ TEST(a_file_of_sql_is_read_once_and_recorded)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     struct responder *step = intercept(world, "submit_compute");
-    put_source(world, "q.sql", "\xef\xbb\xbf-- Größe\r\nselect count(*) n\r\nfrom trades;\r\n");
+    put_source(world, "q.sql",
+               "\xef\xbb\xbf-- Größe\r\nselect count(*) n -- all\rfrom trades;\r\n");
     const char *digest = shell(world->sources, "sha256sum q.sql | head -c 64");
     define(world, "{'name':'r'," SQL "'queries':{'q':{'file':'q.sql'}}}");
     const char *id = trigger(world, "r");
@@ -44,6 +45,7 @@ TEST(a_faulty_file_of_sql_is_named)
     const char *const cases[][2] = {
         {"select 1,\nfrom trades", "query \"q\": q.sql: line 2: near \"from\": syntax error"},
         {"select 'Gr\xf6\xdf'", "q.sql: it is not UTF-8"},
+        {"", "q.sql: it holds no statement"},
         {"select :limit", "unknown parameter :limit"},
         {keep(g_strnfill(200000, ' ')), "larger than the limit of 128 KiB"},
     };
