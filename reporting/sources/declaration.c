@@ -28,7 +28,7 @@ char *source_sql_name(const char *name)
 static bool differ(const struct source_column *a, const struct source_column *b,
                    struct sc_error *error)
 {
-    return strcmp(a->sql_name, b->sql_name) != 0 ||
+    return g_strcmp0(a->sql_name, b->sql_name) != 0 ||
            sc_fail(error, SC_CODE_INVALID, "\"%.80s\" and \"%.80s\" would both be %.80s in SQL",
                    a->name, b->name, a->sql_name);
 }

@@ -156,10 +156,9 @@ static struct search search_for(const struct source *source)
     struct search search = {source, .count = source->column_count +
                                              (headings ? g_strv_length((char **)headings) : 0)};
     search.names = g_new(const char *, search.count);
-    for (size_t i = 0; i < source->column_count; i++)
-        search.names[i] = source->columns[i].name;
-    for (size_t i = 0; headings && headings[i]; i++)
-        search.names[source->column_count + i] = headings[i];
+    for (size_t i = 0; i < search.count; i++)
+        search.names[i] = headings && i >= source->column_count ? headings[i - source->column_count]
+                                                                : source->columns[i].name;
     for (int kind = 0; kind < MATCH_KINDS; kind++) {
         search.places[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         for (size_t i = 0; i < search.count; i++)

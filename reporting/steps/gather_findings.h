@@ -17,8 +17,8 @@ struct findings *findings_gather(struct step *step, const char *const *keys);
 /* Fails if a check whose level is `fail` found rows. */
 SC_MUST_CHECK bool findings_pass(const struct findings *findings, struct sc_error *error);
 
-/* Within a turn. A second time changes nothing. */
-void findings_write(void *findings, struct db *db);
+/* A service_work, for findings. A second time changes nothing. */
+void findings_write(void *argument, struct db *db);
 
 void findings_free(struct findings *findings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(findings_t, findings_free)

@@ -1,4 +1,5 @@
 /* A source that is a result table of another report, for the same as_of. */
+#include "reporting/cells.h"
 #include "reporting/results.h"
 #include "reporting/steps/gather_sources.h"
 
@@ -27,16 +28,6 @@ bool gather_find_report(struct step *step, const struct source *source, struct i
     return found || sc_fail_within(&step->error, "%s", source->table);
 }
 
-static void bind_cell(sqlite3_stmt *insert, int parameter, struct db_value cell)
-{
-    if (cell.type == SQLITE_INTEGER)
-        sqlite3_bind_int64(insert, parameter, cell.integer);
-    else if (cell.type == SQLITE_FLOAT)
-        sqlite3_bind_double(insert, parameter, cell.real);
-    else
-        sqlite3_bind_text(insert, parameter, cell.bytes.text, -1, SQLITE_STATIC);
-}
-
 /* Also tells which columns have text. */
 static bool copy_rows(struct step *step, struct results *results, const struct result_table *table,
                       sqlite3 *db, bool *has_text)
@@ -50,7 +41,7 @@ static bool copy_rows(struct step *step, struct results *results, const struct r
         for (size_t i = 0; i < table->column_count; i++) {
             struct db_value cell = results_value(results, i);
             has_text[i] |= cell.type == SQLITE_TEXT;
-            bind_cell(insert, (int)i + 1, cell);
+            cell_bind(insert, (int)i + 1, cell);
         }
         if (!tables_insert(insert, error) || !still_wanted(step->wanted, error))
             return false;

@@ -121,7 +121,7 @@ TEST(what_is_no_whole_database_is_refused)
 
 TEST(what_is_committed_to_the_log_is_read_and_no_more)
 {
-    g_autoptr(sqlite3) db = open_database(
+    sqlite3 *db = open_database(
         WAL TABLE "insert into t values ('old', null, 1); pragma wal_checkpoint(truncate);"
                   "insert into t values ('new', null, 2); pragma cache_size = 1;"
                   "begin; insert into t values (hex(zeroblob(100000)), null, 4)");
@@ -129,11 +129,12 @@ TEST(what_is_committed_to_the_log_is_read_and_no_more)
     ck_assert_str_eq(query("select id from trades"), "old new");
     assert_contains(shell(sources_folder(), "sha256sum t.db-wal"), textf("%s ", gathered.wal.key));
     ck_assert_int_gt(gathered.wal.bytes, 100000);
+    sqlite3_close(db);
 }
 
 TEST(the_log_is_found_beside_a_links_target_and_only_inside_the_folder)
 {
-    g_autoptr(sqlite3) db = open_database(WAL TABLE "insert into t values ('new', null, 2)");
+    sqlite3 *db = open_database(WAL TABLE "insert into t values ('new', null, 2)");
     const char *members = "'format':'sqlite','query':'select * from t'," COLUMNS;
     shell(sources_folder(), "ln -s t.db latest.db");
     assert_went(gather_file("latest.db", members));
@@ -141,6 +142,7 @@ TEST(the_log_is_found_beside_a_links_target_and_only_inside_the_folder)
     shell(sources_folder(), textf("cp t.db u.db; cp t.db-wal %s/log; ln -s %s/log u.db-wal",
                                   data_folder(), data_folder()));
     assert_refused(gather_file("u.db", members), SC_CODE_INVALID, "its -wal file: it leads out");
+    sqlite3_close(db);
 }
 
 TEST(reading_leaves_no_file_beside_a_database)
@@ -190,8 +192,9 @@ TEST(a_database_that_is_written_throughout_is_read_as_of_one_commit)
 
 TEST(a_fresh_log_makes_a_database_unsettled)
 {
-    g_autoptr(sqlite3) db = open_database(WAL TABLE "insert into t values ('a', null, 1)");
+    sqlite3 *db = open_database(WAL TABLE "insert into t values ('a', null, 1)");
     shell(sources_folder(), "touch -d @1000 t.db");
     assert_refused(gather_query("select * from t", COLUMNS ",'settle':'10m'"), SC_CODE_CONFLICT,
                    "give the source \"settle\": \"0s\"");
+    sqlite3_close(db);
 }
