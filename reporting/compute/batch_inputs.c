@@ -22,7 +22,7 @@ bool batch_copy_input(struct compute_batch *batch, const char *source, const cha
     struct source_file opened;
     if (!folder_open(batch->sources_dir, file, &opened, error))
         return sc_fail_within(error, "%.200s", file);
-    struct artifact digest;
+    struct artifact digest = {0};
     bool copied = (opened.status.st_size <= bytes_max ||
                    sc_fail(error, SC_CODE_TOO_LARGE,
                            "it is larger than the limit of %" PRId64 " KiB", bytes_max >> 10)) &&

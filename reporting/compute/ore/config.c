@@ -46,6 +46,15 @@ GStrv ore_file_list(const char *value)
     return g_strv_builder_end(files);
 }
 
+bool ore_path_climbs_out(const char *path)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    int depth = 0;
+    for (char **part = parts; *part && depth >= 0; part++)
+        depth += g_str_equal(*part, "..") ? -1 : **part && !g_str_equal(*part, ".");
+    return depth < 0 || g_path_is_absolute(path);
+}
+
 /* ---- The document ---- */
 
 static bool is_element(const xmlNode *node, const char *name)
@@ -205,6 +214,19 @@ static bool is_folder(const char *path, const char *name)
     return path_stays_below(path) && g_str_equal(plain + 1, name);
 }
 
+/* An inactive analytic may name what another run would leave, as ../Output/sensitivity.csv. */
+static bool may_name(const struct ore_parameter *parameter, const char *file,
+                     struct scratch *folder)
+{
+    if (!parameter->is_active) {
+        g_autofree char *path = g_build_filename(PACKAGE_TOP, file, NULL);
+        return !g_path_is_absolute(file) && !ore_path_climbs_out(path);
+    }
+    return path_stays_below(file) &&
+           (parameter->use != ORE_READS ||
+            g_file_test(package_path(folder, file), G_FILE_TEST_IS_REGULAR));
+}
+
 static bool check_parameter(const struct ore_parameter *parameter, struct scratch *folder,
                             struct sc_error *error)
 {
@@ -212,13 +234,11 @@ static bool check_parameter(const struct ore_parameter *parameter, struct scratc
         (g_str_equal(parameter->name, "outputPath") && !is_folder(parameter->value, OUTPUT_TOP)))
         return sc_fail(error, SC_CODE_INVALID,
                        "inputPath must be " PACKAGE_TOP ", and outputPath " OUTPUT_TOP);
-    if (parameter->use == ORE_NO_FILE || !parameter->is_active)
+    if (parameter->use == ORE_NO_FILE)
         return true;
     g_auto(GStrv) files = ore_file_list(parameter->value);
     for (char **file = files; *file; file++) {
-        if (!path_stays_below(*file) ||
-            (parameter->use == ORE_READS &&
-             !g_file_test(package_path(folder, *file), G_FILE_TEST_IS_REGULAR)))
+        if (!may_name(parameter, *file, folder))
             return sc_fail(error, SC_CODE_INVALID,
                            "%.80s names %.200s, which is not in the package", parameter->name,
                            *file);

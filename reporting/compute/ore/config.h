@@ -52,6 +52,10 @@ void ore_config_set(xmlNode *parent, const char *name, const char *value);
 /* The files of a value, without the spaces around them. The caller frees the vector. */
 GStrv ore_file_list(const char *value);
 
+/* Whether a path leaves the folder that it starts from, by its spelling alone, so that a refusal
+ * tells nothing of what lies outside. */
+bool ore_path_climbs_out(const char *path);
+
 /* Whether a folder's Input/ is for ORE. */
 bool ore_is_package(struct scratch *folder);
 

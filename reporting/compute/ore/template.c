@@ -183,17 +183,6 @@ static const char *free_name(struct copying *copying, const char *path)
     return name;
 }
 
-/* By its spelling alone, so that nothing is learnt of what lies outside. folder_open() sees to
- * links. */
-static bool climbs_out(const char *path)
-{
-    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
-    int depth = 0;
-    for (char **part = parts; *part && depth >= 0; part++)
-        depth += g_str_equal(*part, "..") ? -1 : **part && !g_str_equal(*part, ".");
-    return depth < 0 || g_path_is_absolute(path);
-}
-
 static char *follow(const char *folder, const char *reference)
 {
     g_autofree char *slashed = g_strdelimit(g_strdup(reference), "\\", '/');
@@ -205,7 +194,7 @@ static char *follow(const char *folder, const char *reference)
 static const char *copy_file(struct copying *copying, const char *reference)
 {
     g_autofree char *path = follow(copying->input_path, reference);
-    if (climbs_out(path)) {
+    if (ore_path_climbs_out(path)) {
         sc_error_set(copying->error, SC_CODE_INVALID, "%.200s leads out of the sources folder",
                      path);
         return NULL;

@@ -215,6 +215,30 @@ TEST(a_reference_that_leads_nowhere_or_out_of_the_sources_is_refused)
                     "marketDataFile names ../../common/market.txt, which is not in the package");
 }
 
+TEST(only_an_inactive_analytic_of_a_prepared_package_may_name_an_earlier_runs_output)
+{
+    static const char *const cases[][3] = {
+        {"N", "../Output/a.csv", "submit_compute"},
+        {"Y", "../Output/a.csv", "resolve_prepared_input"},
+        {"N", "../../a.csv", "resolve_prepared_input"},
+        {"N", "/a.csv", "resolve_prepared_input"},
+    };
+    g_autoptr(world_t) world = open_with_apps("[app ore]\nprogram = false\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        put_source(world, "Input/ore.xml",
+                   textf("<ORE><Setup/><Analytics>" ANALYTIC(
+                             "parametricVar", "%s",
+                             PARAMETER("sensitivityInputFile", "%s")) "</Analytics></ORE>",
+                         cases[i][0], cases[i][1]));
+        shell(world->sources, "tar -czf p.tar.gz Input");
+        failure_of(
+            run_report(
+                world,
+                "'app':'ore','run':{'pre_processing':'substitute','prepared_input':'p.tar.gz'}"),
+            cases[i][2]);
+    }
+}
+
 TEST(settings_that_the_template_cannot_meet_are_refused)
 {
     static const char *const cases[][2] = {
