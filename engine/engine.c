@@ -43,6 +43,9 @@ static const struct {
     {SC_SUBJECT_STATUS, service_route, get_status},
     {SC_SUBJECT_INSTANCES_GET, service_route_query, get_instance},
     {SC_SUBJECT_INSTANCES_LIST, service_route_query, list_instances},
+    {SC_SUBJECT_STATS_QUERY, service_route_query, get_stats},
+    {SC_SUBJECT_STATS_LABELS, service_route_query, list_labels},
+    {SC_SUBJECT_STATS_REBUILD, service_route, take_rebuild},
     {SC_SUBJECT_REFUSED_LIST, service_route_query, list_refusals},
     {SC_SUBJECT_DEFINITIONS_GET, service_route_query, get_definition},
     {SC_SUBJECT_DEFINITIONS_LIST, service_route_query, list_definitions},
@@ -65,7 +68,7 @@ static void begin_turn(void *context)
 
 static int64_t next_turn_due(const struct engine *engine)
 {
-    if (engine->retention.has_more)
+    if (engine->retention.has_more || rollups_have_more_to_do(engine->runner->rollups))
         return 0;
     struct moment due = dispatcher_next_due(engine->runner->dispatcher);
     int64_t due_ns = clock_when(&engine->clock, due.clock_ns);
@@ -84,6 +87,7 @@ static void end_turn(void *context)
     for (int i = 0; i < TURN_TASK_TIMERS_MAX && dispatcher_fire_one(runner->dispatcher); i++)
         runner_settle(runner);
     retention_take_slice(&engine->retention, runner);
+    rollups_end_turn(runner->rollups);
     /* With no run to time, only retention reads the clock. */
     clock_store_if_older(&engine->clock, runner->db, runner->active > 0 ? SC_SECOND : SC_MINUTE);
     service_set_timer(engine->service, &engine->wake, next_turn_due(engine));
@@ -176,6 +180,7 @@ static bool recover(struct engine *engine, const struct engine_settings *setting
     }
     if (controls_all_paused(engine->runner))
         log_warning("engine", "dispatch is paused; engine-ctl resume --all lets the runs go on");
+    rollups_end_turn(engine->runner->rollups);
     if (!db_commit(db, error))
         return false;
     unlink(marker);

@@ -13,6 +13,7 @@ void decision_init(struct decision *decision)
     *decision = (struct decision){
         .unsaved_tasks = g_ptr_array_new(),
         .notes = g_array_new(false, false, sizeof(struct note)),
+        .endings = g_array_new(false, false, sizeof(struct task_ending)),
     };
     g_array_set_clear_func(decision->notes, release_note);
 }
@@ -23,6 +24,7 @@ void decision_release(struct decision *decision)
     g_queue_clear(&decision->unsaved_runs);
     g_queue_clear_full(&decision->orders, g_free);
     g_array_unref(decision->notes);
+    g_array_unref(decision->endings);
 }
 
 void decide_moved(struct decision *decision, struct task *task)
@@ -75,6 +77,11 @@ void decide_order(struct decision *decision, struct task *task, enum order_kind 
     g_queue_push_tail(&decision->orders, g_memdup2(&order, sizeof order));
 }
 
+void decide_ending(struct decision *decision, const struct task *task, int sign)
+{
+    g_array_append_vals(decision->endings, &(struct task_ending){*task, sign}, 1);
+}
+
 bool decision_take_order(struct decision *decision, struct order *order)
 {
     g_autofree struct order *next = g_queue_pop_head(&decision->orders);
@@ -97,4 +104,5 @@ void decision_tasks_saved(struct decision *decision)
         ((struct task *)decision->unsaved_tasks->pdata[i])->unsaved = false;
     g_ptr_array_set_size(decision->unsaved_tasks, 0);
     g_array_set_size(decision->notes, 0);
+    g_array_set_size(decision->endings, 0);
 }

@@ -55,7 +55,8 @@ struct decision {
     GQueue orders;
     GPtrArray *unsaved_tasks; /* write these and the notes, */
     GArray *notes;
-    GQueue unsaved_runs; /* and then these, whose status may have changed */
+    GArray *endings;     /* count these (struct task_ending), */
+    GQueue unsaved_runs; /* and then write these, whose status may have changed */
 };
 
 void decision_init(struct decision *decision);
@@ -70,6 +71,7 @@ void decide_moved(struct decision *decision, struct task *task);
 void decide_save_task(struct decision *decision, struct task *task);
 void decide_save_run(struct decision *decision, struct run *run);
 void decide_order(struct decision *decision, struct task *task, enum order_kind kind);
+void decide_ending(struct decision *decision, const struct task *task, int sign);
 
 /* Takes `message`, which may be NULL. */
 void decide_note(struct decision *decision, int64_t run, struct task_key key, enum sc_event event,
@@ -80,5 +82,5 @@ struct task *decision_take_moved(struct decision *decision);
 bool decision_take_order(struct decision *decision, struct order *order);
 struct run *decision_take_unsaved_run(struct decision *decision);
 
-/* Clears the unsaved tasks and the notes. */
+/* Clears the unsaved tasks, the notes and the endings. */
 void decision_tasks_saved(struct decision *decision);

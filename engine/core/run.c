@@ -28,6 +28,7 @@ struct run *run_new(const struct run_origin *origin, struct sc_error *error)
         .correlation_id = g_strdup(origin->correlation_id),
         .traceparent = g_strdup(origin->traceparent),
         .request = span_copy(origin->request),
+        .labels = span_copy(origin->labels),
         .chain = chain,
         .priority = origin->priority,
         .parent = origin->parent,
@@ -54,6 +55,7 @@ void run_free(struct run *run)
     g_free(run->steps);
     g_free(run->chain.steps);
     g_free((char *)run->request.text);
+    g_free((char *)run->labels.text);
     g_free(run->instance_id);
     g_free(run->correlation_id);
     g_free(run->traceparent);
@@ -114,7 +116,7 @@ struct task *run_task(struct run *run, struct task_key key)
     *place = task;
     /* If there is no array, the step fails when it is opened. */
     struct sc_error no_array;
-    if (!key.undo && key.item == NO_ITEM && task_step(task)->for_each)
+    if (task_gathers(task))
         batch_attach(task, &no_array);
     return task;
 }
@@ -149,6 +151,11 @@ const struct step *task_step(const struct task *task)
     return task->key.step < chain->length ? chain->steps[task->key.step] : NULL;
 }
 
+bool task_gathers(const struct task *task)
+{
+    return !task->key.undo && task->key.item == NO_ITEM && task_step(task)->for_each;
+}
+
 const char *task_name(const struct task *task)
 {
     return task_step(task) ? task_step(task)->name : TERMINAL_COMPENSATION;
@@ -173,4 +180,14 @@ struct sc_span run_result(const struct run *run)
             return run->steps[i]->result;
     }
     return SC_JSON_NULL_TEXT;
+}
+
+struct run_outline run_outline_of(const struct run *run)
+{
+    struct run_outline outline = {run->status, run->reason, g_intern_string(run->failed_step),
+                                  run->ended_at_ns, 0};
+    for (unsigned i = 0; !sc_run_is_open(run->status) && i < run->tasks->len; i++)
+        outline.retries +=
+            task_gathers(run->tasks->pdata[i]) ? 0 : task_retries(run->tasks->pdata[i]);
+    return outline;
 }

@@ -11,6 +11,7 @@ struct run_origin {
     const char *instance_id;
     const char *nonce;
     struct sc_span request;
+    struct sc_span labels;                    /* may be absent */
     const char *correlation_id, *traceparent; /* may be NULL */
     int priority;
     int64_t started_at_ns;
@@ -18,11 +19,19 @@ struct run_origin {
     struct task_key parent_task;
 };
 
+/* What the statistics know of a run. The name is interned. */
+struct run_outline {
+    enum sc_run_status status;
+    enum sc_reason reason;
+    const char *failed_step;
+    int64_t ended_at_ns, retries;
+};
+
 struct run {
     int64_t id; /* the store's */
     const struct definition *definition;
     char *instance_id, *correlation_id, *traceparent;
-    struct sc_span request;
+    struct sc_span request, labels;
     struct chain chain;
     char *concurrency_key; /* NULL if its type has no limit */
     int64_t parent;
@@ -47,7 +56,7 @@ struct run {
     bool cancelled, recovering, unsaved;
 
     /* The driver's. It sets the pace before any event. */
-    enum sc_run_status counted_status;
+    struct run_outline stored; /* as its row has it */
     const struct pace *pace;
 };
 
@@ -61,11 +70,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(run_t, run_free)
 
 /* ---- Reading ---- */
 
+/* It takes a pass over the tasks of a run that has ended. */
+struct run_outline run_outline_of(const struct run *run);
+
 /* NULL if the run has no such task yet. */
 struct task *run_find_task(const struct run *run, struct task_key key);
 
 /* NULL for the terminal compensation. */
 const struct step *task_step(const struct task *task);
+
+/* Whether it is a for_each step, and not one of its items. */
+bool task_gathers(const struct task *task);
 
 /* Its step's name, or this. */
 #define TERMINAL_COMPENSATION "terminal_compensation"

@@ -70,12 +70,26 @@ static void set_message(struct task *task, char *message)
     task->message = message;
 }
 
+enum sc_step_status task_status(const struct task *task)
+{
+    static const enum sc_step_status ends[] = {
+        [TASK_COMPLETED] = SC_STEP_COMPLETED,
+        [TASK_WARNED] = SC_STEP_COMPLETED_WITH_WARNINGS,
+        [TASK_SKIPPED] = SC_STEP_SKIPPED,
+        [TASK_FAILED] = SC_STEP_FAILED,
+    };
+    if (task_has_ended(task))
+        return ends[task->state];
+    return task_is_open(task) ? SC_STEP_IN_PROGRESS : SC_STEP_PENDING;
+}
+
 static void end(struct task *task, enum task_state state, char *message, struct decision *decision)
 {
     assert(!task_has_ended(task));
     set_message(task, message);
     task->ended_at_ns = decision_stamp(decision);
     task_enter(task, state, decision);
+    decide_ending(decision, task, 1);
 }
 
 void task_succeed(struct task *task, struct sc_span result, char *message,
@@ -127,6 +141,7 @@ void task_open(struct task *task, enum task_state state, struct decision *decisi
 void task_forgive(struct task *task, struct decision *decision)
 {
     assert(task->state == TASK_FAILED);
+    decide_ending(decision, task, -1);
     task->failures_forgiven = task->failures;
     task->deadline_at_ns = NEVER;
     task->ended_at_ns = 0;

@@ -131,6 +131,20 @@ static inline bool task_may_have_acted(const struct task *task)
     return task->doubts > 0 || task->tainted || sc_run_succeeded(task->child_status);
 }
 
+static inline int task_retries(const struct task *task)
+{
+    return MAX(task->attempts - 1, 0);
+}
+
+enum sc_step_status task_status(const struct task *task);
+
+/* A task as it was when it ended, or just before an operator reopened it: then `sign` is -1. Its
+ * pointers to text are stale. */
+struct task_ending {
+    struct task task;
+    int sign;
+};
+
 /* When it next needs run_on_timer(), on its type's clock and on the wall clock; perhaps NEVER. */
 int64_t task_due(const struct task *task);
 int64_t task_wall_due(const struct task *task);

@@ -52,7 +52,7 @@ static enum sc_reason start_child(struct runner *runner, struct task *task, stru
     if (!sc_payload_validate(&origin.request, error))
         return SC_REASON_PAYLOAD_TOO_LARGE;
     origin.definition = definition_for_child(runner, task, error);
-    *child = origin.definition ? runner_start(runner, origin, SC_NO_SPAN, error) : NULL;
+    *child = origin.definition ? runner_start(runner, origin, error) : NULL;
     return *child ? SC_REASON_NONE : SC_REASON_STEP_FAILED;
 }
 

@@ -22,15 +22,14 @@ static void hold(struct runner *runner, struct run *run)
     g_hash_table_insert(runner->runs, &run->id, run);
 }
 
-/* Brings the counts into step with the run's status. */
-static void count(struct runner *runner, struct run *run)
+/* Counts the run in as it is stored, or with a `sign` of -1 out. */
+static void count(struct runner *runner, const struct run *run, int sign)
 {
-    int change = is_active(run->status) - is_active(run->counted_status);
-    runner->active += change;
-    runner->queued += (run->status == SC_RUN_QUEUED) - (run->counted_status == SC_RUN_QUEUED);
-    run->counted_status = run->status;
-    gates_count(runner->gates, run, change);
-    if (!is_active(run->status))
+    int active = sign * is_active(run->stored.status);
+    runner->active += active;
+    runner->queued += sign * (run->stored.status == SC_RUN_QUEUED);
+    gates_count(runner->gates, run, active);
+    if (sign > 0 && active == 0)
         g_array_append_val(runner->visitors, run->id);
 }
 
@@ -46,7 +45,6 @@ struct run *runner_any_run(struct runner *runner, int64_t id)
         return run;
     run = store_load_run(runner->db, runner->catalog, id);
     if (run) {
-        run->counted_status = run->status;
         hold(runner, run);
         g_array_append_val(runner->visitors, id);
     }
@@ -57,8 +55,11 @@ struct run *runner_any_run(struct runner *runner, int64_t id)
 
 static void follow_run(struct runner *runner, struct run *run)
 {
+    count(runner, run, -1);
+    rollups_count_run(runner->rollups, run, -1);
     store_save_run(runner->db, run, runner->decision.now);
-    count(runner, run);
+    count(runner, run, 1);
+    rollups_count_run(runner->rollups, run, 1);
     if (!sc_run_is_open(run->status)) {
         announce_end(&runner->port, run);
         runner->rows_of_ended += run->tasks->len + 2;
@@ -75,6 +76,10 @@ static bool work_out_one(struct runner *runner)
     if (decision_take_order(decision, &order)) {
         children_carry_out(runner, order);
         return true;
+    }
+    for (unsigned i = 0; i < decision->endings->len; i++) {
+        const struct task_ending *ending = &g_array_index(decision->endings, struct task_ending, i);
+        rollups_count_task(runner->rollups, &ending->task, ending->sign);
     }
     store_save_tasks(runner->db, decision);
     struct run *run = decision_take_unsaved_run(decision);
@@ -124,8 +129,7 @@ static void make_nonce(char nonce[static NONCE_DIGITS + 1])
     nonce[NONCE_DIGITS] = '\0';
 }
 
-struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_span labels,
-                         struct sc_error *error)
+struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_error *error)
 {
     char nonce[NONCE_DIGITS + 1];
     make_nonce(nonce);
@@ -134,14 +138,14 @@ struct run *runner_start(struct runner *runner, struct run_origin origin, struct
     g_autoptr(run_t) run = run_new(&origin, error);
     if (!run)
         return NULL;
-    store_insert_run(runner->db, run, labels);
+    store_insert_run(runner->db, run);
     if (!db_is_sound(runner->db)) {
         sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot store the run");
         return NULL;
     }
-    run->counted_status = SC_RUN_CANCELLED;
     hold(runner, run);
-    count(runner, run);
+    count(runner, run, 1);
+    rollups_count_run(runner->rollups, run, 1);
     if (is_active(run->status))
         run_admit(run, &runner->decision);
     return g_steal_pointer(&run);
@@ -157,9 +161,8 @@ static void recover(struct runner *runner)
             store_load_run(runner->db, runner->catalog, g_array_index(ids, int64_t, i));
         if (!run)
             return;
-        run->counted_status = SC_RUN_CANCELLED;
         hold(runner, run);
-        count(runner, run);
+        count(runner, run, 1);
     }
     for (unsigned i = 0; i < ids->len; i++)
         run_recover(runner_held_run(runner, g_array_index(ids, int64_t, i)), &runner->decision);
@@ -181,6 +184,7 @@ struct runner *runner_new(struct db *db, const struct dispatcher_settings *setti
     decision_init(&runner->decision);
     runner->decision.now = now;
     runner->dispatcher = dispatcher_new(settings, &runner->decision);
+    runner->rollups = rollups_new(db, runner->catalog);
     controls_load(runner);
     recover(runner);
     return runner;
@@ -194,6 +198,7 @@ void runner_free(struct runner *runner)
     g_hash_table_destroy(runner->runs);
     g_array_unref(runner->visitors);
     gates_free(runner->gates);
+    rollups_free(runner->rollups);
     decision_release(&runner->decision);
     catalog_free(runner->catalog);
     g_free(runner);

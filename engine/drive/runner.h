@@ -5,6 +5,7 @@
  * To apply an event: find the run, call the core with runner->decision, then runner_settle(). */
 #pragma once
 
+#include "engine/analytics/rollups.h"
 #include "engine/drive/dispatcher.h"
 #include "engine/store/load.h"
 
@@ -18,8 +19,9 @@ struct runner {
     GHashTable *runs; /* by id: the active ones, and the visitors */
     GArray *visitors; /* ids of runs that may not be active, to let go at the settling */
     struct gates *gates;
-    int64_t active, queued; /* how many runs there are */
-    int64_t rows_of_ended;  /* a count that only grows, for retention to keep up with */
+    struct rollups *rollups; /* whose turn the caller must end before each commit */
+    int64_t active, queued;  /* how many runs there are */
+    int64_t rows_of_ended;   /* a count that only grows, for retention to keep up with */
 };
 
 /* Loads the active runs, within a transaction of the caller's. The dispatcher starts held. */
@@ -30,8 +32,7 @@ struct runner *runner_new(struct db *db, const struct dispatcher_settings *setti
 void runner_free(struct runner *runner);
 
 /* Makes, stores and starts or queues a run, with a new nonce and the present time. */
-struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_span labels,
-                         struct sc_error *error);
+struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_error *error);
 
 /* NULL unless the run is in memory, as every active one is. */
 struct run *runner_held_run(const struct runner *runner, int64_t id);

@@ -6,7 +6,7 @@
 request_handler take_definition;
 request_handler take_trigger;
 request_handler take_cancel, take_retry, take_resolution, take_signal;
-request_handler take_pause, take_resume, take_rate;
+request_handler take_pause, take_resume, take_rate, take_rebuild;
 request_handler take_heartbeat, take_result_check;
 
 /* A worker's reply, on INBOX.STEP_ID.ATTEMPT. */

@@ -33,9 +33,12 @@ struct sc_span read_labels(struct sc_reader *reader)
     for (struct sc_json_walk walk = sc_json_walk(labels);
          sc_reader_ok(reader) && sc_json_next(&walk);) {
         const char *name = sc_reader_text_of(reader, "labels", walk.key, label_name_fault);
-        if (name)
-            sc_reader_text_of(reader, sc_arena_printf(reader->arena, "labels.%s", name), walk.value,
-                              label_fault);
+        if (!name)
+            break;
+        const char *member = sc_arena_printf(reader->arena, "labels.%s", name);
+        sc_reader_text_of(reader, member, walk.value, label_fault);
+        if (sc_json_member(labels, name).text != walk.value.text)
+            sc_reader_refuse(reader, member, SC_CODE_INVALID, "is given twice");
     }
     return labels;
 }
@@ -76,7 +79,6 @@ static const char *traceparent_of(struct request *request)
 struct start {
     const char *type;
     const char *owner; /* that it claims, or NULL */
-    struct sc_span labels;
     struct run_origin origin;
 };
 
@@ -88,8 +90,7 @@ static bool start_run(struct engine *engine, struct request *request, struct sta
     start->origin.traceparent = traceparent_of(request);
     bool started = start->origin.definition &&
                    comes_from_owner(start->origin.definition, start->owner, error) &&
-                   has_disk_to_spare(engine, error) &&
-                   runner_start(runner, start->origin, start->labels, error);
+                   has_disk_to_spare(engine, error) && runner_start(runner, start->origin, error);
     runner_settle(runner);
     return started;
 }
@@ -113,7 +114,7 @@ static void read_common(struct sc_reader *reader, struct start *start)
     start->origin.request = sc_read_payload(reader, "request");
     if (!start->origin.request.text)
         start->origin.request = SC_JSON_NULL_TEXT;
-    start->labels = read_labels(reader);
+    start->origin.labels = read_labels(reader);
     start->origin.priority =
         (int)sc_read_integer(reader, "priority", -SC_PRIORITY_MAX, SC_PRIORITY_MAX, 0);
 }

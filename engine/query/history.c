@@ -73,8 +73,7 @@ static const char *what_began(const struct task *task, struct sc_arena *arena)
 
 static void add_told_by_task(GArray *notes, const struct task *task, struct sc_arena *arena)
 {
-    bool gathers = !task->key.undo && task->key.item == NO_ITEM && task_step(task)->for_each;
-    if (task->policy->subject && !gathers)
+    if (task->policy->subject && !task_gathers(task))
         add(notes, task->key, SC_EVENT_SENT, task->started_at_ns, "attempt 1");
     else if (task->started_at_ns != 0)
         add(notes, task->key, SC_EVENT_BEGAN, task->started_at_ns, what_began(task, arena));

@@ -11,29 +11,16 @@
 enum { COMPENSATIONS_LISTED = 1000, GIVEN_UP_LISTED = 100 };
 enum { DETAILS_PER_TASK = 4 };
 
-static const struct {
-    enum sc_step_status status;
-    const char *waiting_for;
-} looks[] = {
-    [TASK_PENDING] = {SC_STEP_PENDING, NULL},
-    [TASK_READY] = {SC_STEP_IN_PROGRESS, "window"},
-    [TASK_SENT] = {SC_STEP_IN_PROGRESS, "answer"},
-    [TASK_TURNED_AWAY] = {SC_STEP_IN_PROGRESS, "worker"},
-    [TASK_ACCEPTED] = {SC_STEP_IN_PROGRESS, "event"},
-    [TASK_BACKOFF] = {SC_STEP_IN_PROGRESS, "backoff"},
-    [TASK_GATHERING] = {SC_STEP_IN_PROGRESS, "answer"},
-    [TASK_SLEEPING] = {SC_STEP_IN_PROGRESS, "sleep"},
-    [TASK_AWAITING_SIGNAL] = {SC_STEP_IN_PROGRESS, "signal"},
-    [TASK_AWAITING_CHILD] = {SC_STEP_IN_PROGRESS, "child"},
-    [TASK_SKIPPED] = {SC_STEP_SKIPPED, NULL},
-    [TASK_COMPLETED] = {SC_STEP_COMPLETED, NULL},
-    [TASK_WARNED] = {SC_STEP_COMPLETED_WITH_WARNINGS, NULL},
-    [TASK_FAILED] = {SC_STEP_FAILED, NULL},
-};
-
 const char *task_waiting_for(const struct task *task)
 {
-    return looks[task->state].waiting_for;
+    static const char *const words[] = {
+        [TASK_READY] = "window",         [TASK_SENT] = "answer",
+        [TASK_TURNED_AWAY] = "worker",   [TASK_ACCEPTED] = "event",
+        [TASK_BACKOFF] = "backoff",      [TASK_GATHERING] = "answer",
+        [TASK_SLEEPING] = "sleep",       [TASK_AWAITING_SIGNAL] = "signal",
+        [TASK_AWAITING_CHILD] = "child",
+    };
+    return task_is_open(task) ? words[task->state] : NULL;
 }
 
 struct entry {
@@ -70,8 +57,8 @@ static cJSON *add_task(cJSON *list, GArray *entries, const struct task *task)
     sc_add_text(object, "name", task_name(task));
     sc_add_text(object, "step_id", task_id_text(task).text);
     sc_add_text(object, "subject", task->policy->subject);
-    sc_add_text(object, "status", sc_word(&sc_step_statuses, (int)looks[task->state].status));
-    sc_add_text(object, "waiting_for", looks[task->state].waiting_for);
+    sc_add_text(object, "status", sc_word(&sc_step_statuses, (int)task_status(task)));
+    sc_add_text(object, "waiting_for", task_waiting_for(task));
     sc_add_integer(object, "attempts", task->attempts);
     add_times(object, task->started_at_ns, task->ended_at_ns);
     struct entry entry = {object, task};
@@ -186,14 +173,6 @@ static char *error_of(const struct run *run, const GPtrArray *compensations)
                            count > 1 ? others : "", first->message);
 }
 
-static void add_labels(cJSON *instance, struct db *db, int64_t run_id)
-{
-    g_auto(db_rows) row =
-        db_query(db, "SELECT coalesce(labels, '{}') FROM starts WHERE run = ?", DB_INT(run_id));
-    if (db_next(&row))
-        sc_add_json(instance, "labels", db_span(&row, 0));
-}
-
 static void add_outline(cJSON *instance, GArray *entries, struct run *run, struct db *db)
 {
     g_autoptr(GPtrArray) compensations = compensations_of(run);
@@ -214,7 +193,7 @@ static void add_outline(cJSON *instance, GArray *entries, struct run *run, struc
                           sc_run_is_open(run->status) &&
                               db_scalar(db, "SELECT paused FROM paces WHERE type = ?",
                                         DB_TEXT(run->definition->type)));
-    add_labels(instance, db, run->id);
+    sc_add_json(instance, "labels", run->labels.text ? run->labels : SC_LITERAL("{}"));
     add_times(instance, run->started_at_ns, run->ended_at_ns);
     add_steps(instance, entries, run, db);
     add_compensations(instance, entries, compensations);

@@ -7,6 +7,7 @@
 request_handler get_definition, list_definitions;
 request_handler get_instance, get_history, list_instances;
 request_handler list_refusals;
+request_handler get_stats, list_labels;
 
 /* From memory, within a turn. */
 request_handler get_status, get_why;

@@ -129,6 +129,7 @@ static struct run *load_origin(const db_rows *row, struct catalog *catalog)
         .priority = (int)db_int(row, 13),
         .parent = db_int(row, 14),
         .parent_task = task_key_at(db_int(row, 15)),
+        .labels = db_span(row, 17),
     };
     if (!origin.definition)
         return NULL;
@@ -145,7 +146,7 @@ struct run *store_load_run(struct db *db, struct catalog *catalog, int64_t id)
         db,
         "SELECT definition, instance_id, nonce, request, correlation_id, traceparent, started_at,"
         " status, ended_at, cancelled, failure_reason, failed_step, error, priority, parent,"
-        " parent_task, deadline_clock"
+        " parent_task, deadline_clock, labels"
         " FROM runs JOIN starts ON run = id WHERE id = ?",
         DB_INT(id));
     g_autoptr(run_t) run = db_next(&row) ? load_origin(&row, catalog) : NULL;
@@ -160,7 +161,10 @@ struct run *store_load_run(struct db *db, struct catalog *catalog, int64_t id)
     run->message = g_strdup(db_text(&row, 12));
     run->deadline_at_ns = due_in(&row, 16);
     load_signals(db, run);
-    return load_tasks(db, run) ? g_steal_pointer(&run) : NULL;
+    if (!load_tasks(db, run))
+        return NULL;
+    run->stored = run_outline_of(run);
+    return g_steal_pointer(&run);
 }
 
 GArray *store_active_run_ids(struct db *db)

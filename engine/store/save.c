@@ -7,16 +7,16 @@ static struct db_value unless(bool is_null, int64_t integer)
     return is_null ? DB_NULL : DB_INT(integer);
 }
 
-static void insert_labels(struct db *db, const struct run *run, struct sc_span labels)
+static void insert_labels(struct db *db, const struct run *run)
 {
     SC_ARENA(arena);
-    for (struct sc_json_walk walk = sc_json_walk(labels); sc_json_next(&walk);)
-        db_run(db, "INSERT OR IGNORE INTO labels VALUES (?, ?, ?, ?)",
+    for (struct sc_json_walk walk = sc_json_walk(run->labels); sc_json_next(&walk);)
+        db_run(db, "INSERT INTO labels VALUES (?, ?, ?, ?)",
                DB_TEXT(sc_json_text(walk.key, &arena)), DB_TEXT(sc_json_text(walk.value, &arena)),
                DB_INT(run->started_at_ns), DB_INT(run->id));
 }
 
-void store_insert_run(struct db *db, struct run *run, struct sc_span labels)
+void store_insert_run(struct db *db, struct run *run)
 {
     int64_t next_id =
         db_scalar(db, "SELECT id + id_count FROM runs ORDER BY id DESC LIMIT 1", DB_NO_VALUES);
@@ -30,25 +30,27 @@ void store_insert_run(struct db *db, struct run *run, struct sc_span labels)
            DB_INT(run->priority), DB_TEXT(run->concurrency_key), unless(!run->parent, run->parent),
            unless(!run->parent, task_place(run->parent_task)),
            DB_TEXT(sc_word(&sc_run_statuses, (int)run->status)), DB_INT(run->started_at_ns));
-    db_run(db, "INSERT INTO starts VALUES (?, ?, ?, ?, ?)", DB_INT(run->id), DB_SPAN(labels),
+    db_run(db, "INSERT INTO starts VALUES (?, ?, ?, ?, ?)", DB_INT(run->id), DB_SPAN(run->labels),
            DB_TEXT(run->correlation_id), DB_TEXT(run->traceparent), DB_SPAN(run->request));
-    if (labels.text)
-        insert_labels(db, run, labels);
+    if (run->labels.text)
+        insert_labels(db, run);
+    run->stored = run_outline_of(run);
 }
 
 /* A child is finished only when its parent has gone, which may yet be retried and ask about it. */
-void store_save_run(struct db *db, const struct run *run, struct moment now)
+void store_save_run(struct db *db, struct run *run, struct moment now)
 {
+    run->stored = run_outline_of(run);
     db_run(db,
            "UPDATE runs SET status = ?, ended_at = ?, deadline_clock = ?,"
            " finished_clock = iif(parent IS NULL, ?, NULL), cancelled = ?, failure_reason = ?,"
-           " failed_step = ?, error = ? WHERE id = ?",
+           " failed_step = ?, error = ?, retries = ? WHERE id = ?",
            DB_TEXT(sc_word(&sc_run_statuses, (int)run->status)),
            unless(run->ended_at_ns == 0, run->ended_at_ns),
            unless(run->deadline_at_ns == NEVER, run->deadline_at_ns),
            unless(!sc_run_is_finished(run->status), now.clock_ns), DB_INT(run->cancelled),
            DB_TEXT(sc_word(&sc_reasons, (int)run->reason)), DB_TEXT(run->failed_step),
-           DB_TEXT(run->message), DB_INT(run->id));
+           DB_TEXT(run->message), DB_INT(run->stored.retries), DB_INT(run->id));
 }
 
 static void save_task(struct db *db, const struct task *task)
@@ -114,16 +116,18 @@ static void delete_labels(struct db *db, int64_t id, int64_t started_at_ns)
 }
 
 /* Returns how many rows that was; 0 if no run is old enough. */
-static int64_t purge_oldest(struct db *db, int64_t finished_before_ns)
+static int64_t purge_oldest(struct db *db, int64_t finished_before_ns, int64_t *last_end_ns)
 {
-    g_auto(db_rows) row = db_query(db,
-                                   "SELECT id, id_count, started_at, finished_clock FROM runs"
-                                   " WHERE finished_clock < ? ORDER BY finished_clock LIMIT 1",
-                                   DB_INT(finished_before_ns));
+    g_auto(db_rows) row =
+        db_query(db,
+                 "SELECT id, id_count, started_at, finished_clock, ended_at FROM runs"
+                 " WHERE finished_clock < ? ORDER BY finished_clock LIMIT 1",
+                 DB_INT(finished_before_ns));
     if (!db_next(&row))
         return 0;
     int64_t id = db_int(&row, 0), id_count = db_int(&row, 1);
     int64_t started_at_ns = db_int(&row, 2), finished_ns = db_int(&row, 3);
+    *last_end_ns = MAX(*last_end_ns, db_int(&row, 4));
     db_rows_close(&row);
     release_children(db, id, finished_ns);
     delete_labels(db, id, started_at_ns);
@@ -135,10 +139,10 @@ static int64_t purge_oldest(struct db *db, int64_t finished_before_ns)
            db_run(db, "DELETE FROM runs WHERE id = ?", DB_INT(id));
 }
 
-bool store_purge(struct db *db, int64_t finished_before_ns, int64_t rows)
+bool store_purge(struct db *db, int64_t finished_before_ns, int64_t rows, int64_t *last_end_ns)
 {
     for (int64_t deleted; rows > 0; rows -= deleted) {
-        deleted = purge_oldest(db, finished_before_ns);
+        deleted = purge_oldest(db, finished_before_ns, last_end_ns);
         if (deleted == 0)
             return false;
     }

@@ -7,14 +7,16 @@
 
 -- One row.
 CREATE TABLE engine (
-    id             INTEGER PRIMARY KEY CHECK (id = 1),
-    inbox          TEXT NOT NULL,    -- where workers reply; kept, so a reply outlasts a restart
-    now_clock      INTEGER NOT NULL,
-    all_paused     INTEGER NOT NULL, -- so a type that is defined now begins paused
-    catch_sequence INTEGER NOT NULL, -- the last message of the catch stream that was judged,
-    catch_stamp    INTEGER NOT NULL  -- and the broker's time for it
+    id                INTEGER PRIMARY KEY CHECK (id = 1),
+    inbox             TEXT NOT NULL,    -- where workers reply; kept, so a reply outlasts a restart
+    now_clock         INTEGER NOT NULL,
+    all_paused        INTEGER NOT NULL, -- so a type that is defined now begins paused
+    catch_sequence    INTEGER NOT NULL, -- the last message of the catch stream that was judged,
+    catch_stamp       INTEGER NOT NULL, -- and the broker's time for it
+    runs_kept_from_at INTEGER NOT NULL, -- retention has taken no run that ended since
+    rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
 ) STRICT;
-INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0, 0);
+INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0, 0, 0, NULL);
 
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,
@@ -58,11 +60,13 @@ CREATE TABLE runs (
     deadline_clock  INTEGER,
     finished_clock  INTEGER,          -- the engine's; set once nothing can need the run any more
     cancelled       INTEGER NOT NULL DEFAULT 0,
+    retries         INTEGER NOT NULL DEFAULT 0, -- of all its tasks, once it has ended
     failure_reason  TEXT,
     failed_step     TEXT,
     error           TEXT
 ) STRICT;
 CREATE INDEX runs_by_time ON runs (started_at);
+CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_by_type ON runs (type, started_at);
 CREATE INDEX runs_by_status ON runs (status, started_at);
 CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
@@ -127,6 +131,37 @@ CREATE TABLE history (
     message TEXT
 ) STRICT;
 CREATE INDEX history_by_run ON history (run);
+
+-- The statistics: see analytics/series.h. A family with no label is that of the runs or the steps.
+CREATE TABLE families (
+    id    INTEGER PRIMARY KEY,
+    label TEXT UNIQUE
+) STRICT;
+INSERT INTO families VALUES (1, NULL), (2, NULL);
+
+CREATE TABLE series (
+    id             INTEGER PRIMARY KEY,
+    family         INTEGER NOT NULL,
+    type           TEXT NOT NULL,
+    status         TEXT NOT NULL,
+    failure_reason TEXT,
+    step           TEXT,
+    kind           TEXT,
+    subject        TEXT,
+    label          TEXT -- its value; NULL also for all those that are not tracked
+) STRICT;
+CREATE INDEX series_by_family ON series (family, label);
+
+CREATE TABLE rollups (
+    tier               INTEGER NOT NULL, -- 1 for a minute, 2 for an hour
+    family             INTEGER NOT NULL,
+    minute             INTEGER NOT NULL, -- at which it begins, since 1970
+    series             INTEGER NOT NULL,
+    count              INTEGER NOT NULL,
+    retries            INTEGER NOT NULL,
+    duration_histogram BLOB NOT NULL,    -- see analytics/histogram.h
+    PRIMARY KEY (tier, family, minute, series)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE refusals (
     id          INTEGER PRIMARY KEY, -- grows by each row's size, so that a range of ids bounds them

@@ -141,6 +141,8 @@ static size_t max_payload(void *context G_GNUC_UNUSED)
 
 static void boot(struct trial *trial)
 {
+    if (trial->runner)
+        rollups_end_turn(trial->runner->rollups);
     runner_free(trial->runner);
     struct dispatcher_settings settings = {WINDOW, 1 << 20, "inbox", {deliver, max_payload, trial}};
     trial->runner = runner_new(trial->db, &settings, trial->now);
@@ -200,7 +202,7 @@ static void start_run(struct trial *trial)
         .request = SC_LITERAL("[1,2,3,4,5]"),
     };
     struct sc_error error;
-    trial->run_id = runner_start(trial->runner, origin, SC_NO_SPAN, &error)->id;
+    trial->run_id = runner_start(trial->runner, origin, &error)->id;
 }
 
 static void settle_and_check(struct trial *trial)

@@ -1,4 +1,4 @@
-/* What operators set about dispatch. */
+/* What operators do to the engine as a whole. */
 #include "engine/intake/intake.h"
 
 #include "engine/drive/controls.h"
@@ -53,5 +53,14 @@ bool take_rate(void *context, struct request *request)
     log_info("engine", "an operator set the rate of %s to %s", subject, rate ? rate : "no limit");
     sc_add_text(request->answer, "subject", subject);
     sc_add_text(request->answer, "rate", rate);
+    return true;
+}
+
+bool take_rebuild(void *context, struct request *request)
+{
+    if (!sc_reader_finish(&request->reader))
+        return false;
+    rollups_rebuild(((struct engine *)context)->runner->rollups);
+    log_info("engine", "an operator had the rollups rebuilt");
     return true;
 }
