@@ -24,7 +24,6 @@ struct engine {
 
     int64_t disk_checked_at_ns;
     bool disk_is_low;
-    int64_t refusal_logged_at_ns;
 
     /* These belong to the queries' thread. */
     struct catalog *query_catalog;

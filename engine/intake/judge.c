@@ -6,14 +6,10 @@
 #include "engine/store/refusals.h"
 #include "proto/client/link.h"
 #include "proto/subjects.h"
-#include "proto/times.h"
 
 /* Whoever asked is told. A plain publisher is not, so a person should hear of it. */
-static void log_refusal(struct engine *engine, const struct request *request)
+static void log_refusal(const struct request *request)
 {
-    if (engine->clock.read_at_ns - engine->refusal_logged_at_ns < SC_SECOND)
-        return;
-    engine->refusal_logged_at_ns = engine->clock.read_at_ns;
     log_warning("engine", "refused a message on %s: %s (engine-ctl refused lists them all)",
                 natsMsg_GetSubject(request->message), request->error.message);
 }
@@ -29,7 +25,7 @@ static enum verdict judge(struct engine *engine, struct request *request, bool i
     store_refusal(request->db, subject, sc_message_body(request->message), &request->error,
                   engine->runner->decision.now.wall_ns);
     if (is_copy || !natsMsg_GetReply(request->message))
-        log_refusal(engine, request);
+        log_refusal(request);
     return verdict;
 }
 

@@ -1,5 +1,6 @@
 /* log.h: one line on standard error for each event that is worth a person's attention.
- * Any thread may log. Control characters are escaped, so users' text cannot forge a line. */
+ * Any thread may log. Control characters are escaped, so users' text cannot forge a line.
+ * Each format gives at most 100 lines in 10 seconds, so a flood hides nothing else. */
 #pragma once
 
 #include "proto/error.h"
