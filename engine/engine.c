@@ -46,6 +46,7 @@ static const struct {
     {SC_SUBJECT_STATS_QUERY, service_route_query, get_stats},
     {SC_SUBJECT_STATS_LABELS, service_route_query, list_labels},
     {SC_SUBJECT_STATS_REBUILD, service_route, take_rebuild},
+    {SC_SUBJECT_WORKERS_LIST, service_route, list_workers},
     {SC_SUBJECT_REFUSED_LIST, service_route_query, list_refusals},
     {SC_SUBJECT_DEFINITIONS_GET, service_route_query, get_definition},
     {SC_SUBJECT_DEFINITIONS_LIST, service_route_query, list_definitions},
@@ -200,6 +201,7 @@ struct engine *engine_open(struct host *host, const struct engine_settings *sett
         .echo = {.fire = send_echo, .context = engine},
         .wake = {.fire = just_take_a_turn},
         .retention = {.age_ns = settings->retention_ns},
+        .roster = roster_new(),
         .query_catalog = catalog_new(),
     };
     engine->service = service_open(host, &role, engine, error);
@@ -235,6 +237,7 @@ void engine_close(struct engine *engine)
     service_stop(engine->service);
     catch_close(engine->catch);
     runner_free(engine->runner);
+    roster_free(engine->roster);
     ledger_free(engine->ledger);
     history_free(engine->history_being_read);
     catalog_free(engine->query_catalog);

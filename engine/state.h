@@ -1,6 +1,7 @@
 /* state.h: the engine, as its handlers see it. Unless noted, it belongs to the writer's thread. */
 #pragma once
 
+#include "engine/analytics/roster.h"
 #include "engine/clock.h"
 #include "engine/drive/runner.h"
 #include "engine/retention.h"
@@ -16,6 +17,7 @@ struct engine {
     struct engine_clock clock;
     struct timer echo, wake;
     struct retention retention;
+    struct roster *roster;
 
     struct catch *catch;
     struct ledger *ledger;

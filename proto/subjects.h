@@ -25,6 +25,7 @@
 #define SC_SUBJECT_STATS_QUERY SC_WORKFLOW_PREFIX "stats.query"
 #define SC_SUBJECT_STATS_LABELS SC_WORKFLOW_PREFIX "stats.labels"
 #define SC_SUBJECT_STATS_REBUILD SC_WORKFLOW_PREFIX "stats.rebuild"
+#define SC_SUBJECT_WORKERS_LIST SC_WORKFLOW_PREFIX "workers.list"
 #define SC_SUBJECT_REFUSED_LIST SC_WORKFLOW_PREFIX "refused.list"
 #define SC_SUBJECT_STATUS SC_WORKFLOW_PREFIX "status"
 #define SC_SUBJECT_PRESENCE SC_WORKFLOW_PREFIX "presence"
@@ -47,6 +48,7 @@
 #define SC_HEADER_OUTCOME "X-Workflow-Outcome"
 #define SC_HEADER_MESSAGE "X-Workflow-Message"
 #define SC_HEADER_RETRY "X-Workflow-Retry"
+#define SC_HEADER_WORKER "X-Workflow-Worker"
 #define SC_RETRY_NEVER "never"
 
 /* On any refusal, as NATS services set them. */

@@ -1,5 +1,7 @@
 #include "engine/analytics/histogram.h"
 
+#include <inttypes.h>
+
 enum {
     BITS = 5,
     BINS_PER_DOUBLING = 1 << BITS,
@@ -21,11 +23,6 @@ static int64_t bin_start(int bin)
 {
     int shift = MAX(bin / BINS_PER_DOUBLING - 1, 0);
     return ((int64_t)(bin - shift * BINS_PER_DOUBLING) << shift) * UNIT_NS;
-}
-
-int64_t histogram_bin_end(int bin)
-{
-    return bin_start(bin + 1);
 }
 
 void histogram_release(struct histogram *histogram)
@@ -82,9 +79,23 @@ int64_t histogram_quantile(const struct histogram *histogram, int thousandths)
         int bin = histogram->first + i;
         rank -= histogram->counts[i];
         if (rank <= 0)
-            return bin_start(bin) + (histogram_bin_end(bin) - bin_start(bin)) / 2;
+            return bin_start(bin) + (bin_start(bin + 1) - bin_start(bin)) / 2;
     }
     return -1;
+}
+
+void histogram_write_json(const struct histogram *histogram, struct sc_buffer *json)
+{
+    const char *comma = "";
+    sc_buffer_add_text(json, "[");
+    for (int i = 0, bin = histogram->first; i < histogram->length; i++, bin++) {
+        if (histogram->counts[i] == 0)
+            continue;
+        sc_buffer_printf(json, "%s[%" PRId64 ",%" PRId64 ",%" PRId64 "]", comma, bin_start(bin),
+                         bin_start(bin + 1), histogram->counts[i]);
+        comma = ",";
+    }
+    sc_buffer_add_text(json, "]");
 }
 
 /* ---- Stored ---- */

@@ -7,8 +7,7 @@
 #include <glib.h>
 #include <stdint.h>
 
-#include "proto/error.h"
-#include "proto/span.h"
+#include "proto/buffer.h"
 
 /* A zeroed one is empty. */
 struct histogram {
@@ -30,8 +29,8 @@ void histogram_merge(struct histogram *histogram, const struct histogram *other)
 /* The duration that this many thousandths of them do not pass; -1 if it is empty. */
 int64_t histogram_quantile(const struct histogram *histogram, int thousandths);
 
-/* The least duration that is past the bin. */
-int64_t histogram_bin_end(int bin);
+/* [[FROM_NS, BELOW_NS, COUNT], …], for each bin that is not empty. */
+void histogram_write_json(const struct histogram *histogram, struct sc_buffer *json);
 
 /* Stored, it is a pair of LEB128 numbers for each bin that is not empty: how far it is past the one
  * before, and its count. Writing replaces what `bytes` held. Merging is false for other bytes. */

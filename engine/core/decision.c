@@ -6,6 +6,7 @@
 static void release_note(void *note)
 {
     g_free(((struct note *)note)->message);
+    g_free(((struct note *)note)->worker);
 }
 
 void decision_init(struct decision *decision)
@@ -64,11 +65,12 @@ int64_t decision_stamp(struct decision *decision)
     return decision->last_stamp_ns;
 }
 
-void decide_note(struct decision *decision, int64_t run, struct task_key key, enum sc_event event,
-                 char *message)
+struct note *decide_note(struct decision *decision, int64_t run, struct task_key key,
+                         enum sc_event event, char *message)
 {
-    struct note note = {run, key, event, decision_stamp(decision), message};
+    struct note note = {run, key, event, decision_stamp(decision), message, NULL};
     g_array_append_val(decision->notes, note);
+    return &g_array_index(decision->notes, struct note, decision->notes->len - 1);
 }
 
 void decide_order(struct decision *decision, struct task *task, enum order_kind kind)

@@ -36,7 +36,7 @@ struct note {
     struct task_key key; /* WHOLE_RUN, or a task's */
     enum sc_event event;
     int64_t at_ns;
-    char *message; /* may be NULL */
+    char *message, *worker; /* may be NULL */
 };
 #define WHOLE_RUN ((struct task_key){-1, NO_ITEM, false})
 
@@ -73,9 +73,9 @@ void decide_save_run(struct decision *decision, struct run *run);
 void decide_order(struct decision *decision, struct task *task, enum order_kind kind);
 void decide_ending(struct decision *decision, const struct task *task, int sign);
 
-/* Takes `message`, which may be NULL. */
-void decide_note(struct decision *decision, int64_t run, struct task_key key, enum sc_event event,
-                 char *message);
+/* Takes `message`, which may be NULL. The note can be amended until the next. */
+struct note *decide_note(struct decision *decision, int64_t run, struct task_key key,
+                         enum sc_event event, char *message);
 
 /* For the driver. Each takes the next of its list, and gives NULL or false at the end. */
 struct task *decision_take_moved(struct decision *decision);

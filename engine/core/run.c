@@ -11,6 +11,7 @@ static void task_free(void *memory)
     g_free((char *)task->result.text);
     g_free(task->message);
     g_free(task->log);
+    g_free(task->worker);
     g_free(task);
 }
 

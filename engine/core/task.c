@@ -36,6 +36,7 @@ static const int64_t rowless_ns = SC_SECOND;
 static const int64_t last_call_ns = 100 * SC_MILLISECOND;
 
 enum { NOTES_MAX = 200 };
+#define NO_REBUFF SC_EVENT_STARTED /* which is 0 */
 
 static int64_t clock_of(const struct task *task, const struct decision *decision)
 {
@@ -45,13 +46,28 @@ static int64_t clock_of(const struct task *task, const struct decision *decision
 void task_note(struct task *task, enum sc_event event, char *message, struct decision *decision)
 {
     if (task->notes < NOTES_MAX)
-        decide_note(decision, task->run->id, task->key, event, message);
+        decide_note(decision, task->run->id, task->key, event, message)->worker =
+            g_strdup(task->worker);
     else
         g_free(message);
     if (task->notes == NOTES_MAX)
         decide_note(decision, task->run->id, task->key, SC_EVENT_UNLISTED,
                     g_strdup("further sends and answers of this step are not listed"));
     task->notes += task->notes <= NOTES_MAX;
+}
+
+/* The sends that are turned away in a row go unnoted. This notes the one that was not. */
+static void end_rebuffs(struct task *task, struct decision *decision)
+{
+    if (task->rebuff == NO_REBUFF || task->state != TASK_SENT)
+        return;
+    task->rebuff = NO_REBUFF;
+    if (task->notes < NOTES_MAX)
+        decide_note(decision, task->run->id, task->key, SC_EVENT_SENT,
+                    g_strdup_printf("attempt %d, after being turned away %d time%s", task->attempts,
+                                    task->rebuffs, task->rebuffs == 1 ? "" : "s"))
+            ->at_ns = task->sent_at_ns;
+    task->notes += task->notes < NOTES_MAX;
 }
 
 void task_enter(struct task *task, enum task_state state, struct decision *decision)
@@ -86,6 +102,7 @@ enum sc_step_status task_status(const struct task *task)
 static void end(struct task *task, enum task_state state, char *message, struct decision *decision)
 {
     assert(!task_has_ended(task));
+    end_rebuffs(task, decision);
     set_message(task, message);
     task->ended_at_ns = decision_stamp(decision);
     task_enter(task, state, decision);
@@ -104,7 +121,8 @@ void task_fail(struct task *task, enum sc_reason reason, char *message, struct d
     assert(reason != SC_REASON_NONE && message);
     task->reason = reason;
     decide_note(decision, task->run->id, task->key, SC_EVENT_FAILED,
-                g_strdup_printf("%s: %s", sc_word(&sc_reasons, (int)reason), message));
+                g_strdup_printf("%s: %s", sc_word(&sc_reasons, (int)reason), message))
+        ->worker = g_strdup(task->worker);
     end(task, TASK_FAILED, message, decision);
 }
 
@@ -148,6 +166,7 @@ void task_forgive(struct task *task, struct decision *decision)
     task->reason = SC_REASON_NONE;
     task->succeeded_late = false;
     task->silences = task->rebuffs = task->notes = 0;
+    task->rebuff = NO_REBUFF;
     set_message(task, NULL);
     task_enter(task, TASK_PENDING, decision);
 }
@@ -272,6 +291,7 @@ void task_on_timer(struct task *task, struct decision *decision)
     } else if (now_ns >= task_deadline(task)) {
         miss_deadline(task, decision);
     } else if (now_ns >= resend_due(task)) {
+        end_rebuffs(task, decision);
         if (task->state == TASK_SENT || task->state == TASK_ACCEPTED)
             task_note(task, SC_EVENT_SILENT, NULL, decision);
         task->silences += task->state == TASK_SENT;
@@ -287,9 +307,11 @@ void task_on_timer(struct task *task, struct decision *decision)
 void task_on_sent(struct task *task, struct decision *decision)
 {
     assert(task->state == TASK_READY);
+    g_clear_pointer(&task->worker, g_free);
+    task->sent_at_ns = decision_stamp(decision);
     if (task->started_at_ns == 0)
-        task->started_at_ns = decision_stamp(decision);
-    else
+        task->started_at_ns = task->sent_at_ns;
+    else if (task->rebuff == NO_REBUFF)
         task_note(task, SC_EVENT_SENT, g_strdup_printf("attempt %d", task->failures + 1), decision);
     if (task->deadline_at_ns == NEVER || task->attempts == task->failures)
         task->alive_at_ns = clock_of(task, decision);
@@ -303,6 +325,7 @@ void task_on_sent(struct task *task, struct decision *decision)
 
 void task_on_heartbeat(struct task *task, struct decision *decision)
 {
+    end_rebuffs(task, decision);
     task->alive_at_ns = clock_of(task, decision);
     if (task->state == TASK_SENT || task->state == TASK_ACCEPTED)
         await_sign_of_life(task, decision);
@@ -383,7 +406,10 @@ static void take_rebuff(struct task *task, bool no_worker, struct decision *deci
     if (task->state != TASK_SENT)
         return;
     task->found_no_worker = no_worker;
-    task_note(task, no_worker ? SC_EVENT_NO_RESPONDER : SC_EVENT_BUSY, NULL, decision);
+    enum sc_event rebuff = no_worker ? SC_EVENT_NO_RESPONDER : SC_EVENT_BUSY;
+    if (task->rebuff != rebuff)
+        task_note(task, rebuff, NULL, decision);
+    task->rebuff = rebuff;
     int64_t pause_ns = doubled(first_rebuff_ns, task->rebuffs++, longest_rebuff_ns);
     task->wake_at_ns = clock_of(task, decision) + jittered(task, pause_ns);
     if (task->wake_at_ns > task_deadline(task) - last_call_ns)
@@ -429,17 +455,27 @@ static void take_answer(struct task *task, const struct answer *answer, struct d
     }
 }
 
-bool task_on_answer(struct task *task, const struct answer *answer, struct decision *decision)
+bool task_counts_answer(const struct task *task, const struct answer *answer)
 {
-    assert(task_awaits_worker(task));
     bool is_current = task->attempts > task->failures &&
                       (answer->attempt == 0 || answer->attempt == task->attempts);
-    if (!answer_is_success(answer) && !is_current)
+    return task_awaits_worker(task) && (answer_is_success(answer) || is_current);
+}
+
+bool task_on_answer(struct task *task, const struct answer *answer, struct decision *decision)
+{
+    if (!task_counts_answer(task, answer))
         return false;
     if (answer->kind != ANSWER_NO_RESPONDER) {
         task->alive_at_ns = clock_of(task, decision);
         task->found_no_worker = false;
     }
+    if (answer->kind != ANSWER_NO_RESPONDER && answer->kind != ANSWER_BUSY) {
+        end_rebuffs(task, decision);
+        task->rebuff = NO_REBUFF;
+    }
+    g_free(task->worker);
+    task->worker = g_strdup(answer->worker);
     append_log(task, answer->log);
     take_answer(task, answer, decision);
     return true;

@@ -57,11 +57,14 @@ struct task {
     char *message; /* the warning, the failure, or while open the last failed attempt's */
     struct sc_span result;
     char *log;     /* JSON objects with commas between */
+    char *worker;  /* that answered the latest send, if it gave its name */
     int64_t child; /* the id of its latest child run, or 0 */
 
     /* Not stored. */
     int64_t opened_at_ns, alive_at_ns;
+    int64_t sent_at_ns; /* the latest send, on the wall clock */
     int silences, rebuffs, notes;
+    enum sc_event rebuff; /* while it is turned away again and again, which is noted once */
     enum sc_run_status child_status;
     bool found_no_worker;
     bool has_row, unsaved;
@@ -84,7 +87,7 @@ struct answer {
     enum answer_kind kind;
     int attempt;           /* 0: the current one */
     struct sc_span result; /* absent: null */
-    const char *message;
+    const char *message, *worker;
     struct sc_span log;    /* an array, or absent */
     bool never_retry;      /* of a failure */
     enum sc_reason reason; /* why it is unusable */
@@ -151,6 +154,9 @@ int64_t task_wall_due(const struct task *task);
 
 /* The earlier of its own deadline and its run's, if that applies. */
 int64_t task_deadline(const struct task *task);
+
+/* A success counts from any attempt, and any other answer only from the current one. */
+bool task_counts_answer(const struct task *task, const struct answer *answer);
 
 /* The silence that the next send allows. */
 int64_t task_silence_allowed(const struct task *task);

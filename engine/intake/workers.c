@@ -50,9 +50,10 @@ static void give_to_stored_task(struct runner *runner, const struct step_id *id,
     }
 }
 
-static enum verdict give_answer(struct runner *runner, struct sc_span id_text,
+static enum verdict give_answer(struct engine *engine, struct sc_span id_text,
                                 const struct answer *answer, bool is_copy, struct sc_error *error)
 {
+    struct runner *runner = engine->runner;
     SC_ARENA(arena);
     struct step_id id;
     struct task *task;
@@ -71,6 +72,8 @@ static enum verdict give_answer(struct runner *runner, struct sc_span id_text,
     /* After a crash, the copy of the very answer that completed it. */
     if (is_copy && (outcome.state == TASK_COMPLETED || outcome.state == TASK_WARNED))
         return VERDICT_TAKEN;
+    if (task && task_counts_answer(task, answer))
+        roster_hear(engine->roster, task, answer, runner->decision.now.wall_ns);
     bool taken = task && run_on_answer(task, answer, &runner->decision);
     if (!task)
         give_to_stored_task(runner, &id, &outcome, answer);
@@ -85,6 +88,13 @@ static void make_unusable(struct answer *answer, const struct sc_error *fault)
     answer->reason =
         fault->code == SC_CODE_TOO_LARGE ? SC_REASON_PAYLOAD_TOO_LARGE : SC_REASON_INVALID_ANSWER;
     answer->message = fault->message;
+}
+
+/* An answer is not refused for the name on it. */
+static const char *worker_of(natsMsg *message, struct sc_arena *arena)
+{
+    const char *name = sc_foreign_header(message, SC_HEADER_WORKER, arena);
+    return name && !sc_id_fault(name) ? name : NULL;
 }
 
 static bool read_reply(natsMsg *reply, struct sc_arena *arena, struct answer *answer,
@@ -118,11 +128,12 @@ void take_reply(void *context, natsMsg *reply)
     struct answer answer = {.attempt = (int)g_ascii_strtoll(id.text + id.length + 1, NULL, 10)};
     struct sc_error fault, unknown_step;
     SC_ARENA(arena);
+    answer.worker = worker_of(reply, &arena);
     if (sc_is_no_responders(reply))
         answer.kind = ANSWER_NO_RESPONDER;
     else if (!read_reply(reply, &arena, &answer, &fault))
         make_unusable(&answer, &fault);
-    give_answer(engine->runner, id, &answer, false, &unknown_step);
+    give_answer(engine, id, &answer, false, &unknown_step);
 }
 
 static struct sc_span read_log(struct sc_reader *parent)
@@ -166,20 +177,20 @@ static const char *read_event(struct sc_reader *reader, struct answer *answer)
 
 enum verdict judge_step_event(struct engine *engine, struct request *request, bool is_copy)
 {
-    struct answer answer = {0};
+    struct answer answer = {.worker = worker_of(request->message, &request->arena)};
     const char *step_id = read_event(&request->reader, &answer);
     if (!step_id)
         return VERDICT_REFUSED;
     struct sc_error fault;
     if (!answer_is_success(&answer) || !answer.result.text ||
         sc_payload_validate(&answer.result, &fault))
-        return give_answer(engine->runner, sc_span_of(step_id), &answer, is_copy, &request->error);
+        return give_answer(engine, sc_span_of(step_id), &answer, is_copy, &request->error);
 
     /* The worker has finished, and may not be listening: the step must not wait for its deadline.
      */
     sc_error_prefix(&fault, "result");
     make_unusable(&answer, &fault);
-    give_answer(engine->runner, sc_span_of(step_id), &answer, is_copy, &request->error);
+    give_answer(engine, sc_span_of(step_id), &answer, is_copy, &request->error);
     request->error = fault;
     return VERDICT_REFUSED;
 }

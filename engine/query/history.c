@@ -12,15 +12,16 @@ enum { NOTABLE_LISTED = 100 };
 static GArray *load_notes(struct db *db, const struct run *run, struct sc_arena *arena)
 {
     GArray *notes = g_array_new(false, false, sizeof(struct note));
-    g_auto(db_rows) rows =
-        db_query(db, "SELECT task, event, at, message FROM history WHERE run = ? ORDER BY id",
-                 DB_INT(run->id));
+    g_auto(db_rows) rows = db_query(
+        db, "SELECT task, event, at, message, worker FROM history WHERE run = ? ORDER BY id",
+        DB_INT(run->id));
     while (db_next(&rows)) {
         struct note note = {
             .key = db_text(&rows, 0) ? task_key_at(db_int(&rows, 0)) : WHOLE_RUN,
             .event = (enum sc_event)MAX(sc_word_value(&sc_events, db_text(&rows, 1)), 0),
             .at_ns = db_int(&rows, 2),
             .message = db_text(&rows, 3) ? sc_arena_copy(arena, db_span(&rows, 3)) : NULL,
+            .worker = db_text(&rows, 4) ? sc_arena_copy(arena, db_span(&rows, 4)) : NULL,
         };
         g_array_append_val(notes, note);
     }
@@ -37,6 +38,8 @@ static cJSON *describe(const struct run *run, const struct note *note)
     add_index(entry, note->key.item);
     cJSON_AddBoolToObject(entry, "compensation", note->key.undo);
     sc_add_text(entry, "subject", task ? task->policy->subject : NULL);
+    sc_add_text(entry, "worker",
+                note->event == SC_EVENT_COMPLETED && task ? task->worker : note->worker);
     sc_add_text(entry, "message", note->message);
     return entry;
 }

@@ -58,6 +58,7 @@ static cJSON *add_task(cJSON *list, GArray *entries, const struct task *task)
     sc_add_text(object, "step_id", task_id_text(task).text);
     sc_add_text(object, "subject", task->policy->subject);
     sc_add_text(object, "status", sc_word(&sc_step_statuses, (int)task_status(task)));
+    sc_add_text(object, "worker", task->worker);
     sc_add_text(object, "waiting_for", task_waiting_for(task));
     sc_add_integer(object, "attempts", task->attempts);
     add_times(object, task->started_at_ns, task->ended_at_ns);

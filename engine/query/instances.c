@@ -9,9 +9,13 @@
 struct filter {
     const char *type, *status, *reason;
     struct sc_span labels;
+    bool by_end;
     int64_t since_ns;
     int64_t before_ns, before_id; /* the place in the order at which the page begins */
 };
+
+static const char *const order_words[] = {[false] = "started_at", [true] = "ended_at"};
+static const struct sc_vocabulary orders = SC_VOCABULARY(order_words);
 
 void add_times(cJSON *object, int64_t started_at_ns, int64_t ended_at_ns)
 {
@@ -45,6 +49,7 @@ static bool read_filter(const struct page *page, struct filter *filter)
     filter->status = read_known_word(reader, "status", &sc_run_statuses);
     filter->reason = read_known_word(reader, "failure_reason", &sc_reasons);
     filter->labels = read_labels(reader);
+    filter->by_end = sc_read_word(reader, "by", SC_OPTIONAL, &orders, false);
     filter->since_ns = sc_read_instant(reader, "since", INT64_MIN);
     filter->before_ns = sc_read_instant(reader, "until", INT64_MAX);
     filter->before_id = 0;
@@ -55,31 +60,41 @@ static bool read_filter(const struct page *page, struct filter *filter)
 /* The rows to walk, as `place`: by the filter that is likely to leave the fewest. */
 static const char *walk_for(const struct filter *filter, bool has_label)
 {
+    bool has_succeeded = filter->status && g_str_has_prefix(filter->status, "completed");
     if (has_label)
-        return "SELECT started_at, run FROM labels WHERE name = ?8 AND value = ?9";
+        return filter->by_end ? "ended_at AS at, run FROM labels CROSS JOIN runs ON id = run WHERE "
+                                "name = ?8 AND value = ?9"
+                              : "started_at AS at, run FROM labels WHERE name = ?8 AND value = ?9";
+    if (filter->by_end && filter->reason)
+        return "ended_at AS at, id AS run FROM runs WHERE failure_reason = ?3";
+    if (filter->by_end && filter->status && !has_succeeded)
+        return "ended_at AS at, id AS run FROM runs WHERE status = ?2 AND failure_reason IS NOT "
+               "NULL";
+    if (filter->by_end)
+        return "ended_at AS at, id AS run FROM runs";
     if (filter->reason)
-        return "SELECT started_at, id AS run FROM runs WHERE failure_reason = ?3";
-    if (filter->status && !(filter->type && g_str_has_prefix(filter->status, "completed")))
-        return "SELECT started_at, id AS run FROM runs WHERE status = ?2";
+        return "started_at AS at, id AS run FROM runs WHERE failure_reason = ?3";
+    if (filter->status && !(filter->type && has_succeeded))
+        return "started_at AS at, id AS run FROM runs WHERE status = ?2";
     if (filter->type)
-        return "SELECT started_at, id AS run FROM runs WHERE type = ?1";
-    return "SELECT started_at, id AS run FROM runs";
+        return "started_at AS at, id AS run FROM runs WHERE type = ?1";
+    return "started_at AS at, id AS run FROM runs";
 }
 
 static const char list_sql[] =
     "SELECT runs.started_at, runs.id, instance_id, runs.type, version, status, failure_reason,"
     " failed_step, error, labels, ended_at,"
-    " (SELECT instance_id FROM runs AS above WHERE above.id = runs.parent)"
-    " FROM (%s) AS place CROSS JOIN runs ON runs.id = place.run"
+    " (SELECT instance_id FROM runs AS above WHERE above.id = runs.parent), place.at"
+    " FROM (SELECT %s) AS place CROSS JOIN runs ON runs.id = place.run"
     " CROSS JOIN starts ON starts.run = runs.id"
     " CROSS JOIN definitions ON definitions.id = definition"
-    " WHERE place.started_at >= ?5 AND (place.started_at, place.run) < (?6, ?7)"
+    " WHERE place.at >= ?5 AND (place.at, place.run) < (?6, ?7)"
     " AND (?1 IS NULL OR runs.type = ?1) AND (?2 IS NULL OR status = ?2)"
     " AND (?3 IS NULL OR failure_reason = ?3)"
     " AND (coalesce(?8, ?9) IS NULL OR NOT EXISTS (SELECT 1 FROM json_each(?4) AS wanted"
     "  WHERE NOT EXISTS (SELECT 1 FROM labels WHERE name = wanted.key AND value = wanted.value"
     "   AND started_at = runs.started_at AND run = runs.id)))"
-    " ORDER BY place.started_at DESC, place.run DESC";
+    " ORDER BY place.at DESC, place.run DESC";
 
 static cJSON *describe(const db_rows *row)
 {
@@ -112,7 +127,7 @@ bool list_instances(void *context G_GNUC_UNUSED, struct request *request)
         DB_TEXT(sc_json_text(label.value, &request->arena)));
     while (db_next(&rows)) {
         g_autofree char *cursor =
-            g_strdup_printf("%" PRId64 ":%" PRId64, db_int(&rows, 0), db_int(&rows, 1));
+            g_strdup_printf("%" PRId64 ":%" PRId64, db_int(&rows, 12), db_int(&rows, 1));
         if (!page_add(&page, describe(&rows), cursor))
             break;
     }

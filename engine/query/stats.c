@@ -35,20 +35,6 @@ static void write_quantile(struct sc_buffer *out, const struct sums *sums, int t
         sc_buffer_add_text(out, "null");
 }
 
-static void write_histogram(struct sc_buffer *out, const struct histogram *histogram)
-{
-    const char *comma = "";
-    sc_buffer_add_text(out, "[");
-    for (int i = 0; i < histogram->length; i++) {
-        if (histogram->counts[i] == 0)
-            continue;
-        sc_buffer_printf(out, "%s[%" PRId64 ",%" PRId64 "]", comma,
-                         histogram_bin_end(histogram->first + i), histogram->counts[i]);
-        comma = ",";
-    }
-    sc_buffer_add_text(out, "]");
-}
-
 static void write_metric(struct sc_buffer *out, enum sc_metric metric, const struct sums *sums)
 {
     static const int thousandths[] = {[SC_METRIC_P50] = 500,
@@ -62,7 +48,7 @@ static void write_metric(struct sc_buffer *out, enum sc_metric metric, const str
                               [SC_METRIC_WARNED] = sums->warned,
                               [SC_METRIC_RETRIES] = sums->retries};
     if (metric == SC_METRIC_HISTOGRAM)
-        write_histogram(out, &sums->durations);
+        histogram_write_json(&sums->durations, out);
     else if (metric >= SC_METRIC_P50)
         write_quantile(out, sums, thousandths[metric]);
     else if (metric == SC_METRIC_FAILURE_RATE || metric == SC_METRIC_WARNING_RATE)

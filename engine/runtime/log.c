@@ -51,7 +51,8 @@ void log_line(const char *level, const char *role, const char *format, ...)
             g_string_append_unichar(line, character);
     }
     if (place == BURST_LINES)
-        g_string_append_printf(line, " (more lines like this are left out for up to %d s)", BURST_SECONDS);
+        g_string_append_printf(line, " (more lines like this are left out for up to %d s)",
+                               BURST_SECONDS);
     g_string_append_c(line, '\n');
     fputs(line->str, stderr);
 }

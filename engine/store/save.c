@@ -56,7 +56,7 @@ void store_save_run(struct db *db, struct run *run, struct moment now)
 static void save_task(struct db *db, const struct task *task)
 {
     bool open = task_is_open(task);
-    db_run(db, "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    db_run(db, "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
            DB_INT(task->run->id + task_place(task->key)),
            DB_TEXT(sc_word(&task_states, (int)task->state)), DB_INT(task->attempts),
            DB_INT(task->failures), DB_INT(task->failures_forgiven), DB_INT(task->doubts),
@@ -65,15 +65,17 @@ static void save_task(struct db *db, const struct task *task)
            unless(!open || task->wake_at_ns == NEVER, task->wake_at_ns),
            DB_INT(task->started_at_ns), DB_INT(task->ended_at_ns),
            unless(!task->child, task->child), DB_TEXT(sc_word(&sc_reasons, (int)task->reason)),
-           DB_TEXT(task->message), DB_TEXT(task->log), DB_SPAN(task->result));
+           DB_TEXT(task->message), DB_TEXT(task->log), DB_TEXT(task->worker),
+           DB_SPAN(task->result));
 }
 
 static void save_note(struct db *db, const struct note *note)
 {
-    db_run(db, "INSERT INTO history (run, task, at, event, message) VALUES (?, ?, ?, ?, ?)",
+    db_run(db,
+           "INSERT INTO history (run, task, at, event, message, worker) VALUES (?, ?, ?, ?, ?, ?)",
            DB_INT(note->run), unless(note->key.step < 0, task_place(note->key)),
            DB_INT(note->at_ns), DB_TEXT(sc_word(&sc_events, (int)note->event)),
-           DB_TEXT(note->message));
+           DB_TEXT(note->message), DB_TEXT(note->worker));
 }
 
 void store_save_tasks(struct db *db, struct decision *decision)

@@ -70,6 +70,8 @@ CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_by_type ON runs (type, started_at);
 CREATE INDEX runs_by_status ON runs (status, started_at);
 CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX failures_by_reason ON runs (failure_reason, ended_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX failures_by_status ON runs (status, ended_at) WHERE failure_reason IS NOT NULL;
 CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
 CREATE INDEX runs_by_finish ON runs (finished_clock) WHERE finished_clock IS NOT NULL;
 -- Queued runs are only here, not in memory.
@@ -111,6 +113,7 @@ CREATE TABLE tasks (
     failure_reason    TEXT,
     message           TEXT,
     log               TEXT,
+    worker            TEXT,
     result            TEXT
 ) STRICT;
 
@@ -128,7 +131,8 @@ CREATE TABLE history (
     task    INTEGER, -- NULL for the run as a whole
     at      INTEGER NOT NULL,
     event   TEXT NOT NULL,
-    message TEXT
+    message TEXT,
+    worker  TEXT
 ) STRICT;
 CREATE INDEX history_by_run ON history (run);
 

@@ -2,6 +2,7 @@
  * crashes and an operator's actions between any two events. Each seed replays exactly.
  *
  * A trial is one run of a random type p, whose steps may start children of a random type c. */
+#include "engine/analytics/series.h"
 #include "engine/drive/controls.h"
 #include "engine/drive/runner.h"
 #include "engine/store/save.h"
@@ -332,6 +333,18 @@ static enum sc_run_status check_end(struct trial *trial, int64_t id)
     return run->status;
 }
 
+/* The hourly rollups of a family, against the rows that they sum up. */
+static void check_rollups(struct trial *trial, int family, const char *rows)
+{
+    rollups_end_turn(trial->runner->rollups);
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT count(*) FROM (SELECT 1 FROM (SELECT status, failure_reason, count, retries"
+        "  FROM rollups JOIN series ON id = series WHERE tier = 2 AND rollups.family = ?"
+        "  UNION ALL %s) GROUP BY status, failure_reason HAVING sum(count) OR sum(retries))",
+        rows);
+    promise(trial, db_scalar(trial->db, sql, DB_INT(family)) == 0 && db_is_sound(trial->db));
+}
+
 static void calm_down(struct trial *trial)
 {
     controls_set_paused(trial->runner, NULL, false);
@@ -365,6 +378,10 @@ static void try_seed(struct db *db, int seed, int ends[2][SC_RUN_CANCELLED + 1])
     g_autoptr(GArray) ids = all_run_ids(&trial);
     for (unsigned i = 0; i < ids->len; i++)
         ends[i > 0][check_end(&trial, g_array_index(ids, int64_t, i))]++;
+    check_rollups(&trial, FAMILY_RUNS, "SELECT status, failure_reason, -1, -retries FROM runs");
+    check_rollups(&trial, FAMILY_STEPS,
+                  "SELECT replace(state, 'warned', 'completed_with_warnings'), failure_reason, -1,"
+                  " -max(attempts - 1, 0) FROM tasks WHERE ended_at");
     runner_free(trial.runner);
     db_run(db, "ROLLBACK TO trial", DB_NO_VALUES);
     db_run(db, "RELEASE trial", DB_NO_VALUES);

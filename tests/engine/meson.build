@@ -2,6 +2,7 @@ suites = [
   {'name': 'chaos', 'uses': [engine]},
   {'name': 'clock', 'uses': [engine]},
   {'name': 'definition', 'uses': [core]},
+  {'name': 'rollups', 'uses': [engine]},
   {'name': 'task', 'uses': [core]},
 ]
 
@@ -19,6 +20,7 @@ foreach name : [
   'repair',
   'retention',
   'starts',
+  'stats',
   'waits',
 ]
   suites += {'name': name, 'sources': files('scenario.c'), 'uses': [sqlite]}

@@ -50,6 +50,10 @@ TEST(the_list_filters_and_pages_newest_first)
         {",'labels':{'desk':'fx`--'}", "c"},
         {",'labels':{'book':'1','desk':'fx'}", "da"},
         {",'labels':{'desk':'fx'},'status':'failed'", "b"},
+        {",'by':'ended_at','status':'cancelled'", "d"},
+        {",'by':'ended_at','failure_reason':'input_missing'", "b"},
+        {",'by':'ended_at','labels':{'book':'1'}", "da"},
+        {textf(",'by':'ended_at','since':'%s'", c_started), "d"},
         {textf(",'since':'%s'", c_started), "dc"},
         {textf(",'until':'%s'", c_started), "ba"},
     };

@@ -134,6 +134,7 @@ TEST(the_history_has_every_send_failure_late_answer_and_action_in_order)
 {
     const struct call *a = begin(STEP_WITH("a", ",'retry':{'attempts':2,'backoff':'0s'}"), STOP);
     call_answer(a, "busy", NULL);
+    call_answer(next_call(worker), "busy", NULL);
     call_answer(next_call(worker), "failed", "first");
     call_answer(next_call(worker), "failed", "second");
     expect_end(world, "r", "failed", "step_failed");

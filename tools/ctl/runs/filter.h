@@ -8,6 +8,7 @@
         {"status", "STATUS", run_status_fault, "only runs with this status"},                      \
         {"reason", "REASON", failure_reason_fault, "only runs that failed for this reason"},       \
         {"label", "KEY=VALUE", label_fault, "only runs with this label; may repeat"},              \
+        {"ended", NULL, NULL, "go by when runs ended, not by when they started"},                  \
         {"since", "WHEN", moment_fault, "only runs started since then"},                           \
     {                                                                                              \
         "until", "WHEN", moment_fault, "only runs started before then"                             \

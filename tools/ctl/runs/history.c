@@ -32,15 +32,6 @@ struct follower {
     unsigned look;
 };
 
-/* A command that finds no worker goes round twice a second. */
-static bool is_tedious(struct sc_span event, const struct tally *tally)
-{
-    SC_ARENA(arena);
-    int kind = sc_word_value(&sc_events, text_in(event, "/event", &arena));
-    return tally->printed > 1 &&
-           (kind == SC_EVENT_SENT || kind == SC_EVENT_NO_RESPONDER || kind == SC_EVENT_BUSY);
-}
-
 static void print_if_new(void *context, struct sc_span event)
 {
     struct follower *follower = context;
@@ -59,7 +50,7 @@ static void print_if_new(void *context, struct sc_span event)
         tally->printed++;
         if (follower->json)
             print_json(event);
-        else if (!is_tedious(event, tally))
+        else
             say("%s  %s", as_precise_time(sc_json_member(event, "at"), &arena), words);
     }
     g_free(words);
