@@ -18,7 +18,7 @@
 #include "proto/vocabulary.h"
 
 enum sc_need { SC_OPTIONAL, SC_REQUIRED };
-enum { SC_READER_MEMBERS_MAX = 32 };
+enum { SC_READER_MEMBERS_MAX = 40 };
 
 struct sc_reader {
     struct sc_arena *arena;

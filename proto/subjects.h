@@ -49,7 +49,9 @@
 #define SC_HEADER_MESSAGE "X-Workflow-Message"
 #define SC_HEADER_RETRY "X-Workflow-Retry"
 #define SC_HEADER_WORKER "X-Workflow-Worker"
+#define SC_HEADER_EFFECT "X-Workflow-Effect"
 #define SC_RETRY_NEVER "never"
+#define SC_EFFECT_POSSIBLE "possible"
 
 /* On any refusal, as NATS services set them. */
 #define SC_HEADER_SERVICE_ERROR "Nats-Service-Error"

@@ -252,7 +252,7 @@ bool run_on_answer(struct task *task, const struct answer *answer, struct decisi
     }
     if (answer_is_success(answer) && !task_succeeded(task) && !task->succeeded_late)
         take_late_success(task, decision);
-    else if (answer->kind != ANSWER_NO_RESPONDER)
-        task_note(task, SC_EVENT_LATE_ANSWER, answer_describe(answer), decision);
+    else if (answer_is_news(answer, task->worker))
+        task_note_late(task, answer, decision);
     return false;
 }

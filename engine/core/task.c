@@ -43,17 +43,38 @@ static int64_t clock_of(const struct task *task, const struct decision *decision
     return pace_clock(task->run->pace, decision->now);
 }
 
-void task_note(struct task *task, enum sc_event event, char *message, struct decision *decision)
+/* Takes `message`. NULL once the task has had its share of the history. */
+static struct note *note_within_share(struct task *task, enum sc_event event, char *message,
+                                      struct decision *decision)
 {
-    if (task->notes < NOTES_MAX)
-        decide_note(decision, task->run->id, task->key, event, message)->worker =
-            g_strdup(task->worker);
-    else
-        g_free(message);
+    if (task->notes < NOTES_MAX) {
+        task->notes++;
+        return decide_note(decision, task->run->id, task->key, event, message);
+    }
+    g_free(message);
     if (task->notes == NOTES_MAX)
         decide_note(decision, task->run->id, task->key, SC_EVENT_UNLISTED,
                     g_strdup("further sends and answers of this step are not listed"));
-    task->notes += task->notes <= NOTES_MAX;
+    task->notes = NOTES_MAX + 1;
+    return NULL;
+}
+
+static void sign(struct note *note, const char *worker)
+{
+    if (note)
+        note->worker = g_strdup(worker);
+}
+
+static void task_note(struct task *task, enum sc_event event, char *message,
+                      struct decision *decision)
+{
+    sign(note_within_share(task, event, message, decision), task->worker);
+}
+
+void task_note_late(struct task *task, const struct answer *answer, struct decision *decision)
+{
+    sign(note_within_share(task, SC_EVENT_LATE_ANSWER, answer_describe(answer), decision),
+         answer->worker);
 }
 
 /* The sends that are turned away in a row go unnoted. This notes the one that was not. */
@@ -62,12 +83,11 @@ static void end_rebuffs(struct task *task, struct decision *decision)
     if (task->rebuff == NO_REBUFF || task->state != TASK_SENT)
         return;
     task->rebuff = NO_REBUFF;
-    if (task->notes < NOTES_MAX)
-        decide_note(decision, task->run->id, task->key, SC_EVENT_SENT,
-                    g_strdup_printf("attempt %d, after being turned away %d time%s", task->attempts,
-                                    task->rebuffs, task->rebuffs == 1 ? "" : "s"))
-            ->at_ns = task->sent_at_ns;
-    task->notes += task->notes < NOTES_MAX;
+    char *message = g_strdup_printf("attempt %d, after being turned away %d time%s", task->attempts,
+                                    task->rebuffs, task->rebuffs == 1 ? "" : "s");
+    struct note *note = note_within_share(task, SC_EVENT_SENT, message, decision);
+    if (note)
+        note->at_ns = task->sent_at_ns;
 }
 
 void task_enter(struct task *task, enum task_state state, struct decision *decision)
@@ -120,9 +140,8 @@ void task_fail(struct task *task, enum sc_reason reason, char *message, struct d
 {
     assert(reason != SC_REASON_NONE && message);
     task->reason = reason;
-    decide_note(decision, task->run->id, task->key, SC_EVENT_FAILED,
-                g_strdup_printf("%s: %s", sc_word(&sc_reasons, (int)reason), message))
-        ->worker = g_strdup(task->worker);
+    char *words = g_strdup_printf("%s: %s", sc_word(&sc_reasons, (int)reason), message);
+    sign(decide_note(decision, task->run->id, task->key, SC_EVENT_FAILED, words), task->worker);
     end(task, TASK_FAILED, message, decision);
 }
 
@@ -476,6 +495,10 @@ bool task_on_answer(struct task *task, const struct answer *answer, struct decis
     }
     g_free(task->worker);
     task->worker = g_strdup(answer->worker);
+    if (answer->may_have_acted) {
+        task->tainted = true;
+        decide_save_task(decision, task);
+    }
     append_log(task, answer->log);
     take_answer(task, answer, decision);
     return true;

@@ -48,7 +48,7 @@ struct task {
     int failures;          /* failed answers; the current attempt is the one after */
     int failures_forgiven; /* those before an operator's retry, which spend no budget */
     int doubts;            /* deliveries of this attempt that nobody turned away or failed */
-    bool tainted;          /* it gave an unusable answer or a late success, so it may have acted */
+    bool tainted;          /* it may have acted: a worker said so, or answered unusably or late */
     bool succeeded_late;
     int64_t deadline_at_ns;             /* on its type's clock */
     int64_t wake_at_ns;                 /* likewise, but a sleep's is on the wall clock */
@@ -90,12 +90,20 @@ struct answer {
     const char *message, *worker;
     struct sc_span log;    /* an array, or absent */
     bool never_retry;      /* of a failure */
+    bool may_have_acted;   /* though it is `failed` or `busy` */
     enum sc_reason reason; /* why it is unusable */
 };
 
 static inline bool answer_is_success(const struct answer *answer)
 {
     return answer->kind == ANSWER_COMPLETED || answer->kind == ANSWER_WARNED;
+}
+
+/* Of an answer that no longer counts. A worker may give one twice, as a reply and as an event. */
+static inline bool answer_is_news(const struct answer *answer, const char *last_worker)
+{
+    return answer->kind != ANSWER_NO_RESPONDER &&
+           (!answer->worker || g_strcmp0(answer->worker, last_worker) != 0);
 }
 
 /* For a history. The caller frees it. */
@@ -194,5 +202,5 @@ void task_forgive(struct task *task, struct decision *decision);
 
 void task_enter(struct task *task, enum task_state state, struct decision *decision);
 
-/* Takes `message`. A task that goes round and round for long stops being noted. */
-void task_note(struct task *task, enum sc_event event, char *message, struct decision *decision);
+/* For an answer that no longer counts. */
+void task_note_late(struct task *task, const struct answer *answer, struct decision *decision);

@@ -28,8 +28,8 @@ static bool look_up(struct runner *runner, struct sc_span id_text, struct sc_are
         return store_find_outcome(runner->db, id, arena, outcome);
     *task = task_in(run, id);
     if (*task)
-        *outcome =
-            (struct stored_outcome){(*task)->state, (*task)->succeeded_late, (*task)->result};
+        *outcome = (struct stored_outcome){(*task)->state, (*task)->succeeded_late, (*task)->result,
+                                           (*task)->worker};
     return *task != NULL;
 }
 
@@ -44,9 +44,10 @@ static void give_to_stored_task(struct runner *runner, const struct step_id *id,
         struct task *task = task_in(runner_any_run(runner, id->run), id);
         if (task)
             run_on_answer(task, answer, &runner->decision);
-    } else if (answer->kind != ANSWER_NO_RESPONDER) {
+    } else if (answer_is_news(answer, outcome->worker)) {
         decide_note(&runner->decision, id->run, id->key, SC_EVENT_LATE_ANSWER,
-                    answer_describe(answer));
+                    answer_describe(answer))
+            ->worker = g_strdup(answer->worker);
     }
 }
 
@@ -90,11 +91,14 @@ static void make_unusable(struct answer *answer, const struct sc_error *fault)
     answer->message = fault->message;
 }
 
-/* An answer is not refused for the name on it. */
-static const char *worker_of(natsMsg *message, struct sc_arena *arena)
+/* What a reply and an event both say in headers. An answer is not refused for the name on it. */
+static struct answer answer_signed(natsMsg *message, struct sc_arena *arena)
 {
     const char *name = sc_foreign_header(message, SC_HEADER_WORKER, arena);
-    return name && !sc_id_fault(name) ? name : NULL;
+    return (struct answer){
+        .worker = name && !sc_id_fault(name) ? name : NULL,
+        .may_have_acted = sc_foreign_header(message, SC_HEADER_EFFECT, arena) != NULL,
+    };
 }
 
 static bool read_reply(natsMsg *reply, struct sc_arena *arena, struct answer *answer,
@@ -125,10 +129,10 @@ void take_reply(void *context, natsMsg *reply)
     struct engine *engine = context;
     const char *id_text = natsMsg_GetSubject(reply) + strlen(engine->inbox) + 1;
     struct sc_span id = {id_text, strcspn(id_text, ".")};
-    struct answer answer = {.attempt = (int)g_ascii_strtoll(id.text + id.length + 1, NULL, 10)};
     struct sc_error fault, unknown_step;
     SC_ARENA(arena);
-    answer.worker = worker_of(reply, &arena);
+    struct answer answer = answer_signed(reply, &arena);
+    answer.attempt = (int)g_ascii_strtoll(id.text + id.length + 1, NULL, 10);
     if (sc_is_no_responders(reply))
         answer.kind = ANSWER_NO_RESPONDER;
     else if (!read_reply(reply, &arena, &answer, &fault))
@@ -177,7 +181,7 @@ static const char *read_event(struct sc_reader *reader, struct answer *answer)
 
 enum verdict judge_step_event(struct engine *engine, struct request *request, bool is_copy)
 {
-    struct answer answer = {.worker = worker_of(request->message, &request->arena)};
+    struct answer answer = answer_signed(request->message, &request->arena);
     const char *step_id = read_event(&request->reader, &answer);
     if (!step_id)
         return VERDICT_REFUSED;

@@ -187,7 +187,7 @@ bool store_find_outcome(struct db *db, const struct step_id *id, struct sc_arena
 {
     g_auto(db_rows) row = db_query(
         db,
-        "SELECT state, succeeded_late, result FROM runs, tasks"
+        "SELECT state, succeeded_late, result, worker FROM runs, tasks"
         " WHERE runs.id = ? AND nonce = ? AND tasks.id = ? AND tasks.id < runs.id + id_count",
         DB_INT(id->run), DB_TEXT(id->nonce), DB_INT(id->run + task_place(id->key)));
     if (!db_next(&row))
@@ -195,6 +195,7 @@ bool store_find_outcome(struct db *db, const struct step_id *id, struct sc_arena
     outcome->state = (enum task_state)word_in(&row, 0, &task_states);
     outcome->succeeded_late = db_int(&row, 1);
     outcome->result = sc_span_of(sc_arena_copy(arena, db_span(&row, 2)));
+    outcome->worker = db_text(&row, 3) ? sc_arena_copy(arena, db_span(&row, 3)) : NULL;
     return true;
 }
 

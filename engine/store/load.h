@@ -39,6 +39,7 @@ struct stored_outcome {
     enum task_state state;
     bool succeeded_late;
     struct sc_span result;
+    const char *worker;
 };
 bool store_find_outcome(struct db *db, const struct step_id *id, struct sc_arena *arena,
                         struct stored_outcome *outcome);

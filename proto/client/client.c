@@ -1,11 +1,14 @@
 #include "proto/client/client.h"
 
+#include <limits.h>
 #include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "proto/client/worker.h"
+#include "proto/names.h"
 #include "proto/times.h"
 
 enum { FLUSH_TIMEOUT_MS = 2000 };
@@ -162,6 +165,17 @@ static natsConnection *connect_to(const char *url, struct sc_error *error)
     return nats;
 }
 
+static void choose_name(struct sc_client *client)
+{
+    const char *chosen = getenv("STEPCHAIN_WORKER");
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    if (chosen && !sc_id_fault(chosen))
+        snprintf(client->name, sizeof client->name, "%s", chosen);
+    else
+        snprintf(client->name, sizeof client->name, "%s:%d", host, getpid());
+}
+
 enum sc_status sc_connect(const char *url, struct sc_client **client)
 {
     *client = NULL;
@@ -188,6 +202,7 @@ enum sc_status sc_connect(const char *url, struct sc_client **client)
         free(made);
         return sc_status_set(SC_UNAVAILABLE, "out of memory or threads");
     }
+    choose_name(made);
     *client = made;
     return SC_OK;
 }

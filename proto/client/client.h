@@ -5,6 +5,7 @@
 #include <semaphore.h>
 #include <sys/queue.h>
 
+#include "proto/bounds.h"
 #include "proto/client/stepchain.h"
 #include "proto/client/wire.h"
 
@@ -18,6 +19,7 @@ struct sc_listener {
 
 struct sc_client {
     natsConnection *nats;
+    char name[SC_ID_BYTES_MAX + 1]; /* on its workers' answers */
 
     pthread_mutex_t flush_lock;
     pthread_cond_t flush_asked;

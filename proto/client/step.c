@@ -101,8 +101,10 @@ static char *header_text(const char *message)
 static void give(struct sc_step *step, enum sc_outcome outcome, const char *result,
                  const char *message)
 {
-    struct sc_verdict verdict = {
-        .outcome = outcome, .message = header_text(message), .given = true};
+    struct sc_verdict verdict = {.outcome = outcome,
+                                 .message = header_text(message),
+                                 .given = true,
+                                 .may_have_acted = step->verdict.may_have_acted};
     if (result && *result) {
         struct sc_span payload = sc_span_of(result);
         struct sc_error error;
@@ -141,7 +143,17 @@ void sc_step_busy(struct sc_step *step)
     give(step, SC_OUTCOME_BUSY, NULL, NULL);
 }
 
+void sc_step_may_have_acted(struct sc_step *step)
+{
+    step->verdict.may_have_acted = true;
+}
+
 /* ---- Sending it ---- */
+
+/* The headers that a reply and an event both have. */
+#define SIGNATURE(client, verdict)                                                                 \
+    SC_HEADER_WORKER, (client)->name, SC_HEADER_EFFECT,                                            \
+        (verdict)->may_have_acted ? SC_EFFECT_POSSIBLE : NULL
 
 static natsStatus send_reply(struct sc_client *client, const char *reply,
                              const struct sc_verdict *verdict)
@@ -154,6 +166,7 @@ static natsStatus send_reply(struct sc_client *client, const char *reply,
         verdict->message,
         SC_HEADER_RETRY,
         verdict->never_retry ? SC_RETRY_NEVER : NULL,
+        SIGNATURE(client, verdict),
         NULL,
     };
     struct sc_span body = sc_span_of(verdict->result);
@@ -202,7 +215,9 @@ void sc_step_announce(const struct sc_step *step)
     }
     sc_log_write(&step->log, &event);
     sc_buffer_add_text(&event, verdict->never_retry ? ",\"retry\":\"" SC_RETRY_NEVER "\"}" : "}");
+    struct sc_client *client = step->worker->client;
+    const char *const headers[] = {SIGNATURE(client, verdict), NULL};
     if (!event.failed)
-        sc_client_send(step->worker->client, sc_message_new(SC_SUBJECT_STEP_COMPLETED, NULL,
-                                                            sc_buffer_span(&event), NULL));
+        sc_client_send(client, sc_message_new(SC_SUBJECT_STEP_COMPLETED, NULL,
+                                              sc_buffer_span(&event), headers));
 }

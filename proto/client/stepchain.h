@@ -138,6 +138,11 @@ void sc_step_fail(struct sc_step *step, const char *message); /* retried while a
 void sc_step_fail_for_good(struct sc_step *step, const char *message);
 void sc_step_busy(struct sc_step *step); /* not now: sent again shortly, and no attempt is spent */
 
+/* A failure, or `busy`, says that the attempt had no effect. Call this where it may have had one,
+ * so that the step is undone if the run is. It is implied for a handler that was told to give up.
+ */
+void sc_step_may_have_acted(struct sc_step *step);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

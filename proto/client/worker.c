@@ -77,6 +77,8 @@ static void finish(struct sc_worker *worker, struct sc_step *step)
     if (step->verdict.outcome == SC_OUTCOME_FAILED &&
         (step->newest_attempt != step->attempt || !sc_step_wanted(step)))
         sc_step_busy(step);
+    if (step->verdict.outcome == SC_OUTCOME_BUSY && !sc_step_wanted(step))
+        sc_step_may_have_acted(step);
 
     const struct sc_verdict *verdict = &step->verdict;
     bool final = verdict->outcome != SC_OUTCOME_BUSY && !verdict->unusable;

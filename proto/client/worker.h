@@ -15,7 +15,7 @@
 struct sc_verdict {
     enum sc_outcome outcome;
     char *result, *message; /* each may be NULL */
-    bool given, never_retry;
+    bool given, never_retry, may_have_acted;
     bool unusable; /* a result that the engine will fail the step for */
 };
 

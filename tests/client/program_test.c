@@ -201,6 +201,26 @@ TEST(a_cancel_asks_the_group_to_stop_and_then_kills_it)
     end(worker);
 }
 
+/* By a signal of its own, and by its worker's stop. */
+TEST_ROUNDS(a_program_that_was_cut_short_is_undone_and_its_worker_is_named, 2)
+{
+    begin();
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'t','on_failure':'stop','steps':[{'name':'a','subject':'do.work',"
+                  "'compensation':{'subject':'undo'}}]}"));
+    g_setenv("STEPCHAIN_WORKER", "east", true);
+    struct background worker = serve(_i ? STUBBORN "wait" : "echo $$ >\"$0\"; kill -9 $$");
+    start("r", "0");
+    grandchild();
+    if (_i == 0)
+        assert_json(world_ended_run(world, "r"), "/steps/0/worker", "'east'");
+    stop(worker);
+    WAIT_UNTIL(!json_is(world_run(world, "r"), "/steps/0/waiting_for", "'answer'"));
+    assert_json(world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'r'}")),
+                "/status", "'compensating'");
+    world_close(world);
+}
+
 TEST_ROUNDS(no_program_outlives_its_worker_and_the_next_worker_has_the_same_attempt, 2)
 {
     begin();

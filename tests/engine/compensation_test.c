@@ -180,3 +180,23 @@ TEST(a_failed_run_that_is_cancelled_keeps_its_reason_and_undoes_a_late_success)
     expect_end(world, "r", "cancelled", "step_failed");
     world_close(world);
 }
+
+TEST_ROUNDS(a_step_that_says_it_may_have_acted_is_undone_even_after_a_kill, 2)
+{
+    world = world_open("engine");
+    worker = responder_open(world, "do.a");
+    undoer = responder_open(world, "undo.a");
+    define(world, UNDONE_WITH("a", ",'retry':{'attempts':2,'backoff':'0s'}"), STOP);
+    start(world, "r", "{}");
+    call_reply(
+        next_call(worker), "",
+        ARGS(SC_HEADER_OUTCOME, _i ? "busy" : "failed", SC_HEADER_EFFECT, SC_EFFECT_POSSIBLE));
+    call_reply(next_call(worker), "",
+               ARGS(SC_HEADER_OUTCOME, "failed", SC_HEADER_RETRY, SC_RETRY_NEVER));
+    expect_end(world, "r", "failed", "step_failed");
+    restart_engine(world);
+    world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, about_run("r"));
+    call_complete(next_call(undoer), "");
+    expect_end(world, "r", "cancelled", "step_failed");
+    world_close(world);
+}

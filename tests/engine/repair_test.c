@@ -150,6 +150,17 @@ TEST(the_history_has_every_send_failure_late_answer_and_action_in_order)
     world_close(world);
 }
 
+TEST(an_answer_that_its_worker_repeats_is_no_late_answer_but_anothers_is)
+{
+    const struct call *a = begin(STEP("a"), "");
+    for (const char *const *name = ARGS("east", "east", "west"); *name; name++)
+        call_reply(a, "", ARGS(SC_HEADER_WORKER, *name));
+    WAIT_UNTIL(strstr(history(), "late_answer"));
+    settle(world);
+    ck_assert_str_eq(history(), "started sent:a completed:a ended late_answer:a");
+    world_close(world);
+}
+
 TEST(a_step_that_goes_round_and_round_stops_filling_the_history)
 {
     const struct call *a = begin(STEP_WITH("a", ",'retry':{'attempts':999,'backoff':'0s'}"), "");

@@ -152,7 +152,7 @@ TEST(watching_a_run_with_no_worker_says_that_once_and_points_to_why)
     g_autoptr(world_t) world = world_with_order(CHARGE);
     start(world, "o");
     const char *body = json("{'instance_id':'o'}");
-    WAIT_UNTIL(count_at(world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, body), "/history") > 4);
+    WAIT_UNTIL(count_at(world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, body), "/history") == 3);
     struct finished finished = world_ctl(world, ARGS("watch", "o", "--timeout", "1ms"));
     assert_ended(finished, 1, "`engine-ctl why o` says what the run waits for");
     assert_contains(finished.out, "no_responder");

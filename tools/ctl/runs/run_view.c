@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "engine/core/run.h"
 #include "proto/times.h"
 #include "proto/vocabulary.h"
 #include "tools/ctl/output.h"
@@ -108,7 +109,9 @@ const char *as_event_step(struct sc_span event, struct sc_arena *arena)
 {
     const char *step =
         joined(text_in(event, "/step", arena), ", item ", text_in(event, "/index", arena), arena);
-    return is_true_in(event, "/compensation") ? joined("undo", " of ", step, arena) : step;
+    bool is_undo =
+        is_true_in(event, "/compensation") && g_strcmp0(step, TERMINAL_COMPENSATION) != 0;
+    return is_undo ? joined("undo", " of ", step, arena) : step;
 }
 
 const char *as_precise_time(struct sc_span value, struct sc_arena *arena)

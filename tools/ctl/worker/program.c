@@ -108,6 +108,7 @@ static void answer(struct attempt *attempt, struct subprocess_end end)
         g_autofree char *message =
             g_strdup_printf("the program was ended by signal %d (%s)", WTERMSIG(end.status),
                             g_strsignal(WTERMSIG(end.status)));
+        sc_step_may_have_acted(attempt->step);
         fail(attempt->step, false, message);
     } else {
         answer_exit(attempt, WEXITSTATUS(end.status));
