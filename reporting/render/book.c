@@ -1,5 +1,6 @@
 #include "reporting/render/book.h"
 
+#include <archive.h>
 #include <errno.h>
 
 #include "proto/times.h"
@@ -9,9 +10,11 @@
 
 /* Leaves room for the notice on a cell that is cut. */
 enum { PART_CHARACTERS_MAX = CELL_CHARACTERS_MAX - 167 };
+enum { ENDING_BYTES_MAX = 64 };
 enum { NAVY = 0x1F4E8C, AMBER = 0xFFF7E3 };
 
 struct book {
+    const char *path;
     lxw_workbook *workbook;
     GHashTable *formats; /* by emphasis and pattern */
     GHashTable *names;   /* of the sheets, folded */
@@ -34,6 +37,7 @@ struct book *book_new(const char *path, const char *title, int64_t created_ns, b
         .constant_memory = true, .tmpdir = folder, .use_zip64 = is_huge};
     struct book *book = g_new(struct book, 1);
     *book = (struct book){
+        .path = path,
         .workbook = workbook_new_opt(path, &options),
         .formats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -48,6 +52,36 @@ struct book *book_new(const char *path, const char *title, int64_t created_ns, b
     return book;
 }
 
+/* Whether the XML that the zip file is at ends by closing its root element. */
+static bool part_is_whole(struct archive *zip)
+{
+    char chunk[16 * 1024];
+    g_autofree char *ending = NULL;
+    g_autoptr(GString) tail = g_string_new(NULL);
+    la_ssize_t length;
+    while ((length = archive_read_data(zip, chunk, sizeof chunk)) > 0) {
+        g_string_erase(tail, 0, MAX((gssize)tail->len - ENDING_BYTES_MAX, 0));
+        g_string_append_len(tail, chunk, length);
+        const char *root = ending ? NULL : strstr(tail->str, "\n<");
+        if (root)
+            ending = g_strdup_printf("</%.*s>", (int)strcspn(root + 2, " >"), root + 2);
+    }
+    return length == 0 && ending && g_str_has_suffix(g_strchomp(tail->str), ending);
+}
+
+/* The library puts each part together in a file, and zips whatever has reached that. */
+static bool parts_are_whole(const char *path)
+{
+    struct archive *zip = archive_read_new();
+    archive_read_support_format_zip(zip);
+    struct archive_entry *entry;
+    int status = archive_read_open_filename(zip, path, BUFSIZ);
+    while (status == ARCHIVE_OK && (status = archive_read_next_header(zip, &entry)) == ARCHIVE_OK)
+        status = part_is_whole(zip) ? ARCHIVE_OK : ARCHIVE_FATAL;
+    archive_read_free(zip);
+    return status == ARCHIVE_EOF;
+}
+
 bool book_finish(struct book *book, struct sc_error *error)
 {
     /* Rows wait in a file for each sheet, and the library does not look whether they got there. */
@@ -59,6 +93,8 @@ bool book_finish(struct book *book, struct sc_error *error)
     }
     if (!book->fault)
         check(book, workbook_close(g_steal_pointer(&book->workbook)));
+    if (!book->fault && !parts_are_whole(book->path))
+        book->fault = "a part of it was cut short, as on a full disk";
     return !book->fault ||
            sc_fail(error, SC_CODE_UNAVAILABLE, "cannot write the workbook: %s", book->fault);
 }

@@ -9,7 +9,7 @@
 
 enum { SHEET_ROWS_MAX = 1048576, CELL_CHARACTERS_MAX = 32767, SHEET_NAME_CHARACTERS_MAX = 31 };
 
-/* The first fault stays, and book_finish() gives it. */
+/* The first fault stays, and book_finish() gives it. Borrows `path`. */
 typedef struct book book_t;
 struct book *book_new(const char *path, const char *title, int64_t created_ns, bool is_huge);
 SC_MUST_CHECK bool book_finish(struct book *book, struct sc_error *error);

@@ -99,7 +99,7 @@ static void draw_upright(struct chart *chart)
         if (with_values)
             put(chart->page, "bar-value", AT(across.from + across.length / 2),
                 AT(100 - axis_percent(&levels, isfinite(value) ? value : 0)),
-                value < 0 ? "1.2" : "-.45", value_text(chart, series, position));
+                value < 0 && levels.low < 0 ? "1.2" : "-.45", value_text(chart, series, position));
     }
     struct axis names = axis_of_positions(chart);
     put_ticks(chart, &names, 1);
@@ -128,7 +128,7 @@ static int earlier_first(const void *a, const void *b)
 /* The positions that there is room for: the largest, in the table's order. */
 static GArray *choose_positions(const struct plot *plot)
 {
-    g_assert(plot->series_count > 0);
+    size_t most = MIN(SIDEWAYS_NAMES_MAX, SIDEWAYS_BARS_MAX / plot->series_count);
     GArray *chosen = g_array_new(false, false, sizeof(struct ranked));
     for (struct ranked next = {0}; next.position < plot->positions->len; next.position++) {
         next.size = -1;
@@ -138,7 +138,6 @@ static GArray *choose_positions(const struct plot *plot)
         }
         g_array_append_val(chosen, next);
     }
-    size_t most = MIN(SIDEWAYS_NAMES_MAX, SIDEWAYS_BARS_MAX / plot->series_count);
     g_array_sort(chosen, larger_first);
     g_array_set_size(chosen, (unsigned)MIN(chosen->len, most));
     g_array_sort(chosen, earlier_first);

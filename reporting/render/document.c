@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "reporting/render/plot.h"
 #include "reporting/render/wording.h"
 
 const char *document_text(struct document *document, struct sc_span value, const char *pointer)
@@ -110,8 +109,6 @@ struct document *document_open(struct document_parts parts, struct sc_error *err
 
 void document_close(struct document *document)
 {
-    for (size_t i = 0; i < document->table_count; i++)
-        g_clear_pointer(&document->tables[i].plots, g_ptr_array_unref);
     g_ptr_array_unref(document->shown);
     sc_arena_release(&document->arena);
     g_free(document);
@@ -186,35 +183,21 @@ static bool survey_row(void *context, const struct cell *cells,
     struct doc_table *table = context;
     for (size_t i = 0; i < table->column_count; i++)
         profile_add(&table->columns[i].profile, cells[i]);
-    for (unsigned i = 0; i < table->plots->len; i++)
-        plot_add(table->plots->pdata[i], cells);
     return true;
 }
 
-static bool survey_table(struct document *document, struct doc_table *table, struct sc_error *error)
+bool document_survey(const struct document *document, struct doc_table *table,
+                     struct sc_error *error)
 {
-    g_assert(!table->plots);
-    table->plots = g_ptr_array_new_with_free_func(plot_free);
-    for (size_t i = 0; i < table->look->chart_count; i++)
-        g_ptr_array_add(table->plots, plot_new(table, &table->look->charts[i]));
+    if (table->surveyed)
+        return true;
     if (!document_read_cells(document, table, table->row_count, survey_row, table, error))
         return false;
     for (size_t i = 0; i < table->column_count; i++) {
         struct doc_column *column = &table->columns[i];
         column->style = style_settle(column->name, i == 0, column->look, &column->profile);
     }
-    for (unsigned i = 0; i < table->plots->len; i++)
-        plot_finish(table->plots->pdata[i]);
-    return true;
-}
-
-bool document_survey(struct document *document, struct sc_error *error)
-{
-    for (size_t i = 0; !document->surveyed && i < document->table_count; i++) {
-        if (!survey_table(document, &document->tables[i], error))
-            return false;
-    }
-    document->surveyed = true;
+    table->surveyed = true;
     return true;
 }
 

@@ -10,7 +10,7 @@ struct doc_column {
     const char *name, *label;
     const struct column_look *look;
 
-    /* Once the document has been surveyed. */
+    /* Once its table has been surveyed. */
     struct profile profile;
     struct style style;
 };
@@ -22,7 +22,7 @@ struct doc_table {
     const struct table_look *look;
     struct doc_column *columns;
     size_t column_count;
-    GPtrArray *plots; /* one for each chart, once the document has been surveyed */
+    bool surveyed;
 };
 
 struct document {
@@ -32,7 +32,6 @@ struct document {
     struct doc_table *tables; /* in the order of the results */
     size_t table_count;
     GPtrArray *shown; /* the same for people: first those that the presentation names */
-    bool surveyed;
     struct sc_arena arena;
 };
 
@@ -54,8 +53,9 @@ SC_MUST_CHECK bool document_read_cells(const struct document *document,
                                        const struct doc_table *table, int64_t count,
                                        cells_taker *take, void *taker, struct sc_error *error);
 
-/* Reads every table, once for all formats, to settle styles, totals and what the charts show. */
-SC_MUST_CHECK bool document_survey(struct document *document, struct sc_error *error);
+/* Reads a table, once for all formats, to settle its columns' styles and totals. */
+SC_MUST_CHECK bool document_survey(const struct document *document, struct doc_table *table,
+                                   struct sc_error *error);
 
 /* Whether it has a total row, and that row's cells, which the arena owns. */
 bool table_has_total(const struct doc_table *table);

@@ -135,6 +135,19 @@ static bool put_table(struct document *document, struct rows *rows, struct sc_er
     return true;
 }
 
+/* One at a time, since each holds its points. */
+static bool put_charts(const struct document *document, const struct doc_table *table,
+                       GString *page, struct sc_error *error)
+{
+    for (size_t i = 0; i < table->look->chart_count; i++) {
+        g_autoptr(plot_t) plot = plot_gather(document, table, &table->look->charts[i], error);
+        if (!plot)
+            return false;
+        put_chart(page, plot);
+    }
+    return true;
+}
+
 static bool put_section(struct document *document, const struct doc_table *table, struct sink *sink,
                         struct sc_error *error)
 {
@@ -148,8 +161,8 @@ static bool put_section(struct document *document, const struct doc_table *table
         put(page, "description", table->look->description);
     if (table->row_count == 0)
         put(page, "no-rows");
-    for (unsigned i = 0; table->row_count > 0 && i < table->plots->len; i++)
-        put_chart(page, table->plots->pdata[i]);
+    else if (!put_charts(document, table, page, error))
+        return false;
     struct rows rows = {sink, table};
     if ((as_figures && !document_read_cells(document, table, 1, put_figures, &rows, error)) ||
         (as_table && !put_table(document, &rows, error)))
@@ -216,8 +229,6 @@ static void put_foot(GString *page, struct document *document)
 
 bool write_html(struct document *document, struct sink *sink, struct sc_error *error)
 {
-    if (!document_survey(document, error))
-        return false;
     g_autoptr(GPtrArray) tables = tables_on_page(document);
     put_masthead(sink->text, document);
     put_warnings(sink->text, document);
@@ -226,7 +237,8 @@ bool write_html(struct document *document, struct sink *sink, struct sc_error *e
     if (document->table_count == 0)
         put(sink->text, "no-tables");
     for (unsigned i = 0; i < tables->len; i++) {
-        if (!put_section(document, tables->pdata[i], sink, error))
+        if (!document_survey(document, tables->pdata[i], error) ||
+            !put_section(document, tables->pdata[i], sink, error))
             return false;
     }
     put_foot(sink->text, document);

@@ -1,4 +1,4 @@
-render_uses = [proto, glib, libm, dependency('xlsxwriter', include_type: 'system')]
+render_uses = [proto, glib, libarchive, libm, dependency('xlsxwriter', include_type: 'system')]
 render_library = static_library('render',
   'axis.c',
   'book.c',

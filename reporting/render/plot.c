@@ -20,7 +20,7 @@ static struct series *add_series(struct plot *plot, const char *name,
     return series;
 }
 
-struct plot *plot_new(const struct doc_table *table, const struct chart_look *look)
+static struct plot *plot_new(const struct doc_table *table, const struct chart_look *look)
 {
     struct plot *plot = g_new(struct plot, 1);
     *plot = (struct plot){
@@ -44,15 +44,14 @@ struct plot *plot_new(const struct doc_table *table, const struct chart_look *lo
     return plot;
 }
 
-void plot_free(void *plot)
+void plot_free(struct plot *plot)
 {
-    struct plot *self = plot;
-    for (size_t i = 0; i < self->series_count; i++)
-        g_array_unref(self->series[i].values);
-    g_array_unref(self->positions);
-    g_hash_table_unref(self->position_of);
-    sc_arena_release(&self->arena);
-    g_free(self);
+    for (size_t i = 0; i < plot->series_count; i++)
+        g_array_unref(plot->series[i].values);
+    g_array_unref(plot->positions);
+    g_hash_table_unref(plot->position_of);
+    sc_arena_release(&plot->arena);
+    g_free(plot);
 }
 
 static struct cell cell_of(const struct plot *plot, const struct cell *row,
@@ -116,10 +115,11 @@ static void add_to_own_series(struct plot *plot, size_t position, const struct c
         set_value(plot, series, position, row);
 }
 
-void plot_add(struct plot *plot, const struct cell *row)
+static bool add_row(void *context, const struct cell *row, struct sc_error *error G_GNUC_UNUSED)
 {
+    struct plot *plot = context;
     if (plot->fault)
-        return;
+        return true;
     size_t position = plot->look->type == CHART_HISTOGRAM
                           ? plot->series[0].values->len
                           : position_for(plot, cell_of(plot, row, plot->x));
@@ -127,6 +127,7 @@ void plot_add(struct plot *plot, const struct cell *row)
         add_to_own_series(plot, position, row);
     for (size_t i = 0; !plot->by && i < plot->series_count; i++)
         set_value(plot, &plot->series[i], position, row);
+    return true;
 }
 
 static int earlier_first(const void *a, const void *b, void *plot)
@@ -134,10 +135,9 @@ static int earlier_first(const void *a, const void *b, void *plot)
     return strcmp(plot_x(plot, *(const size_t *)a).text, plot_x(plot, *(const size_t *)b).text);
 }
 
-void plot_finish(struct plot *plot)
+/* Time runs from left to right, whatever the order of the rows. */
+static void sort_by_date(struct plot *plot)
 {
-    if (plot->fault || plot->look->type != CHART_BAR || !profile_is_dates(&plot->x->profile))
-        return;
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(size_t));
     for (size_t i = 0; i < plot->positions->len; i++)
         g_array_append_val(order, i);
@@ -155,4 +155,16 @@ void plot_finish(struct plot *plot)
     for (size_t i = 0; i < order->len; i++)
         g_array_index(plot->positions, struct cell, i) =
             g_array_index(unordered, struct cell, g_array_index(order, size_t, i));
+}
+
+struct plot *plot_gather(const struct document *document, const struct doc_table *table,
+                         const struct chart_look *look, struct sc_error *error)
+{
+    g_autoptr(plot_t) plot = plot_new(table, look);
+    if (!plot->fault &&
+        !document_read_cells(document, table, table->row_count, add_row, plot, error))
+        return NULL;
+    if (!plot->fault && look->type == CHART_BAR && profile_is_dates(&plot->x->profile))
+        sort_by_date(plot);
+    return g_steal_pointer(&plot);
 }

@@ -33,14 +33,13 @@ struct plot {
     struct sc_arena arena;
 };
 
-/* Borrows both until plot_free(). */
-struct plot *plot_new(const struct doc_table *table, const struct chart_look *look);
-void plot_free(void *plot);
+typedef struct plot plot_t;
 
-void plot_add(struct plot *plot, const struct cell *row);
-
-/* After the last row. Puts dates in order, since time runs from left to right. */
-void plot_finish(struct plot *plot);
+/* Reads a table that has been surveyed. Borrows it and the look until plot_free(). */
+struct plot *plot_gather(const struct document *document, const struct doc_table *table,
+                         const struct chart_look *look, struct sc_error *error);
+void plot_free(struct plot *plot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(plot_t, plot_free)
 
 static inline double plot_value(const struct plot *plot, size_t series, size_t position)
 {

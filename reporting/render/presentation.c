@@ -78,7 +78,7 @@ static void read_columns(struct sc_reader *reader, struct table_look *table)
 static void read_y(struct sc_reader *reader, struct chart_look *chart)
 {
     struct sc_span y = sc_read_any(reader, "y");
-    if (!y.text)
+    if (!y.text || sc_json_kind(y) == SC_JSON_NULL)
         return;
     if (sc_json_kind(y) != SC_JSON_ARRAY) {
         chart->y[chart->y_count++] = sc_reader_text_of(reader, "y", y, NULL);

@@ -59,6 +59,10 @@ static const char *detail_of(struct document *document, const struct sc_json_wal
     if (!*value || g_strv_contains((const char *const[]){"source", "file", "sha256", NULL}, name))
         return "";
     const char *words = g_strdelimit(sc_arena_copy(arena, sc_span_of(name)), "_", ' ');
+    if (sc_json_kind(member->value) == SC_JSON_ARRAY)
+        return sc_json_count(member->value) > 0
+                   ? sc_arena_printf(arena, "%s %.*s", words, (int)strlen(value) - 2, value + 1)
+                   : "";
     int64_t count;
     if (!sc_json_integer(member->value, &count))
         return sc_arena_printf(arena, "%s %s", words, instant_in_words(value, arena));

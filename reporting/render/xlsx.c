@@ -201,8 +201,6 @@ static bool is_huge(const struct document *document)
 
 bool write_xlsx(struct document *document, const char *path, struct sc_error *error)
 {
-    if (!document_survey(document, error))
-        return false;
     /* With the instance's time and not the clock's, the same results give the same bytes. */
     int64_t ended_ns;
     if (!sc_instant_parse(document_text(document, document->parts.instance, "/ended_at"),
@@ -211,8 +209,10 @@ bool write_xlsx(struct document *document, const char *path, struct sc_error *er
     g_autoptr(book_t) book = book_new(path, document->title, ended_ns, is_huge(document));
     struct spot about = begin_about(book, document);
     for (unsigned i = 0; i < document->shown->len; i++) {
-        const struct doc_table *table = document->shown->pdata[i];
-        const char *whereabouts = put_table(book, document, table, error);
+        struct doc_table *table = document->shown->pdata[i];
+        const char *whereabouts = document_survey(document, table, error)
+                                      ? put_table(book, document, table, error)
+                                      : NULL;
         if (!whereabouts)
             return false;
         put_line(book, &about, table->name, whereabouts, WRAPPED);

@@ -1,4 +1,4 @@
-render_readers = [render, libarchive, dependency('libxml-2.0', include_type: 'system')]
+render_readers = [render, dependency('libxml-2.0', include_type: 'system')]
 
 suites = []
 foreach name : ['numbers', 'page', 'presentation', 'workbook']

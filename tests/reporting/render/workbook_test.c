@@ -118,18 +118,31 @@ TEST(rows_past_a_sheets_end_go_on_to_another)
     assert_contains(read_in(workbook, ABOUT, "//x:t"), "1,048,580 rows on the sheets T, T (2)");
 }
 
+static const char *render_within(rlim_t bytes, enum file_format format, struct sc_error *error)
+{
+    struct rlimit usual;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max}), 0);
+    const char *path = try_to_render(
+        (struct sample){"'v'", "[\"the same words, again and again, and then once more\"]",
+                        .repeats = 1000},
+        format, error);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &usual), 0);
+    return path;
+}
+
 TEST_ROUNDS(a_file_that_cannot_be_written_whole_is_a_failure, FILE_HTML + 1)
 {
-    struct rlimit usual, small;
-    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
-    small = (struct rlimit){32 * 1024, usual.rlim_max};
-    signal(SIGXFSZ, SIG_IGN);
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &small), 0);
     struct sc_error error;
-    const char *path =
-        try_to_render((struct sample){"'v'", "[\"some words that repeat\"]", .repeats = 5000},
-                      (enum file_format)_i, &error);
-    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &usual), 0);
-    ck_assert_ptr_null(path);
+    ck_assert_ptr_null(render_within(32 * 1024, (enum file_format)_i, &error));
     assert_contains(error.message, "cannot write");
+}
+
+TEST(a_sheet_that_is_cut_short_on_its_way_into_the_zip_file_is_a_failure)
+{
+    struct sc_error error;
+    size_t sheet_bytes = strlen(part_text(render_within(1024 * 1024, FILE_XLSX, &error), TABLE));
+    ck_assert_ptr_nonnull(render_within(sheet_bytes, FILE_XLSX, &error));
+    ck_assert_ptr_null(render_within(sheet_bytes - 1, FILE_XLSX, &error));
 }
