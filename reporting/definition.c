@@ -93,7 +93,7 @@ struct sc_time_text report_date(const struct report_definition *definition, int6
 /* Of two values that are equal but for the order of their members. */
 static bool in_same_order(struct sc_span a, struct sc_span b)
 {
-    if (!a.text)
+    if (!a.text || sc_json_kind(a) != SC_JSON_OBJECT)
         return true;
     struct sc_json_walk left = sc_json_walk(a), right = sc_json_walk(b);
     while (sc_json_next(&left) && sc_json_next(&right)) {

@@ -133,6 +133,15 @@ TEST(a_presentation_that_does_not_fit_warns_and_loses_nothing)
                     "total has no column &#34;amuont&#34; (it has n, amount)");
 }
 
+TEST(the_order_of_a_presentations_tables_makes_a_version_and_null_is_none)
+{
+    g_autoptr(world_t) world = reports_open("reporting");
+    ck_assert_int_eq(define_total(world, "r", "'presentation':{'tables':null}"), 1);
+    ck_assert_int_eq(define_total(world, "r", "'presentation':{'tables':null}"), 1);
+    ck_assert_int_eq(define_total(world, "r", "'presentation':{'tables':{'a':{},'b':{}}}"), 2);
+    ck_assert_int_eq(define_total(world, "r", "'presentation':{'tables':{'b':{},'a':{}}}"), 3);
+}
+
 TEST(a_target_outside_the_deliveries_folder_or_on_the_servers_subjects_is_refused)
 {
     static const char *const cases[][2] = {
