@@ -49,7 +49,7 @@ struct task {
     int failures_forgiven; /* those before an operator's retry, which spend no budget */
     int doubts;            /* deliveries of this attempt that nobody turned away or failed */
     bool tainted;          /* it may have acted: a worker said so, or answered unusably or late */
-    bool succeeded_late;
+    bool succeeded_late, found_no_worker;
     int64_t deadline_at_ns;             /* on its type's clock */
     int64_t wake_at_ns;                 /* likewise, but a sleep's is on the wall clock */
     int64_t started_at_ns, ended_at_ns; /* on the wall clock; 0 for not yet */
@@ -66,7 +66,6 @@ struct task {
     int silences, rebuffs, notes;
     enum sc_event rebuff; /* while it is turned away again and again, which is noted once */
     enum sc_run_status child_status;
-    bool found_no_worker;
     bool has_row, unsaved;
     GList moved;
     struct flight *flight; /* the dispatcher's */

@@ -14,13 +14,19 @@ enum { DETAILS_PER_TASK = 4 };
 const char *task_waiting_for(const struct task *task)
 {
     static const char *const words[] = {
-        [TASK_READY] = "window",         [TASK_SENT] = "answer",
-        [TASK_TURNED_AWAY] = "worker",   [TASK_ACCEPTED] = "event",
-        [TASK_BACKOFF] = "backoff",      [TASK_GATHERING] = "answer",
-        [TASK_SLEEPING] = "sleep",       [TASK_AWAITING_SIGNAL] = "signal",
+        [TASK_READY] = "window",
+        [TASK_SENT] = "answer",
+        [TASK_TURNED_AWAY] = "busy_worker",
+        [TASK_ACCEPTED] = "event",
+        [TASK_BACKOFF] = "backoff",
+        [TASK_GATHERING] = "answer",
+        [TASK_SLEEPING] = "sleep",
+        [TASK_AWAITING_SIGNAL] = "signal",
         [TASK_AWAITING_CHILD] = "child",
     };
-    return task_is_open(task) ? words[task->state] : NULL;
+    if (!task_is_open(task))
+        return NULL;
+    return task->state == TASK_TURNED_AWAY && task->found_no_worker ? "worker" : words[task->state];
 }
 
 struct entry {

@@ -83,8 +83,9 @@ static void load_task(struct task *task, const db_rows *row)
     task->reason = (enum sc_reason)word_in(row, 13, &sc_reasons);
     task->message = g_strdup(db_text(row, 14));
     task->log = g_strdup(db_text(row, 15));
-    task->worker = g_strdup(db_text(row, 16));
-    task->result = span_copy(db_span(row, 17));
+    task->found_no_worker = db_int(row, 16);
+    task->worker = g_strdup(db_text(row, 17));
+    task->result = span_copy(db_span(row, 18));
     if (task->child)
         task_set_child_status(task, store_run_status(row->db, task->child));
 }

@@ -56,7 +56,8 @@ void store_save_run(struct db *db, struct run *run, struct moment now)
 static void save_task(struct db *db, const struct task *task)
 {
     bool open = task_is_open(task);
-    db_run(db, "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    db_run(db,
+           "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
            DB_INT(task->run->id + task_place(task->key)),
            DB_TEXT(sc_word(&task_states, (int)task->state)), DB_INT(task->attempts),
            DB_INT(task->failures), DB_INT(task->failures_forgiven), DB_INT(task->doubts),
@@ -65,8 +66,8 @@ static void save_task(struct db *db, const struct task *task)
            unless(!open || task->wake_at_ns == NEVER, task->wake_at_ns),
            DB_INT(task->started_at_ns), DB_INT(task->ended_at_ns),
            unless(!task->child, task->child), DB_TEXT(sc_word(&sc_reasons, (int)task->reason)),
-           DB_TEXT(task->message), DB_TEXT(task->log), DB_TEXT(task->worker),
-           DB_SPAN(task->result));
+           DB_TEXT(task->message), DB_TEXT(task->log), DB_INT(task->found_no_worker),
+           DB_TEXT(task->worker), DB_SPAN(task->result));
 }
 
 static void save_note(struct db *db, const struct note *note)

@@ -113,6 +113,7 @@ CREATE TABLE tasks (
     failure_reason    TEXT,
     message           TEXT,
     log               TEXT,
+    found_no_worker   INTEGER NOT NULL,
     worker            TEXT,
     result            TEXT
 ) STRICT;

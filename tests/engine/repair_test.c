@@ -206,3 +206,11 @@ TEST(why_says_how_a_run_failed_and_what_can_be_done)
     await_why("null", "engine-ctl retry");
     world_close(world);
 }
+
+TEST(a_busy_worker_is_not_called_a_missing_one)
+{
+    call_answer(begin(STEP("a"), ""), "busy", NULL);
+    WAIT_UNTIL(json_is(world_run(world, "r"), "/steps/0/waiting_for", "'busy_worker'") ||
+               (call_answer(next_call(worker), "busy", NULL), false));
+    world_close(world);
+}

@@ -81,7 +81,7 @@ static const char *waiting_text(struct sc_span step, struct sc_arena *arena)
     } causes[] = {
         {"window", "waiting for its turn on"},  {"worker", "no worker serves"},
         {"answer", "waiting for an answer on"}, {"event", "accepted by a worker on"},
-        {"backoff", "about to try again on"},
+        {"backoff", "about to try again on"},   {"busy_worker", "put off for now by a worker on"},
     };
     const char *cause = text_in(step, "/waiting_for", arena);
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
