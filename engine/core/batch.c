@@ -159,7 +159,9 @@ void batch_on_item_ended(struct task *step, struct task *item, struct decision *
     batch->open--;
     count_end(batch, item);
     if (batch->failed > task_step(step)->tolerate)
-        task_fail(step, item->reason, g_strdup_printf("item %d: %s", item->key.item, item->message),
+        task_fail(step, item->reason,
+                  batch->count == 1 ? g_strdup(item->message)
+                                    : g_strdup_printf("item %d: %s", item->key.item, item->message),
                   decision);
     else if (sc_run_is_open(item->child_status))
         run_cancel_child(item, decision);
