@@ -1,5 +1,6 @@
 proto_uses = [cjson]
 proto_library = static_library('proto',
+  'alerts.c',
   'answer.c',
   'arena.c',
   'buffer.c',
