@@ -3,6 +3,7 @@ subdir('server')
 subdir('ctl')
 subdir('examples')
 subdir('schemas')
+subdir('bench')
 
 # Defined here so that both are built into this folder.
 executable('engine-server', server_sources, dependencies: server_uses, kwargs: from_root)
