@@ -1,6 +1,7 @@
 #include "proto/names.h"
 
 #include "proto/bounds.h"
+#include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "proto/utf8.h"
 
@@ -65,4 +66,13 @@ const char *sc_command_subject_fault(const char *text)
     if (begins_with(text, SC_WORKFLOW_PREFIX) || begins_with(text, "_INBOX.") || text[0] == '$')
         return "must not be under " SC_WORKFLOW_PREFIX ", _INBOX. or $";
     return sc_subject_fault(text);
+}
+
+const char *sc_outbound_subject_fault(const char *text)
+{
+    const char *presence = strstr(text, ".v1.presence");
+    if (begins_with(text, SC_SCHEDULER_PREFIX) ||
+        (presence && strcmp(presence, ".v1.presence") == 0))
+        return "must not be under " SC_SCHEDULER_PREFIX ", nor a role's presence";
+    return sc_command_subject_fault(text);
 }

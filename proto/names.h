@@ -20,3 +20,7 @@ sc_text_check sc_subject_fault;
 
 /* A subject that a command may go to: also none of the engine's, an inbox or the broker's. */
 sc_text_check sc_command_subject_fault;
+
+/* A subject that the server may be told to send to later, with its own permissions: also none of
+ * the scheduler's, and no role's presence. */
+sc_text_check sc_outbound_subject_fault;

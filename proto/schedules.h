@@ -44,6 +44,9 @@ enum {
  * `from` and `until` are instants, or dates in the job's zone, and are both included. */
 #define SC_SUBJECT_JOBS_BACKFILL SC_SCHEDULER_PREFIX "jobs.backfill"
 
+/* {name} -> {cancelled}, the number of its backfilled firings that had no answer yet. */
+#define SC_SUBJECT_JOBS_CANCEL_BACKFILL SC_SCHEDULER_PREFIX "jobs.cancel_backfill"
+
 /* {name, holidays: [{date, name?}]} -> {name, dates, first, last, jobs}; replaces its namesake. */
 #define SC_SUBJECT_CALENDARS_PUT SC_SCHEDULER_PREFIX "calendars.put"
 
@@ -63,7 +66,12 @@ enum {
  *
  * Its id is its idempotency key, and passes sc_id_fault(). Only the job's name and the scheduled
  * instant go into it, so not even a lost database fires one instant under two keys.
- * The other two are that instant, in UTC, and its date in the job's zone. */
+ * The next two are that instant, in UTC, and its date in the job's zone. */
 #define SC_HEADER_FIRING_ID "X-Schedule-Firing-Id"
 #define SC_HEADER_SCHEDULED_AT "X-Schedule-Scheduled-At"
 #define SC_HEADER_AS_OF "X-Schedule-As-Of"
+
+/* Only on a firing that is late. */
+#define SC_HEADER_FIRING_REASON "X-Schedule-Reason"
+#define SC_FIRING_CATCH_UP "catch_up"
+#define SC_FIRING_BACKFILL "backfill"

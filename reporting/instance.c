@@ -30,13 +30,13 @@ struct instance instance_create(struct db *db, const struct origin *origin)
     g_autofree char *id = g_uuid_string_random();
     db_run(db,
            "INSERT INTO instances (id, definition, version, as_of, parameters, overrides,"
-           " trigger_run, rerun_of, prepared_input, ignores_results, state, created_at)"
-           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           " trigger_run, rerun_of, prepared_input, ignores_results, backlog, state, created_at)"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
            DB_TEXT(id), DB_TEXT(definition->name), DB_INT(origin->version), DB_TEXT(origin->as_of),
            DB_TEXT(origin->parameters.all), DB_TEXT(origin->parameters.overrides),
            DB_TEXT(origin->key), DB_TEXT(origin->rerun_of),
            DB_INT(definition->prepared_input != NULL), DB_INT(definition->ignores_results),
-           state_value(SC_REPORT_PENDING), DB_INT(sc_wall_clock_ns()));
+           DB_INT(origin->backlog), state_value(SC_REPORT_PENDING), DB_INT(sc_wall_clock_ns()));
     struct instance instance = {0};
     instance_find(db, id, &instance);
     return instance;
@@ -140,4 +140,10 @@ int64_t instances_queued(struct db *db, const char *definition)
     return db_scalar(db,
                      "SELECT count(*) FROM instances" OPEN_OF_DEFINITION " AND state = 'queued'",
                      DB_TEXT(definition));
+}
+
+int64_t instances_open(struct db *db, const char *definition, bool backlog)
+{
+    return db_scalar(db, "SELECT count(*) FROM instances" OPEN_OF_DEFINITION " AND backlog = ?",
+                     DB_TEXT(definition), DB_INT(backlog));
 }

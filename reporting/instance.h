@@ -40,6 +40,7 @@ struct origin {
     const char *as_of;
     struct settled_parameters parameters;
     const char *key, *rerun_of; /* each may be NULL; the second is an instance's id */
+    bool backlog;               /* it is a firing of a backfill, or of a catch-up on all */
 };
 
 /* Stores a new instance, which is pending. */
@@ -64,3 +65,6 @@ SC_MUST_CHECK bool instance_get(struct db *db, const char *id, struct instance *
 bool instance_find_rival(struct db *db, const struct instance *self, struct instance *rival);
 
 int64_t instances_queued(struct db *db, const char *definition);
+
+/* How many of the definition's open instances are of a backlog, or how many are not. */
+int64_t instances_open(struct db *db, const char *definition, bool backlog);

@@ -36,6 +36,7 @@ CREATE TABLE instances (
     rerun_of        TEXT,                 -- the id of the instance that it is to supersede
     prepared_input  INTEGER NOT NULL,     -- whether pre-processing is substituted
     ignores_results INTEGER NOT NULL,     -- whether post-processing is
+    backlog         INTEGER NOT NULL,     -- whether a backfill or a catch-up on all made it
     state           TEXT NOT NULL,
     created_at      INTEGER NOT NULL,
     started_at      INTEGER,              -- when the start of its run was committed

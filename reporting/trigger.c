@@ -7,9 +7,14 @@
 #include "reporting/catalogue.h"
 #include "reporting/lifecycle.h"
 
+/* The rest of a backfill waits at the scheduler, where it can be cancelled, and where today's
+ * report does not queue behind it. */
+enum { BACKFILL_OPEN_MAX = 4 };
+
 struct trigger {
     const char *definition;
     const char *key, *as_of; /* each may be NULL */
+    bool is_firing, backfills, catches_up;
     struct sc_span parameters;
     struct caller caller;
 };
@@ -39,7 +44,11 @@ static bool read_trigger(struct request *request, struct trigger *trigger)
     const char *firing = read_header(request, SC_HEADER_FIRING_ID, sc_id_fault);
     const char *firing_as_of = read_header(request, SC_HEADER_AS_OF, as_of_fault);
     const char *step_id = read_header(request, SC_HEADER_STEP_ID, sc_id_fault);
+    const char *reason = read_header(request, SC_HEADER_FIRING_REASON, sc_name_fault);
 
+    trigger->is_firing = firing != NULL;
+    trigger->backfills = g_strcmp0(reason, SC_FIRING_BACKFILL) == 0;
+    trigger->catches_up = g_strcmp0(reason, SC_FIRING_CATCH_UP) == 0;
     trigger->key = step_id ? step_id : firing ? firing : own_key;
     trigger->as_of = own_as_of ? own_as_of : firing_as_of;
     if (step_id)
@@ -89,6 +98,27 @@ static bool check_repeat(const struct trigger *trigger, const struct instance *i
            trigger_refuse_key(trigger->key, instance, &request->error);
 }
 
+/* A backlog is put off where another trigger would fail, since the scheduler asks again. */
+static bool check_room(struct db *db, const struct trigger *trigger, struct sc_error *error)
+{
+    bool full =
+        instances_queued(db, trigger->definition) >= SC_REPORT_QUEUE_MAX ||
+        (trigger->backfills && instances_open(db, trigger->definition, true) >= BACKFILL_OPEN_MAX);
+    return !full || sc_fail(error, SC_CODE_UNAVAILABLE, "%s is busy with earlier firings",
+                            trigger->definition);
+}
+
+/* `skip` and `fail` are for a report that overruns. The firings of a backlog come together by
+ * design, so they take turns, and so does a timely firing that has only them in its way. */
+static enum sc_report_policy policy_for(struct db *db, const struct trigger *trigger,
+                                        const struct origin *origin)
+{
+    enum sc_report_policy policy = origin->definition.policy;
+    bool takes_turn = origin->backlog ||
+                      (trigger->is_firing && instances_open(db, trigger->definition, false) == 0);
+    return takes_turn && policy != SC_REPORT_POLICY_ALLOW ? SC_REPORT_POLICY_QUEUE : policy;
+}
+
 /* A step's retry is for the date of its first try, even if that was left to be today. */
 static bool create(struct reporting *reporting, const struct trigger *trigger,
                    const struct instance *last_try, struct request *request,
@@ -99,8 +129,13 @@ static bool create(struct reporting *reporting, const struct trigger *trigger,
         return false;
     struct sc_time_text today = report_date(&origin.definition, sc_wall_clock_ns());
     origin.as_of = trigger->as_of ? trigger->as_of : last_try ? last_try->as_of : today.text;
+    origin.backlog = trigger->backfills ||
+                     (trigger->catches_up && origin.definition.schedule.catch_up == CATCH_UP_ALL);
+    if (origin.backlog && !check_room(reporting->db, trigger, &request->error))
+        return false;
+    enum sc_report_policy policy = policy_for(reporting->db, trigger, &origin);
     *instance = instance_create(reporting->db, &origin);
-    lifecycle_admit(reporting, instance, origin.definition.policy);
+    lifecycle_admit(reporting, instance, policy);
     return true;
 }
 

@@ -122,3 +122,13 @@ bool backfill(void *context, struct request *request)
     describe(request->answer, job, &survey);
     return true;
 }
+
+bool backfill_cancel(void *context, struct request *request)
+{
+    const struct job *job = job_of_request(request);
+    if (!job)
+        return false;
+    firings_withdraw(context, job->name, LANE_BACKFILL);
+    sc_add_integer(request->answer, "cancelled", history_cancel(job, LANE_BACKFILL));
+    return true;
+}

@@ -3,4 +3,4 @@
 
 #include "engine/runtime/request.h"
 
-request_handler backfill;
+request_handler backfill, backfill_cancel;

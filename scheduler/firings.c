@@ -66,9 +66,10 @@ void firings_send(struct scheduler *scheduler, const struct job *job, enum lane 
     g_autofree char *key = key_of(job->name, lane);
     struct firing_id id = firing_id(job->name, firing.scheduled_ns);
     struct sc_time_text scheduled_at = sc_instant_text(firing.scheduled_ns);
-    const char *headers[] = {
-        SC_HEADER_FIRING_ID, id.text, SC_HEADER_SCHEDULED_AT, scheduled_at.text, SC_HEADER_AS_OF,
-        firing.as_of.text,   NULL};
+    const char *reason_header = firing.reason ? SC_HEADER_FIRING_REASON : NULL; /* ends the list */
+    const char *headers[] = {SC_HEADER_FIRING_ID, id.text,         SC_HEADER_SCHEDULED_AT,
+                             scheduled_at.text,   SC_HEADER_AS_OF, firing.as_of.text,
+                             reason_header,       firing.reason,   NULL};
     outbox_put(scheduler->outbox, (struct outbox_request){
                                       .key = key,
                                       .subject = job->subject,
@@ -96,12 +97,16 @@ static void record_answer(void *context, const char *key, struct sc_span answer,
     firings_replan(job);
 }
 
+bool firings_withdraw(struct scheduler *scheduler, const char *job, enum lane lane)
+{
+    g_autofree char *key = key_of(job, lane);
+    return outbox_withdraw(scheduler->outbox, key);
+}
+
 void firings_abandon(struct scheduler *scheduler, const char *job)
 {
-    g_autofree char *scheduled = key_of(job, LANE_SCHEDULE);
-    g_autofree char *backfilled = key_of(job, LANE_BACKFILL);
-    bool withdrawn = outbox_withdraw(scheduler->outbox, scheduled);
-    if (outbox_withdraw(scheduler->outbox, backfilled) || withdrawn)
+    bool scheduled = firings_withdraw(scheduler, job, LANE_SCHEDULE);
+    if (firings_withdraw(scheduler, job, LANE_BACKFILL) || scheduled)
         log_warning("scheduler", "job %s was removed with unanswered firings", job);
 }
 

@@ -30,6 +30,9 @@ void firings_replan(const struct job *job);
 /* Sends the lane's first unanswered firing, if there is one, as the job now says. */
 void firings_send(struct scheduler *scheduler, const struct job *job, enum lane lane);
 
+/* Stops sending that firing, which may have been heard already. False if there was none. */
+bool firings_withdraw(struct scheduler *scheduler, const char *job, enum lane lane);
+
 /* After a job's row is removed. */
 void firings_abandon(struct scheduler *scheduler, const char *job);
 

@@ -6,8 +6,11 @@
 enum { ANSWER_BYTES_MAX = 512 };
 
 static const char *const reason_words[] = {
-    [REASON_CATCH_UP] = "catch_up", [REASON_BACKFILL] = "backfill", [REASON_MISSED] = "missed",
-    [REASON_HOLIDAY] = "holiday",   [REASON_PAUSED] = "paused",
+    [REASON_CATCH_UP] = SC_FIRING_CATCH_UP,
+    [REASON_BACKFILL] = SC_FIRING_BACKFILL,
+    [REASON_MISSED] = "missed",
+    [REASON_HOLIDAY] = "holiday",
+    [REASON_PAUSED] = "paused",
 };
 const struct sc_vocabulary history_reasons = SC_VOCABULARY(reason_words);
 
@@ -88,12 +91,15 @@ struct pending history_first_unanswered(const struct job *job, enum lane lane)
 {
     g_auto(db_rows) row =
         db_query(job->db,
-                 "SELECT number, scheduled_at, as_of FROM history INDEXED BY unanswered"
+                 "SELECT number, scheduled_at, as_of, reason FROM history INDEXED BY unanswered"
                  " WHERE job = ? AND lane = ? ORDER BY number LIMIT 1",
                  DB_TEXT(job->name), DB_INT(lane));
     if (!db_next(&row))
         return (struct pending){0};
     struct pending pending = {.number = db_int(&row, 0), .scheduled_ns = db_int(&row, 1)};
+    if (db_text(&row, 3))
+        pending.reason =
+            sc_word(&history_reasons, sc_word_value(&history_reasons, db_text(&row, 3)));
     g_strlcpy(pending.as_of.text, db_text(&row, 2), sizeof pending.as_of.text);
     return pending;
 }
@@ -111,6 +117,14 @@ void history_record_answer(const struct job *job, int64_t number, struct sc_span
            kept ? DB_SPAN(answer) : DB_NULL,
            DB_TEXT(refusal ? sc_word(&sc_codes, (int)refusal->code) : NULL),
            DB_TEXT(refusal ? refusal->message : NULL), DB_TEXT(job->name), DB_INT(number));
+}
+
+int64_t history_cancel(const struct job *job, enum lane lane)
+{
+    return db_run(job->db,
+                  "UPDATE history INDEXED BY unanswered SET lane = NULL, state = 'cancelled'"
+                  " WHERE job = ? AND lane = ?",
+                  DB_TEXT(job->name), DB_INT(lane));
 }
 
 GHashTable *history_fired(const struct job *job)

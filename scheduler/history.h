@@ -33,6 +33,7 @@ struct pending {
     int64_t number; /* 0 if the lane is empty */
     int64_t scheduled_ns;
     struct sc_time_text as_of;
+    const char *reason; /* one of history_reasons, or NULL if it was on time */
 };
 struct pending history_first_unanswered(const struct job *job, enum lane lane);
 
@@ -40,6 +41,9 @@ struct pending history_first_unanswered(const struct job *job, enum lane lane);
 void history_record_answer(const struct job *job, int64_t number, struct sc_span answer,
                            const struct sc_error *refusal);
 
-/* The set of the instants, as int64_t, whose firings are on record and were not refused. The caller
- * frees it. */
+/* Empties the lane, and returns how many firings that was. */
+int64_t history_cancel(const struct job *job, enum lane lane);
+
+/* The set of the instants, as int64_t, whose firings are on record and were neither refused nor
+ * cancelled. The caller frees it. */
 GHashTable *history_fired(const struct job *job);

@@ -22,10 +22,8 @@ static const char *job_subject_fault(const char *subject)
     if (strcmp(subject, SC_SUBJECT_START) == 0)
         return "must not be the engine's start, which the scheduler never publishes; name a "
                "trigger, which gives each firing a run of its own";
-    if (g_str_has_prefix(subject, SC_SCHEDULER_PREFIX) || g_str_has_suffix(subject, ".v1.presence"))
-        return "must not be under " SC_SCHEDULER_PREFIX ", nor a role's presence";
     return g_str_equal(subject, SC_SUBJECT_WORKFLOW_TRIGGER) ? NULL
-                                                             : sc_command_subject_fault(subject);
+                                                             : sc_outbound_subject_fault(subject);
 }
 
 static bool is_reports(const char *name)
@@ -81,11 +79,10 @@ static bool read_wish(struct request *request, struct wish *wish)
 
 static bool is_as_wished(const struct job *job, const struct wish *wish, struct sc_arena *arena)
 {
-    const struct schedule *old = &job->schedule, *new = &wish->schedule;
-    return g_str_equal(old->cron, new->cron) && g_str_equal(old->time_zone, new->time_zone) &&
-           old->catch_up == new->catch_up &&
-           old->catch_up_limit ==
-               new->catch_up_limit &&g_str_equal(old->calendars, new->calendars) &&
+    const struct schedule *old = &job->schedule, *wished = &wish->schedule;
+    return g_str_equal(old->cron, wished->cron) && g_str_equal(old->time_zone, wished->time_zone) &&
+           old->catch_up == wished->catch_up && old->catch_up_limit == wished->catch_up_limit &&
+           g_str_equal(old->calendars, wished->calendars) &&
            g_str_equal(job->subject, wish->subject) &&
            sc_json_equal(job_body(job, arena), wish->body);
 }

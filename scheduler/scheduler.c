@@ -108,6 +108,7 @@ bool scheduler_start(struct scheduler *scheduler, struct sc_error *error)
     service_route(service, SC_SUBJECT_JOBS_PAUSE, jobs_pause);
     service_route(service, SC_SUBJECT_JOBS_RESUME, jobs_resume);
     service_route(service, SC_SUBJECT_JOBS_BACKFILL, backfill);
+    service_route(service, SC_SUBJECT_JOBS_CANCEL_BACKFILL, backfill_cancel);
     service_route(service, SC_SUBJECT_CALENDARS_PUT, calendars_put);
     service_route(service, SC_SUBJECT_CALENDARS_REMOVE, calendars_remove);
     service_route_query(service, SC_SUBJECT_JOBS_GET, views_get_job);

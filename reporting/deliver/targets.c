@@ -1,7 +1,6 @@
 #include "reporting/deliver/targets.h"
 
 #include "proto/reports.h"
-#include "proto/schedules.h"
 #include "reporting/compute/command.h"
 #include "reporting/overrides.h"
 #include "reporting/render/render.h"
@@ -25,10 +24,9 @@ static const char *folder_fault(const char *text)
 static const char *subject_fault(const char *text)
 {
     if (g_str_has_prefix(text, SC_REPORTING_PREFIX) ||
-        g_str_has_prefix(text, SC_SCHEDULER_PREFIX) ||
-        g_str_has_prefix(text, COMPUTE_SUBJECT_SUBMIT) || g_str_has_suffix(text, ".v1.presence"))
+        g_str_has_prefix(text, COMPUTE_SUBJECT_SUBMIT))
         return "must not be one of the server's own subjects";
-    return sc_command_subject_fault(text);
+    return sc_outbound_subject_fault(text);
 }
 
 static unsigned read_formats(struct sc_reader *reader)

@@ -63,6 +63,43 @@ TEST(a_firing_is_the_key_and_gives_the_date)
     assert_json(instance, "/as_of", "'2020-02-29'");
 }
 
+/* The state of the instance that a firing makes, or the code of its refusal. */
+static const char *fire(struct world *world, const char *name, const char *reason)
+{
+    g_autofree char *id = g_uuid_string_random();
+    const char *answer =
+        world_ask(world, SC_REPORT_SUBJECT_TRIGGER, json("{'definition':'%s'}", name),
+                  ARGS(SC_HEADER_FIRING_ID, id, reason ? SC_HEADER_FIRING_REASON : NULL, reason));
+    return text_at(answer, json_is(answer, "/success", "true") ? "/state" : "/code");
+}
+
+TEST(no_policy_turns_a_backlog_away_nor_a_timely_firing_for_its_sake)
+{
+    static const char *const cases[][3] = {
+        {"skip", "queued", "skipped"},
+        {"fail", "queued", "failed"},
+        {"queue", "queued", "queued"},
+        {"allow", "pending", "pending"},
+    };
+    g_autoptr(world_t) world = world_open("reporting"); /* so instances stay open */
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *name = cases[i][0], *in_turn = cases[i][1], *by_policy = cases[i][2];
+        define_total(
+            world, name,
+            textf("'concurrency_policy':'%s','schedule':{'cron':'@daily','catch_up':'all'}", name));
+        ck_assert_str_eq(fire(world, name, "backfill"), "pending");
+        for (int more = 0; more < 3; more++)
+            ck_assert_str_eq(fire(world, name, "backfill"), in_turn);
+        ck_assert_str_eq(fire(world, name, "backfill"), "unavailable");
+        ck_assert_str_eq(fire(world, name, "catch_up"), in_turn);
+        ck_assert_str_eq(fire(world, name, NULL), in_turn);
+        ck_assert_str_eq(fire(world, name, NULL), by_policy);
+    }
+    define_total(world, "latest", "'concurrency_policy':'skip'," YEARLY);
+    ck_assert_str_eq(fire(world, "latest", NULL), "pending");
+    ck_assert_str_eq(fire(world, "latest", "catch_up"), "skipped");
+}
+
 TEST(each_firing_gives_one_right_report_however_often_everything_is_killed)
 {
     g_autoptr(world_t) world = reports_open(NULL);

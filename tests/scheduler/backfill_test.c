@@ -29,6 +29,7 @@ TEST(a_range_fires_in_order_across_a_restart_and_only_what_was_refused_fires_aga
     responder = responder_open(world, "to.job");
     const struct call *first = expect_firing("2029-12-23T15:00:00Z");
     ck_assert_str_eq(sc_message_header(first->message, SC_HEADER_AS_OF), "2029-12-24");
+    ck_assert_str_eq(sc_message_header(first->message, SC_HEADER_FIRING_REASON), "backfill");
     call_complete(first, "");
     call_answer(expect_firing("2029-12-25T15:00:00Z"), "failed", "no ledger");
     accept_last_firing("2029-12-26T15:00:00Z");
@@ -49,6 +50,34 @@ TEST(a_backfill_does_not_hold_up_the_schedule)
     set_clock(DAY "09:00:00Z");
     expect_firing(DAY "09:00:00Z");
     assert_json(backfill("'from':'" DAY "09:00:00Z'"), "/made_before", "1");
+    end();
+}
+
+TEST(a_cancel_drops_only_the_backfill_that_waits_and_a_later_one_makes_it_again)
+{
+    begin();
+    put_job(world, "job", "@hourly");
+    const char *range = "'from':'" DAY "01:00:00Z','until':'" DAY "03:00:00Z'";
+    backfill(range);
+    call_complete(expect_firing(DAY "01:00:00Z"), "");
+    const struct call *heard = expect_firing(DAY "02:00:00Z");
+    set_clock(DAY "09:00:00Z");
+    assert_json(ask_about_job(SC_SUBJECT_JOBS_CANCEL_BACKFILL), "/cancelled", "2");
+    assert_json(ask_about_job(SC_SUBJECT_JOBS_CANCEL_BACKFILL), "/cancelled", "0");
+    call_complete(heard, "");
+
+    start_at(DAY "09:00:01Z");
+    responder_leave(responder);
+    responder = responder_open(world, "to.job");
+    const struct call *timely = expect_firing(DAY "09:00:00Z");
+    ck_assert_ptr_null(sc_message_header(timely->message, SC_HEADER_FIRING_REASON));
+    call_complete(timely, "");
+    wait_for_answers();
+    assert_contains(history_of(world, "job"), DAY "02:00:00Z cancelled backfill");
+
+    assert_json(backfill(range), "/count", "2");
+    call_complete(expect_firing(DAY "02:00:00Z"), "");
+    accept_last_firing(DAY "03:00:00Z");
     end();
 }
 

@@ -86,25 +86,33 @@ TEST(a_reports_job_is_reportings_but_keeps_its_pause_and_an_unknown_calendar)
     assert_contains(ctl_ok(world, ARGS("schedule", "resume", "report:r")), "next fires at");
 }
 
-TEST(a_report_is_backfilled_only_where_its_policy_lets_every_firing_through)
+static int reports_in(struct world *world, const char *state)
+{
+    return count_at(ctl_ok(world, ARGS("report", "list", "--state", state, "--json")),
+                    "/instances");
+}
+
+TEST(a_report_that_skips_is_backfilled_a_few_at_a_time_and_the_rest_can_be_cancelled)
 {
     g_autoptr(world_t) world = world_open("reporting,scheduler"); /* so instances stay open */
     const char *const *backfill = ARGS("schedule", "backfill", "report:r");
+    const char *const *days = ARGS("--from", "2024-02-28", "--until", "2024-03-04");
     define_report(world, "'schedule':{'cron':'@daily'},'concurrency_policy':'skip'");
     WAIT_UNTIL(report_job_shows(world, "@daily"));
     ctl_ok(world, ARGS("schedule", "pause", "report:r"));
-    const char *const *days = ARGS("--from", "2024-02-28", "--until", "2024-03-01");
-    assert_ended(world_ctl(world, args_join(backfill, days)), 1, "is \"skip\"");
+    assert_contains(ctl_ok(world, args_join(backfill, days)), "6 firings");
+    WAIT_UNTIL(reports_in(world, "queued") == 3 && report_job_shows(world, "Unanswered 2"));
+    assert_ended(world_ctl(world, args_join(backfill, args_join(days, ARGS("--cancel")))), 2,
+                 "--cancel goes alone");
+    assert_contains(ctl_ok(world, args_join(backfill, ARGS("--cancel"))), "Cancelled 2 firings");
 
-    define_report(world, "'schedule':{'cron':'@daily'}");
-    ctl_ok(world, args_join(backfill, days));
-    wait_for_answers(world, "report:r");
-    assert_contains(ctl_ok(world, args_join(backfill, days)), "3 made before");
+    world_kill_server(world);
+    world_start_server(world, NULL);
+    assert_contains(ctl_ok(world, args_join(backfill, days)), "4 made before");
+    WAIT_UNTIL(reports_in(world, "completed") == 6);
     const char *instances = ctl_ok(world, ARGS("report", "list", "--json"));
-    ck_assert_int_eq(count_at(instances, "/instances"), 3);
-    assert_json(instances, "/instances/1/as_of", "'2024-02-29'");
-    const char *const *thousand = ARGS("--from", "2020-01-01", "--until", "2022-09-26");
-    assert_ended(world_ctl(world, args_join(backfill, thousand)), 1, "3 open instances");
+    ck_assert_int_eq(count_at(instances, "/instances"), 6);
+    assert_json(instances, "/instances/4/as_of", "'2024-02-29'");
 }
 
 /* ---- Calendars ---- */
