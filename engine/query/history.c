@@ -38,8 +38,7 @@ static cJSON *describe(const struct run *run, const struct note *note)
     add_index(entry, note->key.item);
     cJSON_AddBoolToObject(entry, "compensation", note->key.undo);
     sc_add_text(entry, "subject", task ? task->policy->subject : NULL);
-    sc_add_text(entry, "worker",
-                note->event == SC_EVENT_COMPLETED && task ? task->worker : note->worker);
+    sc_add_text(entry, "worker", note->worker);
     sc_add_text(entry, "message", note->message);
     return entry;
 }
@@ -80,9 +79,14 @@ static void add_told_by_task(GArray *notes, const struct task *task, struct sc_a
         add(notes, task->key, SC_EVENT_SENT, task->started_at_ns, "attempt 1");
     else if (task->started_at_ns != 0)
         add(notes, task->key, SC_EVENT_BEGAN, task->started_at_ns, what_began(task, arena));
-    if (task_succeeded(task))
-        add(notes, task->key, task->state == TASK_SKIPPED ? SC_EVENT_SKIPPED : SC_EVENT_COMPLETED,
-            task->ended_at_ns, task->message);
+    if (!task_succeeded(task))
+        return;
+    struct note end = {.key = task->key,
+                       .event = task->state == TASK_SKIPPED ? SC_EVENT_SKIPPED : SC_EVENT_COMPLETED,
+                       .at_ns = task->ended_at_ns,
+                       .message = task->message,
+                       .worker = task->worker};
+    g_array_append_val(notes, end);
 }
 
 static int by_time(const void *a, const void *b)
@@ -97,6 +101,19 @@ struct history {
     struct sc_arena arena;
 };
 
+GArray *history_notes(struct db *db, const struct run *run, struct sc_arena *arena)
+{
+    GArray *notes = load_notes(db, run, arena);
+    add(notes, WHOLE_RUN, SC_EVENT_STARTED, run->started_at_ns, NULL);
+    for (unsigned i = 0; i < run->tasks->len; i++)
+        add_told_by_task(notes, run->tasks->pdata[i], arena);
+    if (sc_run_succeeded(run->status))
+        add(notes, WHOLE_RUN, SC_EVENT_ENDED, run->ended_at_ns,
+            sc_word(&sc_run_statuses, (int)run->status));
+    g_array_sort(notes, by_time);
+    return notes;
+}
+
 static struct history *history_load(const struct engine *engine, struct request *request,
                                     const char *instance_id)
 {
@@ -105,14 +122,7 @@ static struct history *history_load(const struct engine *engine, struct request 
         return NULL;
     struct history *history = g_new0(struct history, 1);
     history->run = run;
-    GArray *notes = history->notes = load_notes(request->db, run, &history->arena);
-    add(notes, WHOLE_RUN, SC_EVENT_STARTED, run->started_at_ns, NULL);
-    for (unsigned i = 0; i < run->tasks->len; i++)
-        add_told_by_task(notes, run->tasks->pdata[i], &history->arena);
-    if (sc_run_succeeded(run->status))
-        add(notes, WHOLE_RUN, SC_EVENT_ENDED, run->ended_at_ns,
-            sc_word(&sc_run_statuses, (int)run->status));
-    g_array_sort(notes, by_time);
+    history->notes = history_notes(request->db, run, &history->arena);
     return history;
 }
 

@@ -35,7 +35,7 @@ struct entry {
 };
 
 /* The ordinary open step has no row: it was sent when the step before it ended. */
-static void add_rowless_step(struct run *run)
+void add_rowless_step(struct run *run)
 {
     if (run->status != SC_RUN_IN_PROGRESS || run->cursor == run->chain.length ||
         run->steps[run->cursor])

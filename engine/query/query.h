@@ -17,6 +17,9 @@ void add_times(cJSON *object, int64_t started_at_ns, int64_t ended_at_ns);
 
 void add_index(cJSON *object, int item);
 
+/* Gives a run that was loaded the ordinary open step, which has no row. */
+void add_rowless_step(struct run *run);
+
 /* From the request's snapshot, with the open step that has no row. The caller frees the run. */
 struct run *load_run_to_tell(const struct engine *engine, struct request *request,
                              const char *instance_id);
