@@ -123,7 +123,8 @@ enum verdict column_check(struct column *column, int64_t line, struct sc_error *
     if (column_is_null(column) ||
         (column->declared->type == COLUMN_TEXT
              ? check_text(column, error)
-             : (column->ways & column->reading.ways) != NO_WAY || refuse_value(column, error)))
+             : (column->ways & column->reading.ways) != NO_WAY ||
+                   (check_text(column, error) && refuse_value(column, error))))
         return VALUE_GOOD;
     blame(column, line, error);
     return column->reading.ways == NO_WAY ? VALUE_BAD : VALUE_AT_ODDS;
@@ -178,6 +179,12 @@ void column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int 
         bind_value(column, line, insert, parameter);
 }
 
+bool column_doubts_point(const struct column *column)
+{
+    return column->ambiguous.line && column->ways == EITHER_WAY &&
+           column->declared->type == COLUMN_NUMBER;
+}
+
 static bool some_number_is(const struct column *columns, size_t count, int way)
 {
     for (size_t i = 0; i < count; i++) {
@@ -211,12 +218,13 @@ static bool refuse_mixture(const struct column *column, struct sc_error *error)
     return blame(column, column->stored.line, error);
 }
 
-bool columns_settle(struct column *columns, size_t count, bool comma_separated, bool *again,
+bool columns_settle(struct column *columns, size_t count, struct dialect dialect, bool *again,
                     struct sc_error *error)
 {
     /* 1.085 is the plain decimal that it seems, where the rest of the file speaks only for that. */
-    bool points_are_plain = (comma_separated || some_number_is(columns, count, WAY_POINT)) &&
-                            !some_number_is(columns, count, WAY_COMMA);
+    bool points_are_plain =
+        (dialect.comma_separated || some_number_is(columns, count, WAY_POINT)) &&
+        !dialect.has_decimal_comma && !some_number_is(columns, count, WAY_COMMA);
     *again = false;
     for (struct column *column = columns; column < columns + count; column++) {
         if (column->stored.line && column->ways == 1U << WAY_COMMA)

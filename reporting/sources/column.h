@@ -48,7 +48,16 @@ enum verdict column_check(struct column *column, int64_t line, struct sc_error *
 /* Binds a good cell as a value, and learns from it. Its text is borrowed from the row. */
 void column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter);
 
+/* Whether its numbers so far are such as 1.085, and have not shown what the point is. */
+bool column_doubts_point(const struct column *column);
+
+/* What the rest of a file says of its numbers. */
+struct dialect {
+    bool comma_separated;
+    bool has_decimal_comma; /* in any cell, declared or not */
+};
+
 /* After the last row: leaves each column one way, where that matters, or fails. *again says that
  * some were stored in the wrong way, so that the file must be read once more. */
-SC_MUST_CHECK bool columns_settle(struct column *columns, size_t count, bool comma_separated,
+SC_MUST_CHECK bool columns_settle(struct column *columns, size_t count, struct dialect dialect,
                                   bool *again, struct sc_error *error);

@@ -16,20 +16,23 @@ struct parts {
 
 static int month_named(const char *word, size_t length)
 {
-    static const char *const names[][3] = {
-        {"january", "januar", "jänner"},
-        {"february", "februar"},
-        {"march", "märz", "mrz"},
-        {"april"},
+    static const char *const names[][4] = {
+        {"january", "januar", "jänner", "janvier"},
+        {"february", "februar", "février", "fevrier"},
+        {"march", "märz", "mrz", "mars"},
+        {"april", "avril"},
         {"may", "mai"},
-        {"june", "juni"},
-        {"july", "juli"},
-        {"august"},
-        {"september"},
-        {"october", "oktober"},
-        {"november"},
-        {"december", "dezember"},
+        {"june", "juni", "juin"},
+        {"july", "juli", "juillet"},
+        {"august", "août", "aout"},
+        {"september", "septembre"},
+        {"october", "oktober", "octobre"},
+        {"november", "novembre"},
+        {"december", "dezember", "décembre", "decembre"},
     };
+    /* It begins both juin and juillet. */
+    if (length == 3 && g_ascii_strncasecmp(word, "jui", length) == 0)
+        return 0;
     for (int month = 0; month < 12 && length >= 3; month++) {
         for (size_t i = 0; i < G_N_ELEMENTS(*names) && names[month][i]; i++) {
             if (g_ascii_strncasecmp(word, names[month][i], length) == 0)
@@ -46,13 +49,32 @@ static bool is_letter(char character)
 
 static void skip_ordinal_ending(const char **text)
 {
-    static const char *const endings[] = {"st", "nd", "rd", "th"};
+    static const char *const endings[] = {"st", "nd", "rd", "th", "er"};
     for (size_t i = 0; i < G_N_ELEMENTS(endings) && g_ascii_islower(**text); i++) {
         if (strncmp(*text, endings[i], 2) == 0) {
             *text += 2;
             return;
         }
     }
+}
+
+/* A spreadsheet's long date begins with one. */
+static const char *past_weekday(const char *text)
+{
+    static const char *const names[] = {
+        "monday", "tuesday",  "wednesday", "thursday",   "friday",   "saturday", "sunday",
+        "mon",    "tue",      "wed",       "thu",        "fri",      "sat",      "sun",
+        "montag", "dienstag", "mittwoch",  "donnerstag", "freitag",  "samstag",  "sonntag",
+        "lundi",  "mardi",    "mercredi",  "jeudi",      "vendredi", "samedi",   "dimanche",
+    };
+    size_t length = 0;
+    while (is_letter(text[length]))
+        length++;
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && length > 0; i++) {
+        if (strlen(names[i]) == length && g_ascii_strncasecmp(text, names[i], length) == 0)
+            return text + length + strspn(text + length, ", ");
+    }
+    return text;
 }
 
 static bool take_part(const char **text, struct part *part)
@@ -144,7 +166,7 @@ struct reading read_date(struct sc_span cell, enum date_order order)
     char text[DATE_BYTES_MAX] = {0};
     memcpy(text, cell.text, cell.length);
     struct parts parts;
-    if (split(text, &parts))
+    if (split(past_weekday(text), &parts))
         interpret(&parts, order, &reading);
     return reading;
 }

@@ -97,6 +97,21 @@ static bool insert_unpivoted(struct filling *filling, int64_t line, struct sc_er
     return true;
 }
 
+/* A German file may be comma-separated, and show its decimal comma only in a column that nobody
+ * declared. */
+static void look_for_decimal_comma(struct filling *filling, const struct record *record)
+{
+    bool matters = false;
+    for (size_t i = 0; i < filling->column_count; i++)
+        matters |= column_doubts_point(&filling->columns[i]);
+    for (size_t i = 0; matters && i < record->count; i++) {
+        struct sc_span cell = record->cells[i];
+        filling->dialect.has_decimal_comma |=
+            memchr(cell.text, ',', cell.length) &&
+            read_number(cell, DECIMAL_UNSTATED).ways == 1U << WAY_COMMA;
+    }
+}
+
 bool filling_add(struct filling *filling, const struct record *record, struct sc_error *error)
 {
     /* All are checked first, so that a row which is left out settles nothing. */
@@ -108,6 +123,7 @@ bool filling_add(struct filling *filling, const struct record *record, struct sc
     }
     for (size_t i = 0; i < filling->source->column_count; i++)
         column_bind(&filling->columns[i], line, filling->insert, (int)i + 1);
+    look_for_decimal_comma(filling, record);
     return filling->heading ? insert_unpivoted(filling, line, error) : insert_row(filling, error);
 }
 
@@ -148,12 +164,12 @@ static bool read_once(struct filling *filling, row_reader *read, void *context,
 static bool fill(struct filling *filling, row_reader *read, void *context, struct sc_error *error)
 {
     const struct header *header = filling->header;
-    bool comma_separated =
+    filling->dialect.comma_separated =
         header && header->separator && (header->separator == ',' || header->count == 1);
     size_t count = filling->column_count + (filling->heading != NULL);
     for (bool again = true; again;) {
         if (!tables_run(filling->db, error, "BEGIN") || !read_once(filling, read, context, error) ||
-            !columns_settle(filling->columns, count, comma_separated, &again, error) ||
+            !columns_settle(filling->columns, count, filling->dialect, &again, error) ||
             !tables_run(filling->db, error, again ? "ROLLBACK" : "COMMIT"))
             return false;
     }

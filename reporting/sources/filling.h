@@ -17,6 +17,7 @@ struct filling {
     struct column *columns;
     size_t column_count;
     struct column *heading; /* reads the names of the latter */
+    struct dialect dialect;
     sqlite3_stmt *insert, *omit;
     struct sc_error first_omission;
 };

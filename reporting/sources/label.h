@@ -6,6 +6,7 @@
 /* "Total" is also a company, so no label is proof. */
 enum label {
     UNLABELLED,
+    SUMMARY,        /* "Average", "Count": another figure about the rows above */
     MENTIONS_TOTAL, /* "Total USD", "Rates total", "Total SA" */
     SAYS_TOTAL,     /* "Total", or the ticker SUM */
     ONLY_TOTAL,     /* "Subtotal", "Total:": what nothing else is called */

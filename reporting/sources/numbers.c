@@ -11,6 +11,7 @@ enum {
     EXACT_DIGITS_MAX = 15,
     EXACT_POWER_MAX = 22,
     EXPONENT_DIGITS_MAX = 3,
+    CODE_BYTES = 3,
 };
 
 struct figure {
@@ -47,9 +48,27 @@ static bool take_prefix(struct sc_span *text, const char *prefix)
     return true;
 }
 
+/* Not any three capitals, which may be a unit such as MIO or BPS. */
+static bool is_currency_code(const char *text)
+{
+    static const char codes[][4] = {"AUD", "BRL", "CAD", "CHF", "CNY", "CZK", "DKK", "EUR",
+                                    "GBP", "HKD", "HUF", "INR", "JPY", "KRW", "MXN", "NOK",
+                                    "NZD", "PLN", "SEK", "SGD", "USD", "ZAR"};
+    for (size_t i = 0; i < G_N_ELEMENTS(codes); i++) {
+        if (memcmp(text, codes[i], CODE_BYTES) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_dash(gunichar character)
+{
+    return character == '-' || character == 0x2212 || character == 0x2013;
+}
+
 static bool note_ornament(struct figure *figure, gunichar character)
 {
-    bool minus = character == '-' || character == 0x2212 || character == 0x2013;
+    bool minus = is_dash(character);
     figure->negative |= minus;
     if (minus || character == '+')
         return ++figure->signs == 1;
@@ -58,12 +77,24 @@ static bool note_ornament(struct figure *figure, gunichar character)
     return g_unichar_type(character) == G_UNICODE_CURRENCY_SYMBOL && ++figure->currencies == 1;
 }
 
-/* Takes one sign, symbol or pair of brackets off the ends of the body. */
+/* Takes one sign, currency or pair of brackets off the ends of the body. */
 static bool peel(struct figure *figure)
 {
     const char *begin = figure->body.text, *end = begin + figure->body.length;
     const char *last = g_utf8_prev_char(end);
-    if (*begin == '(' && *last == ')' && note_ornament(figure, '-')) {
+    bool has_room = figure->body.length > CODE_BYTES && figure->currencies == 0;
+    if (last > begin && is_dash(g_utf8_get_char(last)) && (last[-1] == ',' || last[-1] == '.')) {
+        /* 12,- is twelve and no cents. 12.- is that to the Swiss, but minus twelve to a ledger. */
+        if (last[-1] == '.')
+            return false;
+        end = last;
+    } else if (has_room && is_currency_code(begin)) {
+        figure->currencies++;
+        begin += CODE_BYTES;
+    } else if (has_room && is_currency_code(end - CODE_BYTES)) {
+        figure->currencies++;
+        end -= CODE_BYTES;
+    } else if (*begin == '(' && *last == ')' && note_ornament(figure, '-')) {
         begin++;
         end--;
     } else if (note_ornament(figure, g_utf8_get_char(begin))) {

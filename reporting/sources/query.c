@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reporting/sources/figures.h"
 #include "reporting/sources/filling.h"
 #include "reporting/sql/sandbox.h"
 
@@ -56,7 +57,9 @@ bool query_read(const struct source *source, sqlite3 *from, const char *sql, sql
     for (size_t i = 0; i < count; i++)
         cells[i] = sc_span_of(sqlite3_column_name(select, (int)i));
     g_auto(header_t) header = {0};
-    if (!header_of_names(&(struct record){.cells = cells, .count = count}, source, &header, error))
+    if (!header_of_names(&(struct record){.cells = cells, .count = count}, source, &header,
+                         error) ||
+        (source->query && !figures_check(source, &header, from, sandbox, error)))
         return source->query && sc_fail_within(error, "query");
     struct filling filling = {source, &header, .db = db, .gathered = gathered};
     return filling_run(&filling, take_rows, &(struct rows){sandbox, select, cells, numbers, count},

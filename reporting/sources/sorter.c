@@ -22,6 +22,7 @@ void sorter_init(struct sorter *sorter, struct filling *filling)
         filling->column_count,
         .ever_empty = g_new0(bool, filling->header->width),
         .sums = g_new0(struct sums, filling->column_count),
+        .first_row.has_label = g_new0(bool, filling->header->width),
         .notes = g_ptr_array_new_with_free_func(g_free),
     };
 }
@@ -30,6 +31,7 @@ void sorter_clear(struct sorter *sorter)
 {
     g_free(sorter->ever_empty);
     g_free(sorter->sums);
+    g_free(sorter->first_row.has_label);
     g_ptr_array_unref(sorter->notes);
 }
 
@@ -130,17 +132,6 @@ static bool take_back_the_end(struct sorter *sorter, struct sc_error *error)
     return true;
 }
 
-static void add_to(struct sum *sum, const struct reading *reading)
-{
-    bool counts = false;
-    for (int way = 0; way < WAY_COUNT; way++) {
-        double value = reading->ways & 1U << way ? reading->values[way] : 0;
-        sum->values[way] += value;
-        counts |= value != 0;
-    }
-    sum->terms += counts;
-}
-
 static void learn(struct sorter *sorter, const struct record *record)
 {
     sorter->rows++;
@@ -150,10 +141,7 @@ static void learn(struct sorter *sorter, const struct record *record)
     for (size_t i = 0; i < sorter->header->width; i++)
         sorter->ever_empty[i] |= record->cells[i].length == 0;
     footer_learn(sorter, record);
-    for (size_t i = 0; i < sorter->column_count; i++) {
-        add_to(&sorter->sums[i].all, &sorter->columns[i].reading);
-        add_to(&sorter->sums[i].since_total, &sorter->columns[i].reading);
-    }
+    totals_learn(sorter, record);
 }
 
 enum row_kind sorter_sort(struct sorter *sorter, const struct record *record,
@@ -193,12 +181,5 @@ bool sorter_finish(struct sorter *sorter, struct sc_error *error)
     gathered->passed_over += sorter->note_count - sorter->notes->len;
     if (sorter->warning[0])
         gathered_warn(gathered, "%s", sorter->warning);
-    if (sorter->rows == 0 || sorter->doubt.row != sorter->rows)
-        return true;
-    if (!sorter->doubt.only_warns) {
-        *error = sorter->doubt.reason;
-        return false;
-    }
-    gathered_warn(gathered, "%s", sorter->doubt.reason.message);
-    return true;
+    return totals_finish(sorter, error);
 }

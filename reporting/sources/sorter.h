@@ -6,6 +6,7 @@
 #pragma once
 
 #include "reporting/sources/filling.h"
+#include "reporting/sources/label.h"
 
 /* A bad row may be left out. After a fault, nothing more can be read. */
 enum row_kind { ROW_DATA, ROW_OTHER, ROW_BAD, ROW_FAULT };
@@ -18,6 +19,7 @@ struct sum {
 
 struct sums {
     struct sum all, since_total;
+    struct reading first; /* of the first row */
 };
 
 struct sorter {
@@ -34,6 +36,11 @@ struct sorter {
     size_t most_words; /* in a first cell */
     bool has_labels;   /* a first cell such as "Fund: A" */
     struct sums *sums; /* by column */
+    struct {
+        bool *has_label; /* by position */
+        enum label label;
+        struct sc_error doubt; /* should it prove to be the total of the rest */
+    } first_row;
 
     bool after_blank;
     GPtrArray *notes;           /* taken as a footer, and bad rows if data follows */
@@ -66,8 +73,12 @@ enum row_kind totals_sort(struct sorter *sorter, const struct record *record, bo
                           struct sc_error *error);
 bool footer_takes(struct sorter *sorter, const struct record *record, bool whole);
 
-/* Takes note of a row of data. */
+/* Take note of a row of data, which has been counted. */
+void totals_learn(struct sorter *sorter, const struct record *record);
 void footer_learn(struct sorter *sorter, const struct record *record);
+
+/* Judges the first and the last row of data, now that all are known. */
+SC_MUST_CHECK bool totals_finish(struct sorter *sorter, struct sc_error *error);
 
 /* Notes that the row was passed over as `what`. */
 void sorter_warn(struct sorter *sorter, const struct record *record, const char *what);

@@ -17,6 +17,8 @@ struct sandbox {
     int64_t deadline_ns, memory_ceiling;
     bool guarding;          /* while SQL that is not ours is compiled or run */
     struct sc_error reason; /* for which we stopped SQLite */
+    sandbox_watcher *watcher;
+    void *watch_context;
 };
 
 static bool refuse_action(struct sc_error *error)
@@ -32,15 +34,18 @@ static bool refuse_memory(const struct sandbox *sandbox, struct sc_error *error)
                    sandbox->limits->memory_bytes >> 20);
 }
 
-static int authorize(void *context, int action, const char *first G_GNUC_UNUSED,
-                     const char *function, const char *schema G_GNUC_UNUSED,
-                     const char *view G_GNUC_UNUSED)
+static int authorize(void *context, int action, const char *table, const char *name,
+                     const char *schema G_GNUC_UNUSED, const char *view G_GNUC_UNUSED)
 {
     static const char *const forbidden[] = {"load_extension", "fts3_tokenizer", NULL};
     struct sandbox *sandbox = context;
+    if (sandbox->guarding && sandbox->watcher &&
+        (action == SQLITE_READ || action == SQLITE_FUNCTION) &&
+        sandbox->watcher(sandbox->watch_context, table, name))
+        return SQLITE_IGNORE;
     if (!sandbox->guarding || action == SQLITE_SELECT || action == SQLITE_READ ||
         action == SQLITE_RECURSIVE ||
-        (action == SQLITE_FUNCTION && !g_strv_contains(forbidden, function)))
+        (action == SQLITE_FUNCTION && !g_strv_contains(forbidden, name)))
         return SQLITE_OK;
     refuse_action(&sandbox->reason);
     return SQLITE_DENY;
@@ -97,6 +102,12 @@ void sandbox_close(struct sandbox *sandbox)
     g_free(sandbox);
 }
 
+void sandbox_watch(struct sandbox *sandbox, sandbox_watcher *watcher, void *context)
+{
+    sandbox->watcher = watcher;
+    sandbox->watch_context = context;
+}
+
 static void name_the_tables(sqlite3 *db, struct sc_error *error)
 {
     struct sc_error ignored;
@@ -121,6 +132,11 @@ bool sandbox_fail(struct sandbox *sandbox, struct sc_error *error)
     tables_fail(sandbox->db, error);
     if (g_str_has_prefix(error->message, "no such table"))
         name_the_tables(sandbox->db, error);
+    else if (g_str_has_prefix(error->message, "no such function"))
+        sc_error_set(error, error->code,
+                     "%s (beside SQLite's own there are aggregates such as percentile_cont, "
+                     "percentile_disc, median, stddev, variance and corr)",
+                     error->message);
     return false;
 }
 

@@ -27,6 +27,11 @@ struct sandbox *sandbox_open(sqlite3 *db, struct bindings bindings,
                              const struct sandbox_limits *limits, struct wanted wanted,
                              struct sc_error *error);
 
+/* Is told of each column that a query names as it is compiled, and of each function, which has no
+ * table. A column for which it gives true reads as NULL. A NULL watcher ends the watch. */
+typedef bool sandbox_watcher(void *context, const char *table, const char *name);
+void sandbox_watch(struct sandbox *sandbox, sandbox_watcher *watcher, void *context);
+
 /* Compiles what must be one SELECT, and binds its parameters. The caller finalises it. */
 sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct sc_error *error);
 

@@ -90,6 +90,14 @@ static const char *const refused[][4] = {
     {GERMAN, "select sum(marktwert) s from t", SUM, "1.234,50"},
     {GERMAN "create view v as select total(marktwert) s from t", "select * from v", SUM,
      "1.234,50"},
+    {GERMAN, "select marktwert * 2 s from t", SUM,
+     "depend on t.marktwert, which holds text such as \"1.234,50\""},
+    {GERMAN, "select cast(marktwert as real) s from t", SUM, "misreads"},
+    {GERMAN, "select id, sum(coalesce(marktwert, 0) / 2) s from t group by id", SUM, "misreads"},
+    {GERMAN, "select round(m) s, m from (select marktwert m from t)", SUM, "misreads"},
+    {GERMAN "create view v as select -marktwert s from t", "select * from v", SUM, "misreads"},
+    {TABLE "insert into t values ('a', null, 5), ('b', null, '$12')",
+     "select marktwert + 1 s from t", SUM, "\"$12\""},
     {GERMAN, "select id, day from t", COLUMNS, "lack \"Marktwert\", and are: id, day"},
     {GERMAN, "select * from absent", COLUMNS, "query: no such table: absent (the tables are: t)"},
     {GERMAN, "delete from t returning *", COLUMNS, "not authorized"},
@@ -106,6 +114,24 @@ TEST_ROUNDS(a_bad_value_or_query_is_refused_and_changes_nothing, G_N_ELEMENTS(re
     const char *before = shell(sources_folder(), "sha256sum *");
     assert_refused(gather_query(refused[_i][1], refused[_i][2]), SC_CODE_INVALID, refused[_i][3]);
     ck_assert_str_eq(shell(sources_folder(), "sha256sum *"), before);
+}
+
+static const char *const calculated[][3] = {
+    {"select coalesce(marktwert, null) s from t", SUM, "1237.0"},
+    {"select marktwert, rowid * 2 s from t", "'columns':{'s':'number','marktwert':'number'}",
+     "6.0"},
+    {"select n * 2 s from (select *, rowid n from t)", SUM, "6.0"},
+    {"select marktwert, count(*) s from t where marktwert is not null group by 1",
+     "'columns':{'s':'number','marktwert':'text'}", "2.0"},
+    {"select 2 * replace(replace(marktwert, char(46), char()), char(44), char(46)) s from t", SUM,
+     "2474.0"},
+};
+
+TEST_ROUNDS(a_query_may_calculate_beside_figures_that_are_text, G_N_ELEMENTS(calculated))
+{
+    sqlite3_close(open_database(GERMAN));
+    assert_went(gather_query(calculated[_i][0], calculated[_i][1]));
+    ck_assert_str_eq(query("select sum(s) from trades"), calculated[_i][2]);
 }
 
 TEST(what_is_no_whole_database_is_refused)
