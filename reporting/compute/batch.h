@@ -40,7 +40,8 @@ SC_MUST_CHECK bool batch_join(struct compute_batch *batch, struct sc_span prepar
                               const char *const *outputs, struct artifact *joined,
                               struct sc_error *error);
 
-/* Copies a file of the sources folder, and lists it among the inputs under the name `source`. */
+/* Copies a file of the sources folder, and lists it among the inputs under the name `source`.
+ * Fails with `conflict` while it is being written. */
 SC_MUST_CHECK bool batch_copy_input(struct compute_batch *batch, const char *source,
                                     const char *file, int64_t bytes_max, const char *path,
                                     struct sc_error *error);

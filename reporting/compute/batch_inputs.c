@@ -4,7 +4,7 @@
 #include "proto/answer.h"
 #include "reporting/artifacts/digest.h"
 #include "reporting/compute/batch.h"
-#include "reporting/sources/folder.h"
+#include "reporting/sources/arrival.h"
 
 void batch_list_input(struct compute_batch *batch, const char *source, const char *file,
                       const struct artifact *digest)
@@ -20,7 +20,7 @@ bool batch_copy_input(struct compute_batch *batch, const char *source, const cha
                       int64_t bytes_max, const char *path, struct sc_error *error)
 {
     struct source_file opened;
-    if (!folder_open(batch->sources_dir, file, &opened, error))
+    if (!arrival_open_other(batch->sources_dir, file, &opened, error))
         return sc_fail_within(error, "%.200s", file);
     struct artifact digest = {0};
     bool copied = (opened.status.st_size <= bytes_max ||

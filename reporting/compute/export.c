@@ -3,23 +3,11 @@
 #include <inttypes.h>
 
 #include "reporting/artifacts/file.h"
+#include "reporting/sql/values.h"
 
 static const char *text_at(sqlite3_stmt *row, int column)
 {
     return (const char *)sqlite3_column_text(row, column);
-}
-
-/* The fewest digits that read back as the same number. */
-static void append_number(GString *text, double number)
-{
-    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, formats[i], number), NULL) ==
-            number)
-            break;
-    }
-    g_string_append(text, digits);
 }
 
 static void append_cell(GString *text, const char *cell)
@@ -46,7 +34,7 @@ static const char *write_csv_row(GString *text, sqlite3_stmt *row)
 {
     for (int i = 0, count = sqlite3_column_count(row); i < count; i++) {
         if (sqlite3_column_type(row, i) == SQLITE_FLOAT)
-            append_number(text, sqlite3_column_double(row, i));
+            g_string_append(text, real_text(sqlite3_column_double(row, i)).text);
         else if (sqlite3_column_type(row, i) != SQLITE_NULL)
             append_cell(text, text_at(row, i));
         else if (count == 1) /* readers pass over a blank line */
@@ -78,7 +66,7 @@ static const char *write_quote(GString *text, sqlite3_stmt *row)
             return "has a date or key that is missing, or that ORE would take for several";
         g_string_append_printf(text, "%s ", field);
     }
-    append_number(text, sqlite3_column_double(row, 2));
+    g_string_append(text, real_text(sqlite3_column_double(row, 2)).text);
     g_string_append_c(text, '\n');
     return NULL;
 }

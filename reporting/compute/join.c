@@ -209,7 +209,7 @@ static void to_number(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3
 
 static bool holds_numbers(const struct join *join, const struct join_column *column)
 {
-    return !column->is_typed && !column->has_text && (column->has_number || column->bad_number) &&
+    return !column->is_typed && !column->has_text && column->has_number &&
            !g_hash_table_contains(join->settings.text_columns, column->name);
 }
 

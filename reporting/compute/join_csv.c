@@ -28,6 +28,17 @@ static bool has_comma_in_digits(const char *text)
     return strchr(text, ',') && text[strspn(text, "0123456789,.-")] == '\0';
 }
 
+static bool tells_of_failure(const char *text)
+{
+    static const char *const words[] = {"err",   "error",   "fail",  "failed", "#div/0!",
+                                        "#num!", "#value!", "#ref!", "#name?"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 enum cell_kind join_cell_kind(const char *text)
 {
     static const char *const no_numbers[] = {"NA", "N/A", "NULL", "null", "None", NULL};
@@ -37,6 +48,8 @@ enum cell_kind join_cell_kind(const char *text)
     double number = g_ascii_strtod(text, &end);
     if (*end && has_comma_in_digits(text))
         return CELL_BAD_NUMBER;
+    if (*end && tells_of_failure(text))
+        return CELL_FAILURE;
     if (*end || strpbrk(text, "xX"))
         return g_strv_contains(no_numbers, text) ? CELL_NO_NUMBER : CELL_TEXT;
     if (!isfinite(number))
@@ -98,9 +111,9 @@ static bool bind_cell(struct reading *reading, const struct record *row, size_t 
                        row->place.line, column->name);
     g_string_append_len(g_string_truncate(reading->cell, 0), cell.text, (gssize)cell.length);
     enum cell_kind kind = join_cell_kind(reading->cell->str);
-    column->has_number |= kind == CELL_NUMBER;
+    column->has_number |= kind == CELL_NUMBER || kind == CELL_BAD_NUMBER;
     column->has_text |= kind == CELL_TEXT;
-    if (kind == CELL_BAD_NUMBER && !column->bad_number)
+    if ((kind == CELL_BAD_NUMBER || kind == CELL_FAILURE) && !column->bad_number)
         column->bad_number = g_strdup_printf(
             "%s: line %" PRId64
             ", column \"%s\": \"%.*s\" is not a finite number with a decimal point and no commas",

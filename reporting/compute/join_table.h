@@ -8,8 +8,8 @@
 struct join_column {
     char *name;
     bool is_typed;             /* its values came from SQLite, and stay as they are */
-    bool has_number, has_text; /* among its CSV cells */
-    char *bad_number;          /* the message for the first such cell, or NULL */
+    bool has_number, has_text; /* among its CSV cells; a bad number is a number */
+    char *bad_number;          /* the message for the first such cell or failure, or NULL */
 };
 
 struct join_table {
@@ -52,6 +52,7 @@ enum cell_kind {
     CELL_NULL,
     CELL_NO_NUMBER,  /* NULL among numbers, and itself among text: NA is Namibia too */
     CELL_BAD_NUMBER, /* a fault unless it is among text: nan, inf, 1,5 */
+    CELL_FAILURE, /* a fault among numbers, where arithmetic would take it for 0: ERROR, #DIV/0! */
     CELL_NUMBER,
     CELL_TEXT,
 };

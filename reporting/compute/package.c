@@ -1,7 +1,7 @@
 #include "reporting/compute/package.h"
 
 #include "reporting/artifacts/tarball.h"
-#include "reporting/sources/folder.h"
+#include "reporting/sources/arrival.h"
 #include "reporting/sources/source.h"
 
 const char *const csv_endings[] = {".csv", ".tsv", NULL};
@@ -48,7 +48,7 @@ static bool adopt_file(struct artifact_store *store, const char *sources_dir, co
 {
     g_autoptr(scratch_t) scratch = artifact_scratch(store, error);
     struct source_file opened;
-    if (!scratch || !folder_open(sources_dir, name, &opened, error))
+    if (!scratch || !arrival_open_other(sources_dir, name, &opened, error))
         return false;
     const char *copy = scratch_path(scratch, "package.tar.gz");
     return folder_close(&opened, file_copy(opened.file, copy, wanted, error), error) &&

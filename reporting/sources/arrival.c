@@ -83,3 +83,10 @@ bool arrival_open(const struct source *source, const char *folder, const char *n
     close(g_steal_fd(&opened->file));
     return false;
 }
+
+bool arrival_open_other(const char *folder, const char *name, struct source_file *opened,
+                        struct sc_error *error)
+{
+    static const struct source plain = {.format = SOURCE_CSV, .settle_ns = 0};
+    return arrival_open(&plain, folder, name, opened, error);
+}

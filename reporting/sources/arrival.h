@@ -12,6 +12,10 @@
 SC_MUST_CHECK bool arrival_open(const struct source *source, const char *folder, const char *name,
                                 struct source_file *opened, struct sc_error *error);
 
+/* The same for a file that is no source, such as a template's, and so has no `settle`. */
+SC_MUST_CHECK bool arrival_open_other(const char *folder, const char *name,
+                                      struct source_file *opened, struct sc_error *error);
+
 /* When the file last changed, or for SQLite its write-ahead log, if that is later. */
 int64_t arrival_modified_ns(const struct source *source, const char *folder,
                             const struct source_file *opened);

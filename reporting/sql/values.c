@@ -64,3 +64,12 @@ bool result_row_bind(sqlite3_stmt *select, sqlite3_stmt *insert, int64_t *bytes,
     }
     return true;
 }
+
+struct real_text real_text(double real)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    struct real_text digits = {"0"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats) && g_ascii_strtod(digits.text, NULL) != real; i++)
+        g_ascii_formatd(digits.text, sizeof digits.text, formats[i], real);
+    return digits;
+}

@@ -26,6 +26,9 @@ SC_MUST_CHECK bool gather_await(struct step *step, const struct source *const *s
 /* For a source that could not be read, with the cause in step->error. Returns false. */
 bool gather_wait_or_fail(struct step *step, const struct source *source);
 
+/* The same for a file that is no source, which is awaited only while it is being written. */
+bool gather_wait_for_writer(struct step *step);
+
 /* Whether a file has the same name every day, and was last written before the report's. */
 bool gather_is_left_over(const struct step *step, const struct source *source, int64_t modified_ns);
 

@@ -47,6 +47,13 @@ bool gather_wait_or_fail(struct step *step, const struct source *source)
     return false;
 }
 
+bool gather_wait_for_writer(struct step *step)
+{
+    step->is_early =
+        step->error.code == SC_CODE_CONFLICT && has_time(step, &(struct source){0}, true);
+    return false;
+}
+
 /* Nobody can have written it later than today, whatever as_of is. */
 bool gather_is_left_over(const struct step *step, const struct source *source, int64_t modified_ns)
 {

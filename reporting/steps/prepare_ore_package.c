@@ -1,6 +1,7 @@
 /* prepare_ore_package: packs a bundle's tables, for each workunit, in the form that the app reads.
  */
 #include "reporting/steps/batch_steps.h"
+#include "reporting/steps/gather_sources.h"
 
 bool prepare_ore_package(struct step *step)
 {
@@ -8,6 +9,7 @@ bool prepare_ore_package(struct step *step)
     struct compute_batch batch = step_batch(step);
     step->artifact_name = PACKAGE_ARTIFACT;
     return sc_reader_finish(&step->input) &&
-           batch_prepare(&batch, tables, &step->artifact, &step->error) &&
+           (batch_prepare(&batch, tables, &step->artifact, &step->error) ||
+            gather_wait_for_writer(step)) &&
            step_commit(step, NULL, NULL);
 }

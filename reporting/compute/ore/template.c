@@ -244,7 +244,8 @@ static bool rewrite(struct copying *copying, const struct ore_parameter *paramet
         replace(parameter, base);
     } else if (parameter->use == ORE_READS && !fed_files(copying, parameter->name) &&
                !copy_files(copying, parameter)) {
-        if (parameter->is_active || copying->error->code == SC_CODE_UNAVAILABLE)
+        if (parameter->is_active || copying->error->code == SC_CODE_UNAVAILABLE ||
+            copying->error->code == SC_CODE_CONFLICT)
             return sc_fail_within(copying->error, "line %d: %.80s", parameter->node->line,
                                   parameter->name);
         discard(parameter);

@@ -71,6 +71,7 @@ TEST(a_columns_values_settle_its_type_across_all_workunits)
         {"grep -q B Input/trades.csv && " LEAVES("z,id\\n1,007\\n") " || " LEAVES("id\\n12\\n"),
          "'split':{'workunits':2}", "[['12',null,1],['007',1,2]]"},
         {LEAVES("a\\n"), NULL, "[]"},
+        {LEAVES("status\\nfailed\\n"), NULL, "[['failed']]"},
         {LEAVES("a\\n1\\n\"\"\\n"), NULL, "[[1],[null]]"},
         {LEAVES("a\\n1\\n2\\n"), "'queries':{'t':'select sum(a) / 2, count(*) from t, trades'}",
          "[[4.5,6]]"},
@@ -130,8 +131,10 @@ TEST(a_program_that_fails_or_leaves_what_is_no_table_fails_the_report)
          "gives the table t too"},
         {"echo a > Output/$(tail -1 Input/trades.csv | cut -c1).csv", "'split':{'workunits':2}",
          "collect_compute_results", "only 1 of the 2 workunits left the table a"},
-        {LEAVES("a\\n1\\nfailed\\n"), "'queries':{'q':'select sum(a) from t'}",
-         "collect_compute_results", "query \"q\": cannot add up the text \"failed\""},
+        {LEAVES("a\\n1\\nERROR\\n"), NULL, "collect_compute_results",
+         "t.csv: line 3, column \"a\": \"ERROR\" is not a finite number"},
+        {LEAVES("a\\n1\\nlater\\n"), "'queries':{'q':'select sum(a) from t'}",
+         "collect_compute_results", "query \"q\": cannot add up the text \"later\""},
     };
     g_autoptr(world_t) world = open_with_apps(SCRIPTED);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -74,6 +74,8 @@ static const char *const refused[][2] = {
     {"select valeu from trades", "query \"q\": no such column: valeu"},
     {"select sum(\\\"valeu\\\") from trades", "no such column: valeu"},
     {"select * from trades, rates", "no such table: rates (the tables are: first, trades)"},
+    {"select stdev(1)",
+     "no such function: stdev (beside SQLite's own there are aggregates such as"},
     {"select 1; select 2", "more than one statement"},
     {"select 1; drop table first", "more than one statement"},
     {"select :asof", "unknown parameter :asof"},

@@ -216,6 +216,30 @@ TEST(a_file_that_its_writer_holds_open_is_not_read_even_without_a_wait)
     assert_total(world, id, "completed", "[[3,7]]");
 }
 
+TEST(a_query_file_or_a_package_is_not_read_while_its_writer_holds_it_open)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *half = "select count(*), sum(amount) from trades";
+    file_t query = open(write_source(world, "q.sql", half), O_WRONLY | O_APPEND | O_CLOEXEC);
+    define(world, "{'name':'filed'," TRADES ",'app':'sql','queries':{'total':{'file':'q.sql'}}}");
+    const char *filed = trigger(world, "filed");
+    file_t package = open(write_source(world, "slow.tar.gz", ""), O_WRONLY | O_CLOEXEC);
+    const char *prepared = start(
+        world, "prepared", "'run':{'pre_processing':'substitute','prepared_input':'slow.tar.gz'}");
+    let_a_report_pass(world);
+    struct sc_error error;
+    ck_assert(file_write(query, SC_LITERAL(" where false"), &error));
+    g_autofree char *whole = NULL;
+    size_t length;
+    ck_assert(
+        g_file_get_contents(textf("%s/prepared.tar.gz", world->sources), &whole, &length, NULL));
+    ck_assert(file_write(package, (struct sc_span){whole, length}, &error));
+    close(query);
+    close(package);
+    assert_total(world, filed, "completed", "[[0,null]]");
+    ck_assert_str_eq(text_at(ended_report(world, prepared), "/state"), "completed");
+}
+
 TEST(the_gathering_steps_deadlines_cover_the_longest_wait)
 {
     const char *chain = read_file(source_path("reporting/report_execution.json"));
