@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "reporting/sql/values.h"
+
 struct db_value cell_of(sqlite3_stmt *statement, int column)
 {
     int type = sqlite3_column_type(statement, column);
@@ -49,22 +51,12 @@ int cell_compare(struct db_value a, struct db_value b)
     return (cell_number(a) > cell_number(b)) - (cell_number(a) < cell_number(b));
 }
 
-/* So that 0.1 is not 0.10000000000000001. */
-static void add_real(struct sc_buffer *json, double real)
-{
-    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    char digits[G_ASCII_DTOSTR_BUF_SIZE] = "0";
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && g_ascii_strtod(digits, NULL) != real; i++)
-        g_ascii_formatd(digits, sizeof digits, formats[i], real);
-    sc_buffer_add_text(json, digits);
-}
-
 void cell_add_json(struct sc_buffer *json, struct db_value cell)
 {
     if (cell.type == SQLITE_INTEGER)
         sc_buffer_printf(json, "%" PRId64, cell.integer);
     else if (cell.type == SQLITE_FLOAT)
-        add_real(json, cell.real);
+        sc_buffer_add_text(json, real_text(cell.real).text);
     else
         sc_buffer_add_string(json, cell.bytes.text);
     if (json->failed)
