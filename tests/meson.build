@@ -26,6 +26,7 @@ foreach folder : [
   'proto',
   'reporting',
   'reporting/artifacts',
+  'reporting/catalogue',
   'reporting/compute',
   'reporting/render',
   'reporting/sources',

@@ -114,35 +114,3 @@ TEST(a_checks_rows_are_a_table_whether_or_not_the_instance_goes_on_to_collect)
                          json("{'definition':'r','sql':'select count(*) from check_findings'}")),
                 "/rows", "[[2]]");
 }
-
-/* The expected numbers were worked out in decimal arithmetic, without SQL. */
-TEST(the_examples_give_the_right_numbers_on_both_chains_without_warnings)
-{
-    g_autoptr(world_t) world = world_open(NULL);
-    const char *folder = textf("%s/risk", world->sources);
-    const char *const *copy = ARGS("cp", "-rp", source_path("reporting/examples/risk"), folder);
-    const char *const *pack =
-        ARGS("tar", "-C", folder, "-czf", textf("%s.tar.gz", folder), "Input");
-    ck_assert_int_eq(process_run(copy).status, 0);
-    ck_assert_int_eq(process_run(pack).status, 0);
-
-    for (const char *const *name = ARGS("risk", "risk-prepared"); *name; name++) {
-        world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-                 read_file(source_path(textf("reporting/examples/%s.json", *name))));
-        const char *body = json("{'definition':'%s','as_of':'2099-01-02'}", *name);
-        const char *id =
-            text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id");
-        assert_json(ended_report(world, id), "/state", "'completed'");
-        assert_json(rows_of(world, id, "exposure"), "",
-                    "[['Commodities','EUR',588000,588000],['Commodities','USD',122268,774732],"
-                    "['Equities','EUR',200800,200800],['Equities','GBP',205335,205335],"
-                    "['Equities','USD',-65136,1025616],['Rates','EUR',2453750,2453750],"
-                    "['Rates','GBP',1099215,1099215],['Rates','USD',-907120,1814240]]");
-        assert_json(rows_of(world, id, "pnl"), "",
-                    "[['2099-01-02','Commodities',3,-24272],['2099-01-02','Equities',5,51521],"
-                    "['2099-01-02','Rates',4,17545]]");
-        assert_json(rows_of(world, id, "stress"), "",
-                    "[['Commodities',-106540.2,-12226.8],['Equities',-68199.8,-14019.9],"
-                    "['Rates',-79375.35,-19209.5]]");
-    }
-}

@@ -68,11 +68,12 @@ TEST(a_long_line_is_shown_near_the_fault_and_without_its_control_characters)
 
 TEST(check_judges_every_file_and_fails_if_any_has_a_fault)
 {
-    const char *order = source_path(ORDER), *risk = source_path("reporting/examples/risk.json");
+    const char *order = source_path(ORDER),
+               *risk = source_path("reporting/examples/pnl-explain.json");
     struct finished good = ctl_alone(ARGS("check", order, risk));
     assert_ended(good, 0, "");
     assert_contains(good.out, "the workflow order is valid");
-    assert_contains(good.out, "the report risk is valid");
+    assert_contains(good.out, "the report pnl-explain is valid");
 
     struct finished mixed = ctl_alone(ARGS("check", "--json", file_of("\n {}"), "absent", order));
     assert_ended(mixed, 1, "2 of 3");
