@@ -1,4 +1,5 @@
 subdir('common')
+subdir('dashboard')
 subdir('server')
 subdir('ctl')
 subdir('examples')

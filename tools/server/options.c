@@ -21,7 +21,7 @@ static const struct setting table[] = {
     {"deliveries", "DIR", SETTING_FOLDER, FIELD(reporting.deliveries_dir),
      "Where reports may put their files", .otherwise = "deliveries/ in the data folder"},
     {"role", "ROLE,...", SETTING_TEXT, FIELD(role_list),
-     "Any of engine, reporting, scheduler and compute", .otherwise = "all"},
+     "Any of engine, reporting, scheduler, compute and dashboard", .otherwise = "all"},
     {"window", "N", SETTING_NUMBER, FIELD(engine.window_commands),
      "Commands unanswered on one subject", .min = 1, .max = 1000000},
     {"window-mib", "N", SETTING_NUMBER, FIELD(engine.window_mib), "MiB unanswered on one subject",
@@ -33,6 +33,10 @@ static const struct setting table[] = {
      .max = SC_DURATION_MAX},
     {"slots", "N", SETTING_NUMBER, FIELD(compute.slots), "Apps that compute runs at once",
      .otherwise = "one for each processor", .max = 1024},
+    {"dashboard", "IP:PORT", SETTING_TEXT, FIELD(dashboard.address), "Where the dashboard listens",
+     .otherwise = "a free port of 127.0.0.1"},
+    {"dashboard-host", "NAME", SETTING_TEXT, FIELD(dashboard.host_name),
+     "A host name by which browsers reach it", .otherwise = "only localhost"},
     {0},
 };
 enum { SETTING_COUNT = G_N_ELEMENTS(table) - 1 };
@@ -62,10 +66,8 @@ static const struct setting_section sections[] = {
 };
 
 static const char *const role_words[ROLE_COUNT] = {
-    [ROLE_ENGINE] = "engine",
-    [ROLE_REPORTING] = "reporting",
-    [ROLE_SCHEDULER] = "scheduler",
-    [ROLE_COMPUTE] = "compute",
+    [ROLE_ENGINE] = "engine",   [ROLE_REPORTING] = "reporting", [ROLE_SCHEDULER] = "scheduler",
+    [ROLE_COMPUTE] = "compute", [ROLE_DASHBOARD] = "dashboard",
 };
 static const struct sc_vocabulary roles = SC_VOCABULARY(role_words);
 
@@ -206,7 +208,7 @@ static bool settle(struct options *options, const struct flags *flags, struct sc
             !setting_assign(&table[i], flags->values[i], origin, options, options->kept, error))
             return false;
     }
-    if (!choose_roles(options, error))
+    if (!choose_roles(options, error) || !dashboard_settings_check(&options->dashboard, error))
         return false;
     choose_places(options);
     choose_broker(options);

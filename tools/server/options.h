@@ -6,8 +6,16 @@
 #include "engine/engine.h"
 #include "reporting/compute/compute.h"
 #include "reporting/reporting.h"
+#include "tools/dashboard/dashboard.h"
 
-enum role_id { ROLE_ENGINE, ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE, ROLE_COUNT };
+enum role_id {
+    ROLE_ENGINE,
+    ROLE_REPORTING,
+    ROLE_SCHEDULER,
+    ROLE_COMPUTE,
+    ROLE_DASHBOARD,
+    ROLE_COUNT
+};
 
 struct options {
     const char *data_dir;  /* absolute */
@@ -18,6 +26,7 @@ struct options {
     struct engine_settings engine;
     struct reporting_settings reporting;
     struct compute_settings compute;
+    struct dashboard_settings dashboard;
     GPtrArray *kept; /* owns the text */
 };
 

@@ -24,6 +24,12 @@ static void *open_compute(struct host *host, const struct options *options, stru
     return compute_open(host, &options->compute, error);
 }
 
+static void *open_dashboard(struct host *host, const struct options *options,
+                            struct sc_error *error)
+{
+    return dashboard_open(host, &options->dashboard, error);
+}
+
 /* C lets no function be called through a pointer whose parameter is void * where its own is not. */
 #define UNTYPED(role)                                                                              \
     static bool start_##role(void *self, struct sc_error *error)                                   \
@@ -39,6 +45,7 @@ UNTYPED(engine)
 UNTYPED(reporting)
 UNTYPED(scheduler)
 UNTYPED(compute)
+UNTYPED(dashboard)
 
 static const struct {
     void *(*open)(struct host *host, const struct options *options, struct sc_error *error);
@@ -49,6 +56,7 @@ static const struct {
     [ROLE_REPORTING] = {open_reporting, start_reporting, close_reporting},
     [ROLE_SCHEDULER] = {open_scheduler, start_scheduler, close_scheduler},
     [ROLE_COMPUTE] = {open_compute, start_compute, close_compute},
+    [ROLE_DASHBOARD] = {open_dashboard, start_dashboard, close_dashboard},
 };
 
 bool roles_open(struct roles *roles, struct host *host, const struct options *options,
@@ -69,7 +77,7 @@ bool roles_open(struct roles *roles, struct host *host, const struct options *op
 bool roles_start(struct roles *roles, struct sc_error *error)
 {
     static const enum role_id order[ROLE_COUNT] = {ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE,
-                                                   ROLE_ENGINE};
+                                                   ROLE_DASHBOARD, ROLE_ENGINE};
     for (const enum role_id *role = order; role < order + ROLE_COUNT; role++) {
         if (roles->open[*role] && !table[*role].start(roles->open[*role], error))
             return false;

@@ -24,7 +24,7 @@ TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
         {"--colour", "red", "--colour"},
         {"--windw", "1", "unknown option --windw; did you mean --window?"},
         {"start", "now", "unexpected argument \"start\""},
-        {"--role", "engine,reports", "scheduler or compute, not \"reports\""},
+        {"--role", "engine,reports", "or dashboard, not \"reports\""},
         {"--role", "", "--role is empty"},
         {"--nats", "", "--nats is empty"},
         {"--window", "0", "--window must be from 1"},

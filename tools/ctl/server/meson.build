@@ -8,5 +8,6 @@ ctl_sources += files(
   'restore.c',
   'server.c',
   'snapshot.c',
+  'ui.c',
 )
-ctl_uses += [artifacts]
+ctl_uses += [artifacts, door]

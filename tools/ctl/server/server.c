@@ -5,6 +5,7 @@
 #include "tools/ctl/output.h"
 #include "tools/ctl/server/backup.h"
 #include "tools/ctl/server/doctor.h"
+#include "tools/ctl/server/ui.h"
 #include "tools/ctl/table.h"
 #include "tools/ctl/verbs.h"
 
@@ -186,6 +187,14 @@ const struct verb server_verbs[] = {
         .details = LINES("The URL has the private broker's secret in it."),
         .examples = LINES("eval \"$(engine-ctl env)\""),
         .run = env,
+    },
+    {
+        .name = "ui",
+        .summary = "print the link that opens the dashboard",
+        .details = LINES("The link has the dashboard's secret in it. Once it has signed you in,",
+                         "the address of any page can be shared."),
+        .examples = LINES("engine-ctl ui"),
+        .run = ui,
     },
     {0},
 };

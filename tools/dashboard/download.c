@@ -1,0 +1,135 @@
+/* POST /download {report_instance_id, format, table?}: a report's results as one file. It is made
+ * whole before any of it is sent, so that a failure cannot pass for a short file. */
+#include "proto/buffer.h"
+#include "proto/json.h"
+#include "proto/reports.h"
+#include "reporting/artifacts/file.h"
+#include "reporting/artifacts/scratch.h"
+#include "reporting/render/render.h"
+#include "tools/dashboard/site.h"
+
+enum { DOWNLOADS_MAX = 2, PAGE_ROWS = 10000, ORDER_DEPTH_MAX = 1 };
+
+struct download {
+    struct site *site;
+    struct sc_span id, table; /* JSON strings; the second may be absent */
+    enum file_format format;
+    struct sc_arena *arena;
+};
+
+static bool read_order(struct download *download, struct sc_span body, struct sc_error *error)
+{
+    if (!sc_json_validate(&body, ORDER_DEPTH_MAX, error))
+        return false;
+    download->id = sc_json_member(body, "report_instance_id");
+    download->table = sc_json_member(body, "table");
+    int format =
+        sc_word_value(&file_formats, sc_json_text(sc_json_member(body, "format"), download->arena));
+    if (!download->id.text || format < 0 || (format == FILE_CSV && !download->table.text))
+        return sc_fail(error, SC_CODE_INVALID,
+                       "give a report_instance_id, a format (%s), and for csv a table",
+                       sc_word_list(&file_formats).text);
+    download->format = (enum file_format)format;
+    return true;
+}
+
+static bool fetch_rows(void *context, const char *table, int64_t count, row_taker *take,
+                       void *taker, struct sc_error *error)
+{
+    const struct download *download = context;
+    g_autofree char *cursor = g_strdup("null");
+    do {
+        SC_ARENA(arena);
+        SC_BUFFER(body);
+        sc_buffer_printf(&body,
+                         "{\"report_instance_id\":%.*s,\"cursor\":%s,\"limit\":%d,\"table\":",
+                         SC_SPAN_ARGS(download->id), cursor, (int)CLAMP(count, 1, PAGE_ROWS));
+        sc_buffer_add_string(&body, table);
+        sc_buffer_add_text(&body, "}");
+        struct sc_span page = site_ask(download->site, SC_REPORT_SUBJECT_RESULTS_GET,
+                                       sc_buffer_span(&body), &arena, error);
+        if (!page.text)
+            return false;
+        struct sc_json_walk row = sc_json_walk(sc_json_member(page, "rows"));
+        for (; count > 0 && sc_json_next(&row); count--) {
+            if (!take(taker, row.value, error))
+                return false;
+        }
+        struct sc_span next = sc_json_member(page, "cursor");
+        g_free(cursor);
+        cursor = g_strndup(next.text, next.length);
+    } while (count > 0 && g_strcmp0(cursor, "null") != 0);
+    return true;
+}
+
+/* That member of the answer. */
+static struct sc_span fetch(const struct download *download, const char *subject, const char *body,
+                            const char *member, struct sc_error *error)
+{
+    struct sc_span answer =
+        site_ask(download->site, subject, sc_span_of(body), download->arena, error);
+    return answer.text ? sc_json_member(answer, member) : SC_NO_SPAN;
+}
+
+static struct sc_span choose_tables(const struct download *download, struct sc_span instance,
+                                    struct sc_error *error)
+{
+    struct sc_span tables = sc_json_member(instance, "tables");
+    for (struct sc_json_walk table = sc_json_walk(tables); sc_json_next(&table);) {
+        if (!download->table.text)
+            return tables;
+        if (sc_json_equal(sc_json_member(table.value, "name"), download->table))
+            return sc_span_of(
+                sc_arena_printf(download->arena, "[%.*s]", SC_SPAN_ARGS(table.value)));
+    }
+    sc_error_set(error, SC_CODE_NOT_FOUND, "the instance has no such results");
+    return SC_NO_SPAN;
+}
+
+static struct document *open_document(struct download *download, struct sc_error *error)
+{
+    struct document_parts parts = {.rows = {fetch_rows, download}};
+    const char *by_id = sc_arena_printf(download->arena, "{\"report_instance_id\":%.*s}",
+                                        SC_SPAN_ARGS(download->id));
+    parts.instance = fetch(download, SC_REPORT_SUBJECT_INSTANCES_GET, by_id, "instance", error);
+    parts.tables =
+        parts.instance.text ? choose_tables(download, parts.instance, error) : SC_NO_SPAN;
+    if (!parts.tables.text)
+        return NULL;
+    struct sc_span name = sc_json_member(parts.instance, "definition");
+    struct sc_span version = sc_json_member(parts.instance, "version");
+    const char *by_version = sc_arena_printf(download->arena, "{\"name\":%.*s,\"version\":%.*s}",
+                                             SC_SPAN_ARGS(name), SC_SPAN_ARGS(version));
+    parts.definition =
+        fetch(download, SC_REPORT_SUBJECT_DEFINITIONS_GET, by_version, "definition", error);
+    return parts.definition.text ? document_open(parts, error) : NULL;
+}
+
+static bool send_file(struct download *download, struct exchange *exchange, struct sc_error *error)
+{
+    g_autoptr(document_t) document = open_document(download, error);
+    g_autofree char *parent = g_build_filename(download->site->data_dir, "scratch", NULL);
+    g_autoptr(scratch_t) scratch = document ? scratch_new(parent, error) : NULL;
+    if (!scratch)
+        return false;
+    const struct rendition *rendition = document_renditions(document, FORMAT_BIT(download->format));
+    const char *path = scratch_path(scratch, "download");
+    file_t file = render_to_file(document, rendition, path, error) ? file_open(path, error) : -1;
+    if (file >= 0)
+        http_respond_with_file(exchange, file, rendition->name);
+    return file >= 0;
+}
+
+bool serve_download(struct site *site, struct exchange *exchange, struct sc_error *error)
+{
+    SC_ARENA(arena);
+    struct download download = {.site = site, .arena = &arena};
+    if (!read_order(&download, exchange->body, error))
+        return false;
+    bool sent = ++site->downloads <= DOWNLOADS_MAX
+                    ? send_file(&download, exchange, error)
+                    : sc_fail(error, SC_CODE_UNAVAILABLE,
+                              "%d downloads are being made; try again after those", DOWNLOADS_MAX);
+    site->downloads--;
+    return sent;
+}
