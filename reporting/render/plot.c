@@ -75,6 +75,12 @@ static void set_value(struct plot *plot, struct series *series, size_t position,
     g_array_index(series->values, double, position) = value;
 }
 
+/* A line through several values of one date would be a saw, and no trend. */
+static bool is_line_over_dates(const struct plot *plot)
+{
+    return plot->look->type == CHART_LINE && profile_is_dates(&plot->x->profile);
+}
+
 static size_t position_for(struct plot *plot, struct cell x)
 {
     void *known;
@@ -84,7 +90,7 @@ static size_t position_for(struct plot *plot, struct cell x)
     x.text = text;
     size_t position = plot->positions->len;
     g_array_append_val(plot->positions, x);
-    if (plot->by)
+    if (plot->by || (is_line_over_dates(plot) && x.kind != SC_JSON_NULL))
         g_hash_table_insert(plot->position_of, text, GSIZE_TO_POINTER(position));
     return position;
 }
@@ -125,6 +131,9 @@ static bool add_row(void *context, const struct cell *row, struct sc_error *erro
                           : position_for(plot, cell_of(plot, row, plot->x));
     if (plot->by)
         add_to_own_series(plot, position, row);
+    else if (position < plot->series[0].values->len)
+        refuse(plot, "two rows have \"%s\" for %s; group them in the query, or part them with `by`",
+               plot_x(plot, position).text, plot->x->name);
     for (size_t i = 0; !plot->by && i < plot->series_count; i++)
         set_value(plot, &plot->series[i], position, row);
     return true;

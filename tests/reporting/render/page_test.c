@@ -157,6 +157,17 @@ TEST_ROUNDS(a_chart_that_cannot_be_drawn_says_why_and_the_table_stays, G_N_ELEME
     ck_assert_int_eq(count_found(page, "//tbody/tr"), count_at(textf("[%s]", rows), ""));
 }
 
+TEST(a_line_takes_one_value_for_each_date)
+{
+    const char *look = "'charts':[{'type':'line','x':'k','y':'v'}]";
+    const char *rows = "[\"2026-03-30\",1],[null,5],[null,6],[\"2026-03-31\",2]";
+    g_autoptr(xmlDoc) drawn = page_of((struct sample){"'k','v'", rows, .look = look});
+    ck_assert_int_eq(count_found(drawn, "//circle"), 2);
+    rows = textf("%s,[\"2026-03-30\",3]", rows);
+    g_autoptr(xmlDoc) refused = page_of((struct sample){"'k','v'", rows, .look = look});
+    assert_contains(found(refused, "//section//p"), "two rows have \"2026-03-30\" for k");
+}
+
 TEST(whatever_the_values_every_mark_lies_within_its_chart)
 {
     static const char *const cells[] = {"null",
