@@ -2,6 +2,10 @@
 #pragma once
 
 #include "engine/runtime/outbox.h"
+#include "proto/times.h"
+
+/* A smaller step of the wall clock is not worth a warning. */
+#define CLOCK_JUMP_MIN_NS (5 * SC_SECOND)
 
 struct scheduler {
     struct service *service;

@@ -14,7 +14,6 @@ extern const char scheduler_schema_sql[];
 
 /* Timers run on the monotonic clock and jobs on the wall clock, so no wait is longer than this. */
 static const int64_t wait_max_ns = SC_SECOND;
-static const int64_t jump_min_ns = 5 * SC_SECOND;
 
 static struct sc_time_text in_seconds(int64_t duration_ns)
 {
@@ -24,7 +23,7 @@ static struct sc_time_text in_seconds(int64_t duration_ns)
 static void warn_if_clock_is_behind(struct db *db, int64_t now_ns)
 {
     int64_t settled_ns = db_scalar(db, "SELECT max(settled_until) FROM jobs", DB_NO_VALUES);
-    if (settled_ns > now_ns + jump_min_ns)
+    if (settled_ns > now_ns + CLOCK_JUMP_MIN_NS)
         log_warning("scheduler",
                     "jobs have seen the clock at %s, and do not fire again before that; if it was "
                     "wrong then, remove them and put them again",
@@ -35,7 +34,7 @@ static void notice_jump(struct scheduler *scheduler, int64_t now_ns)
 {
     int64_t jump_ns = now_ns - sc_monotonic_ns() - scheduler->wall_lead_ns;
     scheduler->wall_lead_ns += jump_ns;
-    if (ABS(jump_ns) < jump_min_ns)
+    if (ABS(jump_ns) < CLOCK_JUMP_MIN_NS)
         return;
     log_warning("scheduler", "the wall clock jumped %s by %s", jump_ns > 0 ? "forward" : "back",
                 in_seconds(ABS(jump_ns)).text);

@@ -54,6 +54,11 @@ static char *warning_of(const struct job *job, int64_t next_ns)
     if (job->fault)
         return g_strdup(job->fault);
     int64_t now_ns = sc_wall_clock_ns();
+    if (job->settled_ns > now_ns + CLOCK_JUMP_MIN_NS)
+        return g_strdup_printf(
+            "the clock has gone back, and the job does not fire before %s; if it "
+            "was wrong then, remove the job and add it again",
+            sc_instant_text(job->settled_ns).text);
     char *doubt = job_doubt(job, MAX(next_ns, now_ns));
     return doubt ? doubt : job_doubt(job, MAX(next_ns, now_ns + notice_ns));
 }

@@ -99,9 +99,11 @@ TEST(a_jump_of_the_clock_either_way_fires_nothing_twice)
     assert_contains(world_server_log(world), "the wall clock jumped forward");
     assert_contains(world_server_log(world), "the wall clock jumped back");
     assert_contains(world_server_log(world), "jobs have seen the clock at 2030-01-02T08:00:00Z");
+    assert_contains(job_at(world, "job", "/warning"), "not fire before 2030-01-02T08:00:00Z");
     put_job(world, "job", "0,30 * * * *");
     start_at(DAY "09:30:00Z");
     set_clock("2030-01-02T08:00:00Z");
+    ck_assert_str_eq(job_at(world, "job", "/warning"), "null");
     assert_idle_until("2030-01-02T08:30:00Z");
     end();
 }
