@@ -1,6 +1,7 @@
 #include "proto/names.h"
 
 #include "proto/bounds.h"
+#include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "proto/utf8.h"
@@ -71,8 +72,8 @@ const char *sc_command_subject_fault(const char *text)
 const char *sc_outbound_subject_fault(const char *text)
 {
     const char *presence = strstr(text, ".v1.presence");
-    if (begins_with(text, SC_SCHEDULER_PREFIX) ||
-        (presence && strcmp(presence, ".v1.presence") == 0))
-        return "must not be under " SC_SCHEDULER_PREFIX ", nor a role's presence";
+    if (begins_with(text, SC_SCHEDULER_PREFIX) || begins_with(text, SC_REPORTING_PREFIX) ||
+        begins_with(text, "compute.v1.") || (presence && strcmp(presence, ".v1.presence") == 0))
+        return "must not be one of the server's own subjects";
     return sc_command_subject_fault(text);
 }

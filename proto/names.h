@@ -22,5 +22,5 @@ sc_text_check sc_subject_fault;
 sc_text_check sc_command_subject_fault;
 
 /* A subject that the server may be told to send to later, with its own permissions: also none of
- * the scheduler's, and no role's presence. */
+ * its other roles'. */
 sc_text_check sc_outbound_subject_fault;

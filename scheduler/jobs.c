@@ -22,8 +22,9 @@ static const char *job_subject_fault(const char *subject)
     if (strcmp(subject, SC_SUBJECT_START) == 0)
         return "must not be the engine's start, which the scheduler never publishes; name a "
                "trigger, which gives each firing a run of its own";
-    return g_str_equal(subject, SC_SUBJECT_WORKFLOW_TRIGGER) ? NULL
-                                                             : sc_outbound_subject_fault(subject);
+    bool is_trigger = g_str_equal(subject, SC_SUBJECT_WORKFLOW_TRIGGER) ||
+                      g_str_equal(subject, SC_REPORT_SUBJECT_TRIGGER);
+    return is_trigger ? NULL : sc_outbound_subject_fault(subject);
 }
 
 static bool is_reports(const char *name)

@@ -1,7 +1,5 @@
 #include "reporting/deliver/targets.h"
 
-#include "proto/reports.h"
-#include "reporting/compute/command.h"
 #include "reporting/overrides.h"
 #include "reporting/render/render.h"
 
@@ -19,14 +17,6 @@ static const char *folder_fault(const char *text)
         return "must have no {…} and no _YYYY-MM-DD, since each delivery gets its own folder "
                "REPORT_DATE in it";
     return NULL;
-}
-
-static const char *subject_fault(const char *text)
-{
-    if (g_str_has_prefix(text, SC_REPORTING_PREFIX) ||
-        g_str_has_prefix(text, COMPUTE_SUBJECT_SUBMIT))
-        return "must not be one of the server's own subjects";
-    return sc_outbound_subject_fault(text);
 }
 
 static unsigned read_formats(struct sc_reader *reader)
@@ -51,7 +41,7 @@ static void read_target(struct sc_reader *reader, struct targets *targets)
 {
     struct target target;
     target.folder = sc_read_text(reader, "folder", SC_OPTIONAL, folder_fault);
-    target.subject = sc_read_text(reader, "subject", SC_OPTIONAL, subject_fault);
+    target.subject = sc_read_text(reader, "subject", SC_OPTIONAL, sc_outbound_subject_fault);
     target.formats = read_formats(reader);
     if (!sc_reader_finish(reader))
         return;
