@@ -32,6 +32,7 @@ foreach folder : [
   'reporting/sources',
   'runtime',
   'scheduler',
+  'simulator',
   'tools/ctl',
   'tools/schemas',
   'tools/server',

@@ -2,9 +2,7 @@
 
 #include <stdatomic.h>
 
-#include "engine/intake/catch_stream.h"
-#include "engine/intake/intake.h"
-#include "engine/intake/ledger.h"
+#include "engine/intake/copies.h"
 #include "engine/runtime/log.h"
 #include "proto/times.h"
 
@@ -13,8 +11,6 @@ enum { ROUND_PAUSE_US = 200000, BARRIER_TIMEOUT_MS = 2000 };
 /* How long a start waits for a backlog, and runs for a JetStream that does not answer. */
 static const int64_t first_read_ns = 2 * SC_SECOND, patience_ns = 4 * SC_SECOND;
 
-/* A copy that the stream does not have this long after the message was heard is not coming. */
-static const int64_t copy_delay_max_ns = 5 * SC_SECOND;
 static const int64_t tidy_pause_ns = 2 * SC_SECOND;
 
 struct catch
@@ -32,51 +28,27 @@ struct catch
     bool is_on, has_reported;
     int64_t failing_since_ns, tidied_at_ns;
     GArray *copies;
-    int64_t expire_before_ns;
 };
 
 /* ---- In the writer's turn, while the thread waits ---- */
 
-/* A stream that was made anew, or that lost its tail with the broker's power, uses sequence numbers
- * again, but at later times. */
-static void judge_copies(void *argument, struct db *db)
+static void judge_copies(void *argument, struct db *db G_GNUC_UNUSED)
 {
-    struct catch *catch = argument;
-    int64_t sequence = db_scalar(db, "SELECT catch_sequence FROM engine", DB_NO_VALUES);
-    int64_t stamp = db_scalar(db, "SELECT catch_stamp FROM engine", DB_NO_VALUES);
-    const struct copy *last = NULL;
-    for (unsigned i = 0; i < catch->copies->len; i++) {
-        const struct copy *copy = &g_array_index(catch->copies, struct copy, i);
-        if (copy->sequence <= sequence && copy->stamp <= stamp)
-            continue;
-        take_copy(catch->engine, copy->message);
-        last = copy;
-    }
-    if (last)
-        db_run(db, "UPDATE engine SET catch_sequence = ?, catch_stamp = ?", DB_INT(last->sequence),
-               DB_INT(last->stamp));
+    const struct catch *catch = argument;
+    copies_judge(catch->engine, catch->copies);
 }
 
 static void report_caught_up(void *argument, struct db *db G_GNUC_UNUSED)
 {
     const struct catch *catch = argument;
-    struct engine *engine = catch->engine;
-    engine->catch_is_on = catch->is_on;
-    if (catch->link_read != engine->link)
-        return;
-    engine->clock.caught_up = true;
-    dispatcher_release(engine->runner->dispatcher);
-    runner_settle(engine->runner);
+    catch->engine->catch_is_on = catch->is_on;
+    copies_caught_up(catch->engine, catch->link_read);
 }
 
 static void expire_ledger(void *argument, struct db *db G_GNUC_UNUSED)
 {
     const struct catch *catch = argument;
-    struct engine *engine = catch->engine;
-    ledger_expire(engine->ledger, catch->expire_before_ns);
-    /* The engine's clock is never faster than the monotonic one, so this errs on the early side. */
-    engine->retention.copies_judged_until_ns =
-        engine->clock.now_ns - (engine->clock.read_at_ns - catch->expire_before_ns);
+    copies_all_read(catch->engine, catch->tidied_at_ns);
 }
 
 static bool pass_barrier(void *context G_GNUC_UNUSED, struct request *request G_GNUC_UNUSED)
@@ -147,7 +119,6 @@ static void tidy(struct catch *catch, int64_t began_ns)
     if (began_ns - catch->tidied_at_ns < tidy_pause_ns)
         return;
     catch->tidied_at_ns = began_ns;
-    catch->expire_before_ns = began_ns - copy_delay_max_ns;
     if (service_call(catch->engine->service, expire_ledger, catch) && catch->stream)
         catch_stream_trim(catch->stream);
 }

@@ -1,5 +1,4 @@
 suites = [
-  {'name': 'chaos', 'uses': [engine]},
   {'name': 'clock', 'uses': [engine]},
   {'name': 'definition', 'uses': [core]},
   {'name': 'rollups', 'uses': [engine]},

@@ -1,0 +1,14 @@
+/* copies.h: what the catch has the writer do. Each runs within a turn. */
+#pragma once
+
+#include "engine/intake/catch_stream.h"
+#include "engine/state.h"
+
+/* Judges those of struct copy that are past the stored position, and moves that on. */
+void copies_judge(struct engine *engine, const GArray *copies);
+
+/* All that was published before that link came up has been judged: runs may go on. */
+void copies_caught_up(struct engine *engine, unsigned link);
+
+/* The stream has been read to its end since that monotonic instant. */
+void copies_all_read(struct engine *engine, int64_t began_ns);
