@@ -8,12 +8,14 @@ static const int64_t echo_trust_ns = SC_SECOND;
 void clock_load(struct engine_clock *clock, struct db *db)
 {
     int64_t now_ns = db_scalar(db, "SELECT now_clock FROM engine", DB_NO_VALUES);
-    *clock = (struct engine_clock){.now_ns = now_ns, .stored_ns = now_ns};
+    *clock = (struct engine_clock){.now_ns = now_ns, .loaded_ns = now_ns, .stored_ns = now_ns};
 }
 
 void clock_store_if_older(struct engine_clock *clock, struct db *db, int64_t age_ns)
 {
-    if (clock->now_ns - clock->stored_ns < age_ns)
+    /* More often at first, or a process that keeps dying young would never move it. */
+    int64_t served_ns = clock->now_ns - clock->loaded_ns;
+    if (clock->now_ns - clock->stored_ns < CLAMP(served_ns / 4, SC_SECOND / 10, age_ns))
         return;
     db_run(db, "UPDATE engine SET now_clock = ?", DB_INT(clock->now_ns));
     clock->stored_ns = clock->now_ns;

@@ -7,7 +7,7 @@
 #include "engine/runtime/db.h"
 
 struct engine_clock {
-    int64_t now_ns, stored_ns;
+    int64_t now_ns, loaded_ns, stored_ns;
     bool caught_up;
 
     /* On the monotonic clock. */

@@ -88,7 +88,7 @@ static void end_turn(void *context)
     for (int i = 0; i < TURN_TASK_TIMERS_MAX && dispatcher_fire_one(runner->dispatcher); i++)
         runner_settle(runner);
     retention_take_slice(&engine->retention, runner);
-    rollups_end_turn(runner->rollups);
+    runner_end_turn(runner);
     /* With no run to time, only retention reads the clock. */
     clock_store_if_older(&engine->clock, runner->db, runner->active > 0 ? SC_SECOND : SC_MINUTE);
     service_set_timer(engine->service, &engine->wake, next_turn_due(engine));
@@ -179,9 +179,11 @@ static bool recover(struct engine *engine, const struct engine_settings *setting
         controls_set_paused(engine->runner, NULL, true);
         runner_settle(engine->runner);
     }
+    if (settings->built_in)
+        define_built_in(engine->runner, settings->built_in);
     if (controls_all_paused(engine->runner))
         log_warning("engine", "dispatch is paused; engine-ctl resume --all lets the runs go on");
-    rollups_end_turn(engine->runner->rollups);
+    runner_end_turn(engine->runner);
     if (!db_commit(db, error))
         return false;
     unlink(marker);

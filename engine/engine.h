@@ -12,6 +12,9 @@ struct engine_settings {
     int window_mib;
 
     int64_t retention_ns; /* how long a finished run is kept */
+
+    /* A valid definition that is to be there by the first answer, or NULL. */
+    const char *built_in;
 };
 #define ENGINE_DEFAULTS                                                                            \
     ((struct engine_settings){                                                                     \

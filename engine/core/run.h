@@ -95,7 +95,8 @@ struct sc_span run_result(const struct run *run);
 /* Among those that it has passed; or NULL. */
 const struct task *run_first_warned_step(const struct run *run);
 
-/* Whether unwinding passed this step or one of its items by, because it had warned. */
+/* Whether unwinding passed this step or one of its items by, although it had acted: it had
+ * warned, or it succeeded only after the unwinding had begun. */
 bool run_leaves_in_place(const struct run *run, int step);
 
 /* ---- Loading: run_new(), then run_task() for each stored task, then run_loaded() ---- */
@@ -140,6 +141,9 @@ bool run_on_answer(struct task *task, const struct answer *answer, struct decisi
 bool run_cancel(struct run *run, const char *why, struct decision *decision,
                 struct sc_error *error);
 bool run_retry(struct run *run, struct decision *decision, struct sc_error *error);
+
+/* Of a failed run: a task whose child has begun to undo and not finished; or NULL. */
+const struct task *run_child_in_the_way(const struct run *run);
 
 struct resolution {
     const char *step; /* as task_name() gives it */

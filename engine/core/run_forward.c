@@ -49,7 +49,7 @@ static void fail(struct run *run, struct task *step, struct decision *decision)
 
 /* ---- Opening a step ---- */
 
-/* It was open before the crash, and had it waited long for its window it would have a row. */
+/* It was open before the crash, and had it not been sent it would have a row. */
 static void presume_sent(struct task *task)
 {
     const struct run *run = task->run;

@@ -40,6 +40,25 @@ bool run_cancel(struct run *run, const char *why, struct decision *decision, str
 
 /* ---- Retrying ---- */
 
+const struct task *run_child_in_the_way(const struct run *run)
+{
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        const struct task *task = run->tasks->pdata[i];
+        if (task->key.step == run->cursor && task->state == TASK_FAILED &&
+            (task->child_status == SC_RUN_COMPENSATING || task_child_gave_up(task)))
+            return task;
+    }
+    return NULL;
+}
+
+static bool can_go_on(const struct run *run, struct sc_error *error)
+{
+    return !run_child_in_the_way(run) || refuse(run,
+                                                "a child of it has yet to undo its work, which a "
+                                                "new one would do again; instances.why names it",
+                                                error);
+}
+
 static void forgive_step(struct task *step, struct decision *decision)
 {
     task_forgive(step, decision);
@@ -83,6 +102,8 @@ bool run_retry(struct run *run, struct decision *decision, struct sc_error *erro
 {
     if (run->status != SC_RUN_FAILED && run->status != SC_RUN_COMPENSATION_FAILED)
         return refuse(run, "only a failed or a compensation_failed run can be retried", error);
+    if (run->status == SC_RUN_FAILED && !can_go_on(run, error))
+        return false;
     decide_note(decision, run->id, WHOLE_RUN, SC_EVENT_RETRIED, NULL);
     if (run->status == SC_RUN_COMPENSATION_FAILED) {
         retry_compensations(run, decision);
@@ -104,6 +125,13 @@ static void complete_by_hand(struct task *task, const struct resolution *resolut
     if (task->batch)
         batch_abandon(task->batch, "given up when an operator resolved the step", decision);
     task_succeed(task, span_copy(resolution->result), NULL, decision);
+
+    /* A child that went on, or was retried, would do the work a second time. */
+    run_cancel_child(task, decision);
+    for (size_t i = 0; task->batch && i < task->batch->count; i++) {
+        if (task->batch->items[i])
+            run_cancel_child(task->batch->items[i], decision);
+    }
 }
 
 static bool resolve_forward(struct run *run, struct task_key key,
@@ -117,8 +145,11 @@ static bool resolve_forward(struct run *run, struct task_key key,
                        key.item != NO_ITEM ? "that item of " : "", resolution->step,
                        run->chain.steps[run->cursor]->name);
     struct task *step = run->steps[key.step];
-    if (run->status == SC_RUN_FAILED && task != step)
+    if (run->status == SC_RUN_FAILED && task != step) {
+        if (!can_go_on(run, error))
+            return false;
         forgive_step(step, decision);
+    }
     complete_by_hand(task, resolution, decision);
     if (step->batch)
         batch_recount(step->batch);
@@ -152,11 +183,15 @@ static bool resolve_backward(struct run *run, struct task_key key,
 
 static int place_of_step(const struct run *run, const char *name)
 {
+    bool is_terminal = strcmp(name, TERMINAL_COMPENSATION) == 0;
+    /* A step may have that name too. */
+    if (is_terminal && run->terminal && !task_succeeded(run->terminal))
+        return run->chain.length;
     for (int i = 0; i < run->chain.length; i++) {
         if (strcmp(run->chain.steps[i]->name, name) == 0)
             return i;
     }
-    return strcmp(name, TERMINAL_COMPENSATION) == 0 ? run->chain.length : -1;
+    return is_terminal ? run->chain.length : -1;
 }
 
 bool run_resolve(struct run *run, const struct resolution *resolution, struct decision *decision,
@@ -164,8 +199,12 @@ bool run_resolve(struct run *run, const struct resolution *resolution, struct de
 {
     struct task_key key = {place_of_step(run, resolution->step), resolution->item, false};
     if (key.step < 0)
-        return sc_fail(error, SC_CODE_NOT_FOUND, "step: the run \"%s\" has no step \"%s\"",
-                       run->instance_id, resolution->step);
+        return sc_fail(error, SC_CODE_NOT_FOUND,
+                       "step: the run \"%s\" has no step \"%s\"; it got as far as %s",
+                       run->instance_id, resolution->step,
+                       run->chain.length > 0
+                           ? run->chain.steps[MIN(run->cursor, run->chain.length - 1)]->name
+                           : "its end");
     if (run->status == SC_RUN_IN_PROGRESS || run->status == SC_RUN_FAILED)
         return resolve_forward(run, key, resolution, decision, error);
     if (run->status == SC_RUN_COMPENSATING || run->status == SC_RUN_COMPENSATION_FAILED)

@@ -95,12 +95,24 @@ void run_unwind(struct run *run, struct decision *decision)
     run_go_back(run, decision);
 }
 
+static bool is_left_in_place(const struct task *task)
+{
+    bool has_acted =
+        task && (task->state == TASK_WARNED ? !task_step(task)->undo_if_warned
+                                            : task->succeeded_late && !is_to_be_undone(task));
+    return has_acted && !task->undo;
+}
+
 bool run_leaves_in_place(const struct run *run, int step)
 {
     const struct task *task = run->steps[step];
     bool unwinds =
         run->reason != SC_REASON_NONE && (run->cancelled || !run->definition->stops_on_failure);
-    if (!unwinds || !task || !task_step(task)->compensation || task_step(task)->undo_if_warned)
+    if (!unwinds || !task || !task_step(task)->compensation)
         return false;
-    return task->batch ? task->batch->warned > 0 : task->state == TASK_WARNED;
+    for (size_t i = 0; task->batch && i < task->batch->count; i++) {
+        if (is_left_in_place(task->batch->items[i]))
+            return true;
+    }
+    return !task->batch && is_left_in_place(task);
 }

@@ -28,8 +28,8 @@ const struct sc_vocabulary task_states = SC_VOCABULARY(state_words);
 static const int64_t default_silence_ns = 30 * SC_SECOND;
 static const int64_t first_rebuff_ns = 25 * SC_MILLISECOND, longest_rebuff_ns = SC_SECOND / 2;
 
-/* Until then a task that is simply ready or sent has no row: recovery derives it from the steps
- * before it, and starts its deadline afresh. */
+/* Until then a task that was sent once, in the turn that opened it, has no row: recovery derives it
+ * from the steps before it, and starts its deadline afresh. */
 static const int64_t rowless_ns = SC_SECOND;
 
 /* A send this near the deadline could not be turned away in time, which would hide the reason. */
@@ -94,8 +94,7 @@ void task_enter(struct task *task, enum task_state state, struct decision *decis
 {
     task->state = state;
     decide_moved(decision, task);
-    bool is_ordinary =
-        (state == TASK_READY || state == TASK_SENT) && !task->key.undo && !task->run->pace->paused;
+    bool is_ordinary = (state == TASK_READY || state == TASK_SENT) && !task->key.undo;
     if (task->has_row || !is_ordinary)
         decide_save_task(decision, task);
 }
@@ -332,6 +331,8 @@ void task_on_sent(struct task *task, struct decision *decision)
         task->started_at_ns = task->sent_at_ns;
     else if (task->rebuff == NO_REBUFF)
         task_note(task, SC_EVENT_SENT, g_strdup_printf("attempt %d", task->failures + 1), decision);
+    if (task->doubts > 0)
+        decide_save_task(decision, task);
     if (task->deadline_at_ns == NEVER || task->attempts == task->failures)
         task->alive_at_ns = clock_of(task, decision);
     start_deadline(task, decision);
@@ -359,10 +360,9 @@ void task_on_outage(struct task *task, struct decision *decision)
         task->state = TASK_READY;
 }
 
-void task_on_pace(struct task *task, struct decision *decision)
+void task_record(struct task *task, struct decision *decision)
 {
     decide_moved(decision, task);
-    /* The timer that would give it a row stands still in a pause. */
     if (!task->has_row)
         decide_save_task(decision, task);
 }

@@ -176,8 +176,8 @@ void task_on_heartbeat(struct task *task, struct decision *decision);
 /* The engine restarted or lost its broker, so an unanswered command may be lost. */
 void task_on_outage(struct task *task, struct decision *decision);
 
-/* Its type was paused or resumed. */
-void task_on_pace(struct task *task, struct decision *decision);
+/* Gives it a row, if it has none, and has the driver look at it again. */
+void task_record(struct task *task, struct decision *decision);
 
 /* ---- For the run machine, which must see whether the task ended ---- */
 

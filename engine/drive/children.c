@@ -60,11 +60,14 @@ static enum sc_reason start_child(struct runner *runner, struct task *task, stru
 static struct run *resume_or_start(struct runner *runner, struct task *task, struct run *child)
 {
     struct sc_error error;
-    if (child && child->status == SC_RUN_FAILED && run_retry(child, &runner->decision, &error))
-        return child;
     if (child && child->reason == SC_REASON_NONE)
         return child;
-    enum sc_reason reason = start_child(runner, task, &child, &error);
+    enum sc_reason reason;
+    if (child && child->status == SC_RUN_FAILED)
+        reason =
+            run_retry(child, &runner->decision, &error) ? SC_REASON_NONE : SC_REASON_STEP_FAILED;
+    else
+        reason = start_child(runner, task, &child, &error);
     if (reason == SC_REASON_NONE)
         return child;
     if (reason == SC_REASON_STEP_FAILED)

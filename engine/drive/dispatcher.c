@@ -59,7 +59,8 @@ static struct flight *flight_new(struct dispatcher *dispatcher, struct task *tas
         .timer = {.fire = wake, .context = flight},
         .sleep = {.fire = wake, .context = flight},
         .window = task_awaits_worker(task) ? window_of(dispatcher, task->policy->subject) : NULL,
-        .ticket = dispatcher->tickets++,
+        /* After a restart, what was under way goes before what had been waiting. */
+        .ticket = dispatcher->tickets++ + (task->doubts > 0 ? 0 : UINT64_MAX / 2),
     };
     g_queue_push_tail_link(&flight->type->flights, &flight->in_type);
     return flight;
@@ -72,6 +73,15 @@ static void flight_free(struct flight *flight)
     g_free(flight);
 }
 
+static void track_unsent(struct flight *flight, bool is_unsent)
+{
+    if (is_unsent == (flight->in_unsent.data != NULL))
+        return;
+    flight->in_unsent.data = is_unsent ? flight : NULL;
+    (is_unsent ? g_queue_push_tail_link : g_queue_unlink)(&flight->dispatcher->unsent,
+                                                          &flight->in_unsent);
+}
+
 static void follow(struct dispatcher *dispatcher, struct task *task)
 {
     if (task_is_open(task) && !task->flight)
@@ -81,6 +91,7 @@ static void follow(struct dispatcher *dispatcher, struct task *task)
         return;
     if (flight->window)
         window_follow(flight);
+    track_unsent(flight, task->state == TASK_READY && !task->has_row);
     timers_set(&dispatcher->sleeps, &flight->sleep, task_wall_due(task));
     timers_set(&flight->type->timers, &flight->timer, task_due(task));
     track_earliest(flight->type);
@@ -94,6 +105,12 @@ void dispatcher_settle(struct dispatcher *dispatcher)
         for (struct task *task; (task = decision_take_moved(dispatcher->decision));)
             follow(dispatcher, task);
     } while (!dispatcher->held && windows_send_one(dispatcher));
+}
+
+void dispatcher_record_unsent(struct dispatcher *dispatcher)
+{
+    for (GList *link = dispatcher->unsent.head; link; link = link->next)
+        task_record(((struct flight *)link->data)->task, dispatcher->decision);
 }
 
 /* ---- Time ---- */
@@ -121,8 +138,9 @@ void dispatcher_set_pace(struct dispatcher *dispatcher, const char *name, struct
 {
     struct type_clock *type = type_named(dispatcher, name);
     type->pace = pace;
+    /* The timer that would give a task its row stands still in a pause. */
     for (GList *link = type->flights.head; link; link = link->next)
-        task_on_pace(((struct flight *)link->data)->task, dispatcher->decision);
+        task_record(((struct flight *)link->data)->task, dispatcher->decision);
     track_earliest(type);
 }
 

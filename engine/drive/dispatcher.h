@@ -34,6 +34,9 @@ void dispatcher_free(struct dispatcher *dispatcher);
 /* Follows the decision's moved tasks and sends what can be sent, until nothing moves. */
 void dispatcher_settle(struct dispatcher *dispatcher);
 
+/* Before a commit. Recovery takes an open task with no row as sent, so those that wait need one. */
+void dispatcher_record_unsent(struct dispatcher *dispatcher);
+
 /* Takes every unanswered command as lost, and sends and fires nothing until the release. */
 void dispatcher_hold(struct dispatcher *dispatcher);
 void dispatcher_release(struct dispatcher *dispatcher);

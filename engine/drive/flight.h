@@ -17,6 +17,7 @@ struct dispatcher {
 
     GHashTable *windows; /* by subject */
     GQueue windows_to_fill, slow_sends;
+    GQueue unsent; /* flights that are ready and have no row */
     uint64_t tickets;
     struct sc_buffer body;
 };
@@ -26,7 +27,7 @@ struct flight {
     struct dispatcher *dispatcher;
     struct task *task;
     struct type_clock *type;
-    GList in_type;
+    GList in_type, in_unsent;
     struct timer timer, sleep;
 
     struct window *window;  /* NULL if it sends nothing */

@@ -118,6 +118,13 @@ void runner_settle(struct runner *runner)
     controls_save_rates(runner);
 }
 
+void runner_end_turn(struct runner *runner)
+{
+    dispatcher_record_unsent(runner->dispatcher);
+    runner_settle(runner);
+    rollups_end_turn(runner->rollups);
+}
+
 /* ---- Starting ---- */
 
 static void make_nonce(char nonce[static NONCE_DIGITS + 1])

@@ -19,9 +19,9 @@ struct runner {
     GHashTable *runs; /* by id: the active ones, and the visitors */
     GArray *visitors; /* ids of runs that may not be active, to let go at the settling */
     struct gates *gates;
-    struct rollups *rollups; /* whose turn the caller must end before each commit */
-    int64_t active, queued;  /* how many runs there are */
-    int64_t rows_of_ended;   /* a count that only grows, for retention to keep up with */
+    struct rollups *rollups;
+    int64_t active, queued; /* how many runs there are */
+    int64_t rows_of_ended;  /* a count that only grows, for retention to keep up with */
 };
 
 /* Loads the active runs, within a transaction of the caller's. The dispatcher starts held. */
@@ -42,3 +42,6 @@ struct run *runner_any_run(struct runner *runner, int64_t id);
 
 /* Frees the runs that are not active: use no run or task from before this call. */
 void runner_settle(struct runner *runner);
+
+/* Before each commit. */
+void runner_end_turn(struct runner *runner);

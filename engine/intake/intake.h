@@ -4,6 +4,7 @@
 #include "engine/state.h"
 
 request_handler take_definition;
+void define_built_in(struct runner *runner, const char *text);
 request_handler take_trigger;
 request_handler take_cancel, take_retry, take_resolution, take_signal;
 request_handler take_pause, take_resume, take_rate, take_rebuild;

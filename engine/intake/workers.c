@@ -163,12 +163,20 @@ static const char *retry_fault(const char *text)
                                              : "must be \"" SC_RETRY_NEVER "\" if it is given";
 }
 
+/* An answer is not refused for a NUL in its message, which then stays as it was written. */
+static const char *read_message(struct sc_reader *reader)
+{
+    struct sc_span message = sc_read_value(reader, "message", SC_OPTIONAL, SC_JSON_STRING);
+    const char *text = sc_json_text(message, reader->arena);
+    return text || !message.text ? text : sc_arena_copy(reader->arena, message);
+}
+
 static const char *read_event(struct sc_reader *reader, struct answer *answer)
 {
     const char *step_id = sc_read_text(reader, "step_id", SC_REQUIRED, sc_id_fault);
     answer->kind = kind_of_outcome[sc_read_word(reader, "outcome", SC_REQUIRED, &sc_outcomes, 0)];
     answer->result = sc_read_any(reader, "result");
-    answer->message = sc_read_text(reader, "message", SC_OPTIONAL, NULL);
+    answer->message = read_message(reader);
     answer->attempt = (int)sc_read_integer(reader, "attempt", 1, INT32_MAX, 0);
     answer->never_retry = sc_read_text(reader, "retry", SC_OPTIONAL, retry_fault) != NULL;
     answer->log = read_log(reader);

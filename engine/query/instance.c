@@ -7,8 +7,8 @@
 #include "engine/query/history.h"
 #include "engine/runtime/page.h"
 
-/* Past these, compensations that went well are only counted. */
-enum { COMPENSATIONS_LISTED = 1000, GIVEN_UP_LISTED = 100 };
+/* Past this many tasks, or as many as fit in a message, the uneventful ones are only counted. */
+enum { TASKS_LISTED = 3000, EVENTFUL_LISTED = 100 };
 enum { DETAILS_PER_TASK = 4 };
 
 const char *task_waiting_for(const struct task *task)
@@ -27,6 +27,23 @@ const char *task_waiting_for(const struct task *task)
     if (!task_is_open(task))
         return NULL;
     return task->state == TASK_TURNED_AWAY && task->found_no_worker ? "worker" : words[task->state];
+}
+
+struct listing {
+    GArray *entries;
+    unsigned limit;
+};
+
+static bool is_to_be_listed(const struct listing *listing, const struct task *task)
+{
+    bool is_eventful = task_is_open(task) || task->state == TASK_FAILED;
+    return listing->entries->len < listing->limit + (is_eventful ? EVENTFUL_LISTED : 0);
+}
+
+static void count_omitted(cJSON *instance, const char *name, const cJSON *list, unsigned count)
+{
+    if ((unsigned)cJSON_GetArraySize(list) < count)
+        sc_add_integer(instance, name, count - (unsigned)cJSON_GetArraySize(list));
 }
 
 struct entry {
@@ -97,19 +114,23 @@ static void add_by_kind(cJSON *object, const struct task *task, struct db *db)
         sc_add_text(object, "child", store_instance_id(db, task->child, &arena));
 }
 
-static void add_steps(cJSON *instance, GArray *entries, struct run *run, struct db *db)
+static void add_steps(cJSON *instance, const struct listing *listing, struct run *run,
+                      struct db *db)
 {
     cJSON *left_in_place = cJSON_AddArrayToObject(instance, "left_in_place");
     cJSON *steps = cJSON_AddArrayToObject(instance, "steps");
     for (int i = 0; i < run->chain.length; i++) {
         const struct task *step = run_task(run, (struct task_key){i, NO_ITEM, false});
-        cJSON *object = add_task(steps, entries, step);
+        if (run_leaves_in_place(run, i))
+            cJSON_AddItemToArray(left_in_place, cJSON_CreateString(task_name(step)));
+        if (!is_to_be_listed(listing, step))
+            continue;
+        cJSON *object = add_task(steps, listing->entries, step);
         add_by_kind(object, step, db);
         if (step->batch && step->started_at_ns != 0)
             add_items(object, step);
-        if (run_leaves_in_place(run, i))
-            cJSON_AddItemToArray(left_in_place, cJSON_CreateString(task_name(step)));
     }
+    count_omitted(instance, "steps_omitted", steps, (unsigned)run->chain.length);
 }
 
 /* Last step first, last item first, and the terminal one at the end. */
@@ -141,19 +162,16 @@ void add_index(cJSON *object, int item)
         sc_add_integer(object, "index", item);
 }
 
-static void add_compensations(cJSON *instance, GArray *entries, const GPtrArray *compensations)
+static void add_compensations(cJSON *instance, const struct listing *listing,
+                              const GPtrArray *compensations)
 {
     cJSON *list = cJSON_AddArrayToObject(instance, "compensations");
-    unsigned listed = 0;
     for (unsigned i = 0; i < compensations->len; i++) {
         const struct task *task = compensations->pdata[i];
-        if (listed < COMPENSATIONS_LISTED + (task_succeeded(task) ? 0 : GIVEN_UP_LISTED)) {
-            add_index(add_task(list, entries, task), task->key.item);
-            listed++;
-        }
+        if (is_to_be_listed(listing, task))
+            add_index(add_task(list, listing->entries, task), task->key.item);
     }
-    if (listed < compensations->len)
-        sc_add_integer(instance, "compensations_omitted", compensations->len - listed);
+    count_omitted(instance, "compensations_omitted", list, compensations->len);
 }
 
 /* The failure, and after it what became of the first compensation that gave up. */
@@ -180,7 +198,8 @@ static char *error_of(const struct run *run, const GPtrArray *compensations)
                            count > 1 ? others : "", first->message);
 }
 
-static void add_outline(cJSON *instance, GArray *entries, struct run *run, struct db *db)
+static void add_outline(cJSON *instance, const struct listing *listing, struct run *run,
+                        struct db *db)
 {
     g_autoptr(GPtrArray) compensations = compensations_of(run);
     g_autofree char *error = error_of(run, compensations);
@@ -202,8 +221,8 @@ static void add_outline(cJSON *instance, GArray *entries, struct run *run, struc
                                         DB_TEXT(run->definition->type)));
     sc_add_json(instance, "labels", run->labels.text ? run->labels : SC_LITERAL("{}"));
     add_times(instance, run->started_at_ns, run->ended_at_ns);
-    add_steps(instance, entries, run, db);
-    add_compensations(instance, entries, compensations);
+    add_steps(instance, listing, run, db);
+    add_compensations(instance, listing, compensations);
     add_notable_history(instance, db, run);
 }
 
@@ -231,6 +250,21 @@ static void add_payloads(const struct entry *entry, size_t *room)
         cJSON_AddArrayToObject(entry->object, "log");
 }
 
+/* Adds `instance` with no payloads yet, and returns the room that is left for those. */
+static size_t add_outline_that_fits(struct request *request, struct run *run, GArray *entries)
+{
+    for (struct listing listing = {entries, TASKS_LISTED};; listing.limit = listing.limit * 3 / 4) {
+        add_outline(cJSON_AddObjectToObject(request->answer, "instance"), &listing, run,
+                    request->db);
+        size_t room = request_room(request);
+        size_t needed = (size_t)(entries->len + 1) * DETAILS_PER_TASK * PAYLOAD_OVERHEAD_BYTES;
+        if (room >= needed || listing.limit == 0)
+            return room - MIN(room, needed);
+        cJSON_DeleteItemFromObjectCaseSensitive(request->answer, "instance");
+        g_array_set_size(entries, 0);
+    }
+}
+
 bool get_instance(void *context, struct request *request)
 {
     bool wants_payloads = sc_read_boolean(&request->reader, "payloads", true);
@@ -243,11 +277,8 @@ bool get_instance(void *context, struct request *request)
         return false;
 
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
-    cJSON *instance = cJSON_AddObjectToObject(request->answer, "instance");
-    add_outline(instance, entries, run, request->db);
-
-    size_t room = request_room(request);
-    room -= MIN(room, (size_t)(entries->len + 1) * DETAILS_PER_TASK * PAYLOAD_OVERHEAD_BYTES);
+    size_t room = add_outline_that_fits(request, run, entries);
+    cJSON *instance = cJSON_GetObjectItemCaseSensitive(request->answer, "instance");
     size_t no_room = 0, *payload_room = wants_payloads ? &room : &no_room;
     add_payload_within(instance, "result",
                        sc_run_succeeded(run->status) ? run_result(run) : SC_NO_SPAN, payload_room);

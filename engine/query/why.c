@@ -218,20 +218,32 @@ static void tell_given_up(struct telling *telling, const struct run *run)
     for (unsigned i = 0; i < run->tasks->len; i++) {
         const struct task *task = run->tasks->pdata[i];
         if (task_child_gave_up(task)) {
-            say(telling, " Its child \"%s\" could not undo its own work.",
+            say(telling,
+                " Its child \"%s\" could not undo its own work. Mend the cause, or resolve that in "
+                "the child; then use engine-ctl retry on this run.",
                 store_instance_id(telling->runner->db, task->child, telling->arena));
-            break;
+            return;
         }
         if (task->key.undo && task->state == TASK_FAILED) {
             say(telling, " Then ");
             say_compensation(telling, task);
-            say(telling, " gave up (%s).", task->message);
-            break;
+            say(telling,
+                " gave up (%s). Mend the cause and use engine-ctl retry, which repeats only what "
+                "gave up; or undo that by hand, and record it with engine-ctl resolve.",
+                task->message);
+            return;
         }
     }
     say(telling,
-        " Mend the cause and use engine-ctl retry, which repeats only what gave up; or undo "
-        "that by hand, and record it with engine-ctl resolve.");
+        " The child that gave up has been repaired since, and engine-ctl retry closes this run.");
+}
+
+static void tell_child_in_the_way(struct telling *telling, const struct run *run)
+{
+    const struct task *task = run_child_in_the_way(run);
+    if (task)
+        say(telling, " Before a retry, its child \"%s\" has to finish undoing.",
+            store_instance_id(telling->runner->db, task->child, telling->arena));
 }
 
 static void tell_bad_end(struct telling *telling, const struct run *run)
@@ -250,10 +262,14 @@ static void tell_bad_end(struct telling *telling, const struct run *run)
     else if (run->status == SC_RUN_COMPENSATION_FAILED)
         tell_given_up(telling, run);
     else
-        say(telling, " All that had a compensation was undone; to try again, start a new run.");
+        say(telling, " Its undoing is over; to try again, start a new run.");
+    if (run->status == SC_RUN_FAILED)
+        tell_child_in_the_way(telling, run);
     for (int i = 0; i < run->chain.length; i++) {
         if (run_leaves_in_place(run, i))
-            say(telling, " Step %s had warned, and was left in place.", run->chain.steps[i]->name);
+            say(telling,
+                " Step %s had warned or succeeded late, and was left in place: look at it.",
+                run->chain.steps[i]->name);
     }
 }
 

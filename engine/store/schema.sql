@@ -94,8 +94,8 @@ CREATE TABLE labels (
     PRIMARY KEY (name, value, started_at, run)
 ) STRICT, WITHOUT ROWID;
 
--- Steps, items and compensations that have ended, or that are open and not ordinary: they failed,
--- were turned away or accepted, or have been open for a second. See struct task.
+-- Steps, items and compensations that have ended, or that are open and not ordinary: they wait to
+-- be sent, were resent, failed or accepted, or have been open for a second. See struct task.
 CREATE TABLE tasks (
     id                INTEGER PRIMARY KEY, -- its run's id plus its place
     state             TEXT NOT NULL,

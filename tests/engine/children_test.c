@@ -157,6 +157,38 @@ TEST(a_child_that_cannot_undo_marks_its_parent_whose_retry_repairs_both)
     world_close(world);
 }
 
+TEST(a_parent_is_not_retried_past_a_child_that_has_yet_to_undo)
+{
+    begin(STEP("x"), ",'terminal_compensation':{'subject':'undo.all','retry':{'attempts':1}}",
+          CHILD_WITH(""), STOP);
+    call_answer(next_call(worker), "failed", "no");
+    call_answer(expect_call(worker, "undo.all"), "failed", "stuck");
+    expect_end(world, "r", "failed", "step_failed");
+    world_refused(world, SC_SUBJECT_INSTANCES_RETRY, about_run("r"), "conflict");
+    assert_contains(text_at(world_ok(world, SC_SUBJECT_INSTANCES_WHY, about_run("r")), "/why"),
+                    "its child \"r/k\" has to finish undoing");
+    world_ok(world, SC_SUBJECT_INSTANCES_RESOLVE,
+             json("{'instance_id':'r/k','step':'terminal_compensation','note':'n'}"));
+    world_ok(world, SC_SUBJECT_INSTANCES_RETRY, about_run("r"));
+    expect_call(worker, "do.x");
+    world_close(world);
+}
+
+TEST(resolving_a_step_cancels_its_open_and_failed_children)
+{
+    begin(ECHO("x"), STOP, CHILDREN_WITH(",'tolerate':1"), "");
+    call_answer(next_call(worker), "failed", "no");
+    next_call(worker);
+    expect_end(world, "r/k/0", "failed", "step_failed");
+    world_ok(world, SC_SUBJECT_INSTANCES_RESOLVE,
+             json("{'instance_id':'r','step':'k','note':'n'}"));
+    call_complete(expect_call(worker, "undo.x"), "");
+    expect_end(world, "r", "completed", NULL);
+    expect_end(world, "r/k/0", "cancelled", "step_failed");
+    expect_end(world, "r/k/1", "cancelled", "cancelled");
+    world_close(world);
+}
+
 TEST(a_child_never_takes_over_a_run_that_has_its_name)
 {
     begin(STEP("x"), "", "{'name':'w','wait':'go'}," CHILD_WITH(""), "");

@@ -121,3 +121,37 @@ TEST(a_chain_of_a_thousand_steps_runs_and_can_be_read)
     }
     assert_json(expect_end(world, "r", "completed", NULL), "/steps/999/result", "1000");
 }
+
+TEST(commands_that_waited_for_the_window_are_not_undone_after_a_kill)
+{
+    g_autoptr(world_t) world = world_with(ARGS("--window", "1"));
+    struct responder *worker = responder_open(world, "*.a");
+    define(world, UNDONE_WITH("a", ",'for_each':'$/request'"), "");
+    settle(world);
+    start(world, "r", "[1,2,3]");
+    next_call(worker);
+    world_kill_server(world);
+    world_start_server(world, ARGS("--role", "engine", "--window", "1"));
+    next_call(worker);
+    world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, about_run("r"));
+    call_complete(expect_call(worker, "undo.a"), "");
+    ck_assert_int_eq(count_at(expect_end(world, "r", "cancelled", "cancelled"), "/compensations"),
+                     1);
+}
+
+TEST(the_longest_run_can_be_read_and_shows_its_failed_step)
+{
+    g_autoptr(world_t) world = world_with(NULL);
+    g_autoptr(GString) steps = g_string_new("");
+    g_autofree char *subject = g_strnfill(250, 's');
+    for (int i = 0; i < 1999; i++)
+        g_string_append_printf(
+            steps, "{'name':'%064d','subject':'%s','when':{'pointer':'$/request','equals':0}},", i,
+            subject);
+    define(world, g_string_append(steps, "{'name':'last','fail':'no'}")->str, "");
+    start(world, "r", "1");
+    const char *run = expect_end(world, "r", "failed", "step_failed");
+    int listed = count_at(run, "/steps");
+    assert_json(run, "/steps_omitted", textf("%d", 2000 - listed));
+    assert_json(run, textf("/steps/%d/name", listed - 1), "'last'");
+}

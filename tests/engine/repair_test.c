@@ -214,3 +214,26 @@ TEST(a_busy_worker_is_not_called_a_missing_one)
                (call_answer(next_call(worker), "busy", NULL), false));
     world_close(world);
 }
+
+TEST(a_success_that_comes_after_the_undoing_has_passed_its_step_is_named)
+{
+    call_complete(begin(UNDONE("a") "," UNDONE("b"), ""), "");
+    const struct call *b = next_call(worker);
+    call_answer(b, "failed", "no");
+    const struct call *undo = expect_call(worker, "undo.a");
+    call_complete(b, "");
+    call_complete(undo, "");
+    assert_json(expect_end(world, "r", "compensated", "step_failed"), "/left_in_place", "['b']");
+    await_why("null", "Step b had warned or succeeded late");
+    world_close(world);
+}
+
+TEST(a_failure_is_taken_whatever_its_message_holds)
+{
+    const struct call *a = begin(STEP("a"), "");
+    world_ok(world, SC_SUBJECT_STEP_COMPLETED,
+             event_for(a, "failed", ",'attempt':1,'message':'a\\u0000b'"));
+    assert_contains(text_at(expect_end(world, "r", "failed", "step_failed"), "/error"),
+                    "a\\u0000b");
+    world_close(world);
+}

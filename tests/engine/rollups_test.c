@@ -67,7 +67,7 @@ static void end_turn(void)
 {
     runner_settle(runner);
     retention_take_slice(&retention, runner);
-    rollups_end_turn(runner->rollups);
+    runner_end_turn(runner);
 }
 
 /* Under `id` each run has a value of its own, so most of those are not tracked. */

@@ -178,3 +178,14 @@ TEST(a_fresh_database_never_uses_a_step_id_again)
     world_refused(world, SC_SUBJECT_STEP_COMPLETED, event_for(calls[0], "completed", ""),
                   "not_found");
 }
+
+TEST(only_its_owner_can_take_the_owner_off_a_type)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    define(world, STEP("a"), ",'owner':'me'");
+    define(world, STEP("b"), ",'owner':'me'");
+    const char *unowned = json("{'type':'t','steps':[" STEP("a") "]}");
+    world_refused(world, SC_SUBJECT_DEFINITIONS_PUT, unowned, "conflict");
+    assert_json(world_ask(world, SC_SUBJECT_DEFINITIONS_PUT, unowned, ARGS(SC_HEADER_OWNER, "me")),
+                "/version", "3");
+}

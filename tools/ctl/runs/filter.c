@@ -2,6 +2,7 @@
 
 #include "proto/answer.h"
 #include "proto/bounds.h"
+#include "proto/subjects.h"
 #include "tools/ctl/cells.h"
 
 const char *run_status_fault(const char *text)
@@ -44,7 +45,11 @@ cJSON *read_filter(struct ctl *ctl, const char *type, struct sc_error *error)
 {
     if (!check_filter(ctl, type, error))
         return NULL;
-    cJSON *filter = body_with("type", type ? type : ctl_flag(ctl, "type"));
+    /* A misspelt type would pass for one that has no such runs. */
+    type = type ? type : ctl_flag(ctl, "type");
+    if (type && !ctl_ask(ctl, SC_SUBJECT_DEFINITIONS_GET, body_with("type", type), error).text)
+        return NULL;
+    cJSON *filter = body_with("type", type);
     sc_add_text(filter, "status", ctl_flag(ctl, "status"));
     sc_add_text(filter, "failure_reason", ctl_flag(ctl, "reason"));
     sc_add_instant(filter, "since", flag_moment(ctl, "since", 0));

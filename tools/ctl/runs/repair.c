@@ -130,6 +130,8 @@ static bool send_signal(struct ctl *ctl, struct sc_error *error)
         return fail_unawaited(ctl, name, error);
     if (is_true_in(answer, "/duplicate") && !ctl->json)
         remark("The run had the signal %s already, and keeps the first value.", name);
+    if (!ctl->json && g_str_equal(text_in(answer, "/status", &ctl->arena), "failed"))
+        remark("If the run had failed before, it keeps the signal for a retry.");
     return conclude(ctl, answer, sc_run_succeeded, error);
 }
 
