@@ -2,17 +2,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <openssl/evp.h>
-#include <openssl/sha.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <utime.h>
 
 #include "proto/times.h"
-#include "reporting/artifacts/file.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)
+#include "reporting/artifacts/digest.h"
 
 struct artifact_store {
     char *artifacts, *scratch;
@@ -68,32 +64,6 @@ struct scratch *artifact_scratch(struct artifact_store *store, struct sc_error *
     return scratch_new(store->scratch, error);
 }
 
-static bool digest_went(int result, struct sc_error *error)
-{
-    return result == 1 || sc_fail(error, SC_CODE_UNAVAILABLE, "OpenSSL cannot compute SHA-256");
-}
-
-static bool digest_chunk(void *context, struct sc_span chunk, struct sc_error *error)
-{
-    return digest_went(EVP_DigestUpdate(context, chunk.text, chunk.length), error);
-}
-
-static bool identify(const char *path, struct wanted wanted, struct artifact *artifact,
-                     struct sc_error *error)
-{
-    g_auto(file_t) file = file_open(path, error);
-    g_autoptr(EVP_MD_CTX) context = EVP_MD_CTX_new();
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    if (file < 0 || !digest_went(context && EVP_DigestInit(context, EVP_sha256()), error) ||
-        !file_pour(file, digest_chunk, context, wanted, error) ||
-        !digest_went(EVP_DigestFinal(context, digest, NULL), error))
-        return false;
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(artifact->key + 2 * i, 3, "%02x", digest[i]);
-    artifact->bytes = lseek(file, 0, SEEK_CUR);
-    return true;
-}
-
 /* The lock keeps it from falling between artifact_discard()'s look at an old copy and its move. */
 static bool move_in(const struct artifact_store *store, const char *path, const char *place,
                     struct sc_error *error)
@@ -109,7 +79,8 @@ static bool move_in(const struct artifact_store *store, const char *path, const 
 bool artifact_put(struct artifact_store *store, const char *path, struct wanted wanted,
                   struct artifact *artifact, struct sc_error *error)
 {
-    if (!identify(path, wanted, artifact, error) || !sync_path(path, error))
+    g_auto(file_t) file = file_open(path, error);
+    if (file < 0 || !file_digest(file, wanted, artifact, error) || !sync_path(path, error))
         return false;
     g_autofree char *place = g_build_filename(store->artifacts, artifact->key, NULL);
     return move_in(store, path, place, error) && sync_path(store->artifacts, error);

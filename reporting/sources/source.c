@@ -14,7 +14,7 @@ static const char *const decimal_words[] = {NULL, "point", "comma"};
 static const struct sc_vocabulary decimal_marks = SC_VOCABULARY(decimal_words);
 
 static const char *const order_words[] = {NULL, "dmy", "mdy", "ymd"};
-static const struct sc_vocabulary date_orders = SC_VOCABULARY(order_words);
+const struct sc_vocabulary date_orders = SC_VOCABULARY(order_words);
 
 static const char *const totals_words[] = {NULL, "skip", "data"};
 static const struct sc_vocabulary totals_rules = SC_VOCABULARY(totals_words);
@@ -39,6 +39,7 @@ static const struct {
     {"format", FILES, 0},
     {"query", SQLITE, SQLITE},
     {"table", REPORT, REPORT},
+    {"parameters", REPORT, 0},
     {"columns", DECLARED, CSV | SQLITE},
     {"unpivot", CSV | SQLITE | REPORT, 0},
     {"encoding", CSV | PORTFOLIO | QUOTES, 0},
@@ -90,6 +91,7 @@ static void read_origin(struct sc_reader *reader, struct source *source)
     source->query = sc_read_text(reader, "query", SC_OPTIONAL, NULL);
     source->report = sc_read_text(reader, "report", SC_OPTIONAL, sc_name_fault);
     source->report_table = sc_read_text(reader, "table", SC_OPTIONAL, sc_name_fault);
+    source->report_parameters = sc_read_value(reader, "parameters", SC_OPTIONAL, SC_JSON_OBJECT);
     if (source->report)
         source->format = SOURCE_REPORT;
 }

@@ -28,6 +28,7 @@ extern const struct sc_vocabulary source_formats;
 enum decimal_mark { DECIMAL_UNSTATED, DECIMAL_POINT, DECIMAL_COMMA };
 enum date_order { DATE_ORDER_UNSTATED, DATE_ORDER_DMY, DATE_ORDER_MDY, DATE_ORDER_YMD };
 enum totals_rule { TOTALS_UNSTATED, TOTALS_SKIP, TOTALS_DATA };
+extern const struct sc_vocabulary date_orders;
 
 struct source_column {
     const char *name; /* as declared */
@@ -48,6 +49,7 @@ struct source {
     const char *file;                  /* relative; may hold {as_of}. NULL for a report's table */
     const char *query;                 /* of a SQLite file */
     const char *report, *report_table; /* in place of a file */
+    struct sc_span report_parameters;  /* an object; may be absent */
 
     struct source_column *columns; /* declared, or fixed by the format; there may be none */
     size_t column_count;

@@ -8,7 +8,7 @@
 
 bool put_calendar(struct ctl *ctl, struct sc_error *error)
 {
-    int order = sc_word_value(&holiday_date_orders, ctl_flag(ctl, "date-order"));
+    int order = sc_word_value(&date_orders, ctl_flag(ctl, "date-order"));
     cJSON *holidays = holiday_file_read(
         (struct holiday_file){
             .path = ctl_operand(ctl, 1),

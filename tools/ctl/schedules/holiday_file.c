@@ -14,10 +14,6 @@
 
 enum { COLUMNS_MAX = 32, ROWS_MAX = 2 * SC_CALENDAR_DATES_MAX, DATE_BYTES_MAX = 48 };
 
-static const char *const order_words[] = {
-    [DATE_ORDER_DMY] = "dmy", [DATE_ORDER_MDY] = "mdy", [DATE_ORDER_YMD] = "ymd"};
-const struct sc_vocabulary holiday_date_orders = SC_VOCABULARY(order_words);
-
 struct cell {
     const char *text;    /* on one line, with single spaces; NULL past the row's end */
     struct reading date; /* with which it begins, if it has any ways */

@@ -6,9 +6,6 @@
 
 #include "reporting/sources/source.h"
 
-/* Of enum date_order. */
-extern const struct sc_vocabulary holiday_date_orders;
-
 struct holiday_file {
     const char *path;
     const char *column; /* the heading above the dates; NULL to find them */

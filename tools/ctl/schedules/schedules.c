@@ -23,7 +23,7 @@ static const char *catch_up_fault(const char *text)
 
 static const char *date_order_fault(const char *text)
 {
-    return word_fault(&holiday_date_orders, text);
+    return word_fault(&date_orders, text);
 }
 
 const struct verb schedule_verbs[] = {
