@@ -4,6 +4,7 @@
 #include "proto/subjects.h"
 #include "reporting/callers.h"
 #include "reporting/deliver/deliveries.h"
+#include "reporting/deliver/hold.h"
 #include "reporting/jobs.h"
 #include "reporting/runs.h"
 
@@ -29,6 +30,7 @@ static const struct {
     [ERRAND_TELL_CALLER] = {"tell/", callers_hear_answer, NULL, NULL},
     [ERRAND_KEEP_JOB] = {"job/", jobs_hear_answer, NULL, NULL},
     [ERRAND_ANNOUNCE] = {"announce/", deliveries_hear_answer, NULL, NULL},
+    [ERRAND_CHECK_PAUSE] = {"pause/", hold_hear_status, NULL, NULL},
 };
 
 void errand_put(struct reporting *reporting, enum errand errand, const char *about,
@@ -53,6 +55,11 @@ void errand_withdraw(struct reporting *reporting, enum errand errand, const char
 {
     g_autofree char *key = g_strconcat(kinds[errand].prefix, about, NULL);
     outbox_withdraw(reporting->outbox, key);
+}
+
+void errands_forget(struct db *db, enum errand errand)
+{
+    outbox_forget(db, kinds[errand].prefix);
 }
 
 void errand_answered(void *context, const char *key, struct sc_span answer,

@@ -15,6 +15,7 @@ enum errand {
     ERRAND_CHECK_CALLER,
     ERRAND_KEEP_JOB,
     ERRAND_ANNOUNCE,
+    ERRAND_CHECK_PAUSE,
 };
 
 /* Within a turn. `about` is the id or name that the errand concerns; an unanswered errand of the
@@ -28,6 +29,9 @@ void errand_put_headed(struct reporting *reporting, enum errand errand, const ch
 
 /* Stops repeating an errand, if there is one. It may have been heard already. */
 void errand_withdraw(struct reporting *reporting, enum errand errand, const char *about);
+
+/* Before the outbox opens: drops all of that kind that an earlier process left. */
+void errands_forget(struct db *db, enum errand errand);
 
 /* Hears the answer to one kind of errand; the last two arguments are as for outbox_answered. */
 typedef void errand_listener(struct reporting *reporting, const char *about, struct sc_span answer,

@@ -4,6 +4,7 @@
 #include "reporting/catalogue.h"
 #include "reporting/deliver/courier.h"
 #include "reporting/deliver/deliveries.h"
+#include "reporting/deliver/hold.h"
 #include "reporting/inquiries/inquiries.h"
 #include "reporting/lifecycle.h"
 #include "reporting/rerun.h"
@@ -42,6 +43,7 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
         .deliveries_dir = settings->deliveries_dir,
         .retention_ns = settings->retention_ns,
         .reconcile = {.fire = runs_reconcile, .context = reporting},
+        .hold = {.fire = hold_ask_engine, .context = reporting},
         .pulse = {.fire = callers_pulse, .context = reporting},
     };
     reporting->service = service_open(host, &role, reporting, error);
@@ -57,6 +59,7 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
 static void resume(void *context, struct db *db G_GNUC_UNUSED)
 {
     struct reporting *reporting = context;
+    hold_begin(reporting);
     reporting->outbox = outbox_open(reporting->service, errand_answered, reporting);
     reporting->courier = courier_start(reporting);
     runs_define_workflow(reporting);

@@ -5,6 +5,9 @@
 
 struct reporting;
 
+/* If the data folder has a file of this name, deliveries wait until reports are not paused. */
+#define REPORTING_HOLD_MARKER "hold-deliveries"
+
 /* The text is borrowed until the close. */
 struct reporting_settings {
     const char *sources_dir, *deliveries_dir;

@@ -20,8 +20,9 @@ struct reporting {
     struct db *db;
     struct outbox *outbox;
     struct courier *courier;
-    struct timer reconcile, pulse;
+    struct timer reconcile, hold, pulse;
     bool pulsing; /* whether that timer is set */
+    bool holds_deliveries;
 };
 
 /* A connection of its own for another thread to read with. The caller closes it. */

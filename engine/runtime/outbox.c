@@ -220,6 +220,11 @@ struct outbox *outbox_open(struct service *service, outbox_answered *answered, v
     return outbox;
 }
 
+void outbox_forget(struct db *db, const char *key_prefix)
+{
+    db_run(db, "DELETE FROM outbox WHERE instr(key, ?) = 1", DB_TEXT(key_prefix));
+}
+
 void outbox_close(struct outbox *outbox)
 {
     if (!outbox)

@@ -39,3 +39,6 @@ void outbox_put(struct outbox *outbox, struct outbox_request request);
 
 /* Stops repeating a request, which may have been heard already. False if there was none. */
 bool outbox_withdraw(struct outbox *outbox, const char *key);
+
+/* Within a turn, before outbox_open(): forgets what an earlier process left under such keys. */
+void outbox_forget(struct db *db, const char *key_prefix);

@@ -20,7 +20,8 @@ struct round {
     struct courier *courier;
     struct delivery delivery;
     int64_t due_ns;
-    bool dropped; /* it has been superseded, or the role is stopping */
+    const char *later_instance; /* whose delivery is in the folder */
+    bool dropped;               /* it has been superseded, or the role is stopping */
     struct sc_arena arena;
     struct sc_error error;
 };
@@ -40,7 +41,9 @@ static struct wanted while_running(const struct round *round)
 static void take_next(void *argument, struct db *db)
 {
     struct round *round = argument;
-    round->due_ns = deliveries_next(db, &round->arena, &round->delivery);
+    round->due_ns = round->courier->reporting->holds_deliveries
+                        ? TIMER_NEVER
+                        : deliveries_next(db, &round->arena, &round->delivery);
 }
 
 static void save(void *argument, struct db *db)
@@ -64,6 +67,16 @@ static void save_if_stored(void *argument, struct db *db)
         }
     }
     save(round, db);
+}
+
+/* Among the instances that the database knows, it has settled the order, whatever the clock did. */
+static void give_way_to_stranger(void *argument, struct db *db)
+{
+    struct round *round = argument;
+    struct instance later;
+    round->dropped = !instance_find(db, round->later_instance, &later);
+    if (round->dropped)
+        delivery_give_way(db, &round->delivery);
 }
 
 static void dispatch(void *argument, struct db *db G_GNUC_UNUSED)
@@ -123,6 +136,9 @@ static bool fill_folder(struct round *round)
     g_autoptr(drop_t) drop =
         drop_open(reporting->deliveries_dir, delivery->folder, delivery->manifest, &round->error);
     if (!drop)
+        return false;
+    round->later_instance = drop_later_instance(drop, &round->arena);
+    if (round->later_instance && !commit(round, give_way_to_stranger))
         return false;
     if (!delivery->staged && !stage(round, drop))
         return false;

@@ -71,6 +71,13 @@ void deliveries_add(struct reporting *reporting, const struct instance *instance
         courier_wake(reporting->courier);
 }
 
+void deliveries_recall(struct db *db, const char *cause)
+{
+    db_run(db, "UPDATE deliveries SET state = 'waiting', cause = ? WHERE ended_at IS NULL",
+           DB_TEXT(cause));
+    errands_forget(db, ERRAND_ANNOUNCE);
+}
+
 cJSON *deliveries_view(struct db *db, const struct instance *instance)
 {
     cJSON *views = cJSON_CreateArray();
@@ -169,4 +176,10 @@ void delivery_dispatch(struct reporting *reporting, const struct delivery *deliv
         errand_put_headed(reporting, ERRAND_ANNOUNCE, delivery->id, delivery->subject,
                           (const char *const[]){HEADER_MESSAGE_ID, delivery->id, NULL},
                           cJSON_CreateRaw(delivery->manifest));
+}
+
+void delivery_give_way(struct db *db, const struct delivery *delivery)
+{
+    move(db, delivery->id, DELIVERY_WAITING, DELIVERY_SUPERSEDED,
+         "its folder has a later delivery, from before a restore");
 }

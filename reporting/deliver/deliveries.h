@@ -22,6 +22,9 @@ extern const struct sc_vocabulary delivery_states;
 /* For an instance that has just completed. */
 void deliveries_add(struct reporting *reporting, const struct instance *instance);
 
+/* Before the outbox opens: makes every open one wait with that cause, even if it was announcing. */
+void deliveries_recall(struct db *db, const char *cause);
+
 /* For instances.get; also within a query. The caller owns it. */
 cJSON *deliveries_view(struct db *db, const struct instance *instance);
 
@@ -57,3 +60,6 @@ bool delivery_save(struct db *db, const struct delivery *delivery, int64_t due_n
 
 /* Once its files are in any folder that it has: ends it, or begins its announcement. */
 void delivery_dispatch(struct reporting *reporting, const struct delivery *delivery);
+
+/* Ends one whose folder has a later delivery that this database never knew of. */
+void delivery_give_way(struct db *db, const struct delivery *delivery);

@@ -109,6 +109,26 @@ static struct sc_json_walk walk_files(struct sc_span manifest)
                                                                            : SC_LITERAL("[]"));
 }
 
+static int64_t ended_ns(struct sc_span manifest, struct sc_arena *arena)
+{
+    const char *text = sc_json_text(sc_json_member(manifest, "ended_at"), arena);
+    int64_t instant_ns;
+    return text && sc_instant_parse(text, &instant_ns) ? instant_ns : 0;
+}
+
+const char *drop_later_instance(const struct drop *drop, struct sc_arena *arena)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct sc_error unreadable; /* is for the placing to report */
+    if (!read_manifest(drop, drop->name, text, &unreadable))
+        return NULL;
+    struct sc_span placed = {text->str, text->len};
+    return sc_json_validate(&placed, SC_PAYLOAD_DEPTH_MAX, &unreadable) &&
+                   ended_ns(placed, arena) >= ended_ns(sc_span_of(drop->manifest), arena)
+               ? sc_json_text(sc_json_member(placed, "report_instance_id"), arena)
+               : NULL;
+}
+
 /* ---- Tidying ---- */
 
 static bool remove_file(file_t folder, const char *name, struct sc_error *error)

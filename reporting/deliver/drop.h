@@ -2,6 +2,7 @@
  * and then takes that place in one step. No symbolic link is followed on the way to it. */
 #pragma once
 
+#include "proto/arena.h"
 #include "reporting/artifacts/store.h"
 
 typedef struct drop drop_t;
@@ -11,6 +12,10 @@ struct drop *drop_open(const char *deliveries_dir, const char *place, const char
                        struct sc_error *error);
 void drop_close(struct drop *drop);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(drop_t, drop_close)
+
+/* The id of the instance whose delivery is in the place, unless that ended before this one's. The
+ * arena owns it. Otherwise NULL. */
+const char *drop_later_instance(const struct drop *drop, struct sc_arena *arena);
 
 /* Makes the draft anew. On success it is whole, and on disk for good. */
 SC_MUST_CHECK bool drop_stage(struct drop *drop, struct artifact_store *store, struct wanted wanted,

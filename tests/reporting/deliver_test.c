@@ -325,3 +325,64 @@ TEST(retention_spares_an_open_delivery_and_its_files)
     call_complete(next_call(responder_open(world, "desk")), "");
     WAIT_UNTIL(stored(world, "SELECT count(*) FROM deliveries") == 0);
 }
+
+/* ---- After a restore ---- */
+
+static const char *back_up(struct world *world)
+{
+    const char *backup = textf("%s/backup", world->folder);
+    const char *ctl = build_path("tools/engine-ctl");
+    ck_assert_int_eq(process_run(ARGS(ctl, "backup", backup, "--data", world->data)).status, 0);
+    return backup;
+}
+
+/* The deliveries folder stays as it is. Leaves the server stopped. */
+static void restore(struct world *world, const char *backup)
+{
+    const char *old = textf("%s/old", world->folder), *ctl = build_path("tools/engine-ctl");
+    world_stop_server(world);
+    ck_assert_int_eq(rename(world->data, old), 0);
+    ck_assert_int_eq(process_run(ARGS(ctl, "restore", backup, "--data", world->data)).status, 0);
+    ck_assert_int_eq(rename(textf("%s/deliveries", old), textf("%s/deliveries", world->data)), 0);
+}
+
+TEST(a_restored_server_announces_nothing_until_it_is_resumed)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    define_total(world, "r", TO_SUBJECT);
+    const char *id = await_state(world, trigger(world, "r"), "announcing");
+    restore(world, back_up(world));
+    struct responder *desk = responder_open(world, "desk");
+    for (int starts = 0; starts < 2; starts++) {
+        if (starts > 0)
+            world_kill_server(world);
+        struct responder *questions = responder_open(world, SC_SUBJECT_STATUS);
+        world_start_server(world, NULL);
+        next_call(questions);
+        next_call(questions);
+        responder_leave(questions);
+        assert_contains(await_cause(world, id), "held since a restore");
+        ck_assert_int_eq(calls_waiting(desk), 0);
+    }
+    ck_assert_int_eq(world_ctl(world, ARGS("resume", "--all")).status, 0);
+    call_reply(next_call(desk), "{}", NULL);
+    await_state(world, id, "delivered");
+}
+
+TEST(a_delivery_from_a_backup_does_not_replace_a_later_one)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *obstacle = write_file(delivered_path(world, "risk"), "");
+    define_total(world, "r", TO_FOLDER);
+    const char *first = trigger(world, "r");
+    await_cause(world, first);
+    const char *backup = back_up(world);
+    ck_assert_int_eq(unlink(obstacle), 0);
+    await_state(world, rerun_with_other_trades(world, first), "delivered");
+
+    restore(world, backup);
+    world_start_server(world, NULL);
+    ck_assert_int_eq(world_ctl(world, ARGS("resume", "--all")).status, 0);
+    await_state(world, first, "superseded");
+    ck_assert_str_eq(read_file(delivered_path(world, PLACE "/total.csv")), SECOND_CSV);
+}

@@ -126,6 +126,58 @@ TEST(a_restored_server_has_its_reports_and_jobs_and_goes_on_only_when_resumed)
     assert_contains(ctl_ok(world, ARGS("report", "get", open, "--wait")), "507");
 }
 
+static int64_t count_of(sqlite3 *database, const char *sql)
+{
+    sqlite3_stmt *select = NULL;
+    ck_assert_int_eq(sqlite3_prepare_v2(database, sql, -1, &select, NULL), SQLITE_OK);
+    ck_assert_int_eq(sqlite3_step(select), SQLITE_ROW);
+    int64_t count = sqlite3_column_int64(select, 0);
+    sqlite3_finalize(select);
+    return count;
+}
+
+static void has_artifact(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **key)
+{
+    const char *name = textf("artifacts/%s", sqlite3_value_text(*key));
+    sqlite3_result_int(call, exists(sqlite3_user_data(call), name));
+}
+
+/* Gives how many artifacts it looked for: those of instances that are still within retention. */
+static int64_t assert_backup_is_whole(const char *data)
+{
+    const char *backup = backup_of(data), *restored = new_path();
+    const char *uses = textf("SELECT count(artifact_key) FROM finished_steps JOIN instances ON "
+                             "instances.serial = instance"
+                             " WHERE (ended_at IS NULL OR ended_at > %" G_GINT64_FORMAT ")",
+                             sc_wall_clock_ns() - SC_SECOND);
+    assert_ended(restore_to(backup, restored), 0, "");
+    sqlite3 *database = open_database(restored, "reporting.db");
+    sqlite3_create_function(database, "has", 1, SQLITE_UTF8, (void *)restored, has_artifact, NULL,
+                            NULL);
+    ck_assert_int_eq(count_of(database, textf("%s AND NOT has(artifact_key)", uses)), 0);
+    int64_t count = count_of(database, uses);
+    sqlite3_close(database);
+    return count;
+}
+
+TEST(a_backup_has_the_artifacts_that_it_names_while_others_are_made_and_collected)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_start_server(world, ARGS("--report-retention", "1s"));
+    world_file(world, "sources/t.csv", "Value\n507\n");
+    const char *report =
+        world_file(world, "r.json",
+                   json("{'name':'r','app':'sql','queries':{'t':'select random() n'},"
+                        "'trades':{'file':'t.csv','settle':'0s','columns':{'Value':'number'}}}"));
+    g_autoptr(GRegex) collected =
+        g_regex_new("artifacts: [1-9](.|\n)*artifacts: [1-9]", 0, 0, NULL);
+    int64_t looked_for = 0;
+    while (looked_for == 0 || !g_regex_match(collected, world_server_log(world), 0, NULL)) {
+        ctl_ok(world, ARGS("report", "run", report));
+        looked_for += assert_backup_is_whole(world->data);
+    }
+}
+
 struct counting {
     sqlite3 *databases[G_N_ELEMENTS(counters)];
     int stop;

@@ -9,6 +9,7 @@
 #include "engine/engine.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/scratch.h"
+#include "reporting/reporting.h"
 #include "tools/common/places.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
@@ -110,6 +111,14 @@ static bool clear_leftovers(const struct restoring *restoring, const char *stagi
     return bin && move_all(restoring->data_dir, scratch_path(bin, ""), error);
 }
 
+static bool leave_marker(const struct restoring *restoring, const char *name,
+                         struct sc_error *error)
+{
+    g_auto(file_t) marker =
+        file_create(path_in(restoring->data_dir, name, restoring->arena), error);
+    return marker >= 0;
+}
+
 static bool stage_and_move(const struct restoring *restoring, const char *staging,
                            struct sc_error *error)
 {
@@ -120,9 +129,8 @@ static bool stage_and_move(const struct restoring *restoring, const char *stagin
         return fail_errno(error, "write in", staging);
     if (!copy_checked(restoring, scratch_path(stage, ""), error))
         return false;
-    g_auto(file_t) marker =
-        file_create(path_in(restoring->data_dir, ENGINE_PAUSE_MARKER, restoring->arena), error);
-    return marker >= 0 && sync_folder(staging, error) &&
+    return leave_marker(restoring, ENGINE_PAUSE_MARKER, error) &&
+           leave_marker(restoring, REPORTING_HOLD_MARKER, error) && sync_folder(staging, error) &&
            move_all(scratch_path(stage, ""), restoring->data_dir, error) &&
            sync_folder(staging, error);
 }
