@@ -25,7 +25,6 @@ const first = { name: 'a', sleep: '1s' };
  * @typedef {object} Kind
  * @property {string[]} marks members by which a definition of this kind is known
  * @property {string[]} folders of examples
- * @property {boolean} complete whether a member that the schema lacks is a failure
  * @property {object[]} seeds
  * @property {object[]} bad what both must refuse
  */
@@ -34,8 +33,7 @@ const first = { name: 'a', sleep: '1s' };
 export const kinds = {
   workflow: {
     marks: ['type', 'steps'],
-    folders: ['tools/examples', 'tools/examples/order', 'reporting'],
-    complete: true,
+    folders: ['tools/examples', 'tools/examples/order', 'reporting', 'reporting/examples/batch'],
     seeds: [
       { ...workflow(first), $schema: 's', owner: 'o', on_failure: 'stop', deadline: '1h',
         concurrency: { limit: 2, key: '$/request/k' }, terminal_compensation: policy },
@@ -62,8 +60,7 @@ export const kinds = {
   },
   report: {
     marks: ['name', 'app'],
-    folders: ['reporting/examples'],
-    complete: false,
+    folders: ['reporting/examples', 'reporting/examples/funds'],
     seeds: [
       report({ $schema: 's', concurrency_policy: 'skip', parameters: {
         a: { type: 'text', default: 'x', description: 'd' }, b: { type: 'number', default: '0.5' },
@@ -79,7 +76,7 @@ export const kinds = {
                ore: { template: 't', analytics: ['npv'], outputs: ['x.csv'], files: { marketDataFile: 'market_data' } } }),
       source({ format: 'sqlite', query: 'select 1' }),
       report({ trades: { file: 'p.xml', format: 'ore_portfolio' }, market_data: { file: 'm.txt', format: 'ore_market' },
-               sources: { earlier: { report: 'other', table: 'q' } } }),
+               sources: { earlier: { report: 'other', table: 'q', parameters: { book: 'A' } } } }),
       { name: 'r', app: 'sql', queries: { q: 'select 1' },
         run: { pre_processing: 'substitute', prepared_input: 'p.tgz', post_processing: 'ignore' } },
       report({ schedule: { cron: '0 0 * * *', time_zone: 'UTC', catch_up: 'all', catch_up_limit: 2, calendars: ['c'] } }),
@@ -96,7 +93,8 @@ export const kinds = {
       report({ schedule: {} }), report({ schedule: { cron: '0 0 * * *', catch_up_limit: 1 } }),
       report({ parameters: { as_of: { type: 'date' } } }), report({ parameters: { a: { type: 'number', default: 'x' } } }),
       source({ file: '../t.csv' }), source({ columns: {} }), source({ columns: { A: 'money' } }), source({ format: 'sqlite' }),
-      source({ report: 'other', table: 'q' }), shown({ charts: [{ type: 'bar', x: 'a' }] }),
+      source({ parameters: {} }), source({ report: 'other', table: 'q' }),
+      shown({ charts: [{ type: 'bar', x: 'a' }] }),
       shown({ columns: { a: { format: 'percent', scale: 'millions' } } }),
     ],
   },

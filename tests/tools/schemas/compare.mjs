@@ -83,12 +83,7 @@ function validatorsMembers(seeds) {
 
 const members = new Set(objectsIn(schema).flatMap((part) => Object.keys(part.properties ?? {})));
 const lacking = [...validatorsMembers(kind.seeds)].filter((member) => !members.has(member));
-if (lacking.length > 0 && kind.complete) differ('the schema lacks members', lacking);
-else if (lacking.length > 0) {
-  // Until it has them, it can be held only to the definitions that were written for it.
-  console.log(`the ${name} schema lacks ${lacking.join(', ')}: examples and mutations are skipped`);
-  process.exit(kind.seeds.every((seed) => fits(seed)) && !kind.bad.some((bad) => fits(bad)) ? 0 : 1);
-}
+if (lacking.length > 0) differ('the schema lacks members', lacking);
 
 const good = [...kind.seeds, ...examples()];
 if (good.length === kind.seeds.length) differ('no example was found', kind.folders);
