@@ -47,6 +47,18 @@ static struct stored find_version(struct db *db, const char *name, int64_t versi
     return (struct stored){sc_arena_copy(arena, db_span(&row, 0)), db_int(&row, 1)};
 }
 
+bool catalogue_settle(struct db *db, const char *name, struct sc_span given, struct sc_arena *arena,
+                      struct settled_parameters *settled, struct sc_error *error)
+{
+    int64_t version =
+        db_scalar(db, "SELECT max(version) FROM definition_versions WHERE name = ?", DB_TEXT(name));
+    struct report_definition definition;
+    if ((version == 0 && !catalogue_newest(db, name, &version, error)) ||
+        !catalogue_load(db, name, version, arena, &definition, error))
+        return sc_fail_within(error, "definition");
+    return parameters_settle(&definition.parameters, given, arena, settled, error);
+}
+
 bool catalogue_load(struct db *db, const char *name, int64_t version, struct sc_arena *arena,
                     struct report_definition *definition, struct sc_error *error)
 {

@@ -2,10 +2,17 @@
 #pragma once
 
 #include "reporting/definition.h"
+#include "reporting/overrides.h"
 #include "reporting/role.h"
 
 /* The newest version of a definition. Fails with `not_found`, also if it has been removed. */
 SC_MUST_CHECK bool catalogue_newest(struct db *db, const char *name, int64_t *version,
+                                    struct sc_error *error);
+
+/* Settles `given` against a report's last version, even if the report has been removed, as its
+ * instances stay. The arena owns the result. */
+SC_MUST_CHECK bool catalogue_settle(struct db *db, const char *name, struct sc_span given,
+                                    struct sc_arena *arena, struct settled_parameters *settled,
                                     struct sc_error *error);
 
 /* A stored version. The arena owns what the definition holds. */

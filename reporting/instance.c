@@ -115,14 +115,14 @@ bool instance_find_first_queued(struct db *db, const char *definition, struct in
         instance);
 }
 
-bool instance_find_current(struct db *db, const char *definition, const char *as_of,
-                           struct instance *instance)
+bool instance_find_current(struct db *db, const char *definition, const char *overrides,
+                           const char *as_of, struct instance *instance)
 {
     return take_first(db_query(db,
                                SELECT_INSTANCE
                                " WHERE serial = (SELECT serial FROM current_instances"
                                " WHERE definition = ? AND overrides = ? AND as_of = ?)",
-                               DB_TEXT(definition), DB_TEXT(NO_OVERRIDES), DB_TEXT(as_of)),
+                               DB_TEXT(definition), DB_TEXT(overrides), DB_TEXT(as_of)),
                       instance);
 }
 

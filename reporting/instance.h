@@ -54,8 +54,8 @@ bool instance_move(struct db *db, struct instance *instance, enum sc_report_stat
 bool instance_find(struct db *db, const char *id, struct instance *instance);
 bool instance_find_by_key(struct db *db, const char *key, struct instance *instance);
 bool instance_find_first_queued(struct db *db, const char *definition, struct instance *instance);
-bool instance_find_current(struct db *db, const char *definition, const char *as_of,
-                           struct instance *instance);
+bool instance_find_current(struct db *db, const char *definition, const char *overrides,
+                           const char *as_of, struct instance *instance);
 
 /* The same as instance_find(), but fails with `not_found`. */
 SC_MUST_CHECK bool instance_get(struct db *db, const char *id, struct instance *instance,

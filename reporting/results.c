@@ -13,16 +13,6 @@ bool results_recorded(struct db *db, const struct instance *instance)
                      DB_INT(instance->serial), DB_TEXT(OUTPUT_ARTIFACT));
 }
 
-bool results_find_current(struct db *db, const char *definition, const char *as_of,
-                          struct instance *instance, struct sc_error *error)
-{
-    return instance_find_current(db, definition, as_of, instance) ||
-           sc_fail(error, SC_CODE_NOT_FOUND,
-                   "the report %s has no completed instance as of %s with its own parameters; run "
-                   "it with `engine-ctl report run %s --as-of %s`",
-                   definition, as_of, definition, as_of);
-}
-
 /* ---- Reading ---- */
 
 struct results {

@@ -19,12 +19,6 @@
 /* Whether a step has recorded the instance's output. */
 bool results_recorded(struct db *db, const struct instance *instance);
 
-/* The instance that speaks for a report on a date: the newest that has completed, has the
- * definition's own parameters, and is not superseded. Within a turn or a query. Fails with
- * `not_found`. */
-SC_MUST_CHECK bool results_find_current(struct db *db, const char *definition, const char *as_of,
-                                        struct instance *instance, struct sc_error *error);
-
 /* ---- Reading: on any thread but the writer's, and on one at a time ---- */
 
 struct result_table {

@@ -45,6 +45,7 @@ CREATE TABLE instances (
     failure_reason  TEXT,
     failure_message TEXT,
     results         TEXT,                 -- the key of the SQLite file with its result tables
+    waiting_for     TEXT NOT NULL DEFAULT '[]', -- the sources that were late at the last look
     succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;

@@ -105,6 +105,8 @@ static const struct {
     {"warnings", "SELECT json_group_array(json_object('step', name, 'message', warning)) FROM"
                  " (SELECT * FROM finished_steps WHERE instance = ? AND warning NOT NULL"
                  " ORDER BY serial)"},
+    {"waiting_for",
+     "SELECT iif(state = 'running', waiting_for, '[]') FROM instances WHERE serial = ?"},
     {"inputs", "SELECT json_group_array(json(input)) FROM"
                " (SELECT * FROM instance_inputs WHERE instance = ? ORDER BY step, position)"},
     {"bundle", "SELECT json_object('bundle_id', id, 'trades', trades, 'market_data', market_data,"

@@ -21,21 +21,11 @@ struct question {
 
 /* ---- What there is ---- */
 
-/* A definition that has been removed has left its instances. */
 static bool settle_parameters(struct question *question, struct sc_span given)
 {
     struct request *request = question->inquiry->request;
-    int64_t version =
-        db_scalar(request->db, "SELECT max(version) FROM definition_versions WHERE name = ?",
-                  DB_TEXT(question->definition));
-    struct report_definition definition;
-    if ((version == 0 &&
-         !catalogue_newest(request->db, question->definition, &version, &request->error)) ||
-        !catalogue_load(request->db, question->definition, version, &request->arena, &definition,
-                        &request->error))
-        return sc_fail_within(&request->error, "definition");
-    return parameters_settle(&definition.parameters, given, &request->arena, &question->parameters,
-                             &request->error);
+    return catalogue_settle(request->db, question->definition, given, &request->arena,
+                            &question->parameters, &request->error);
 }
 
 static bool find_instances(struct question *question)

@@ -1,8 +1,13 @@
 #include "reporting/sql/parameters.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "proto/times.h"
+
+/* A reader is asked for each parameter by name, and its list of those names ends in NULL. */
+static_assert((int)PARAMETERS_MAX < (int)SC_READER_MEMBERS_MAX,
+              "a reader must hold every parameter");
 
 static const char *const type_words[] = {
     [PARAMETER_TEXT] = "text", [PARAMETER_NUMBER] = "number", [PARAMETER_DATE] = "date"};

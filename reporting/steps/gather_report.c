@@ -1,4 +1,5 @@
 /* A source that is a result table of another report, for the same as_of. */
+#include "reporting/catalogue.h"
 #include "reporting/cells.h"
 #include "reporting/results.h"
 #include "reporting/steps/gather_sources.h"
@@ -10,13 +11,45 @@ struct search {
     int64_t ended_ns;
 };
 
+/* The source's `parameters`, with this instance's own value in place of each ":NAME". */
+static struct sc_span parameters_asked(struct step *step, const struct source *source)
+{
+    if (!source->report_parameters.text)
+        return SC_NO_SPAN;
+    g_autoptr(GString) members = g_string_new("");
+    for (struct sc_json_walk walk = sc_json_walk(source->report_parameters); sc_json_next(&walk);) {
+        const char *text = sc_json_text(walk.value, &step->arena);
+        struct sc_span own = text && *text == ':'
+                                 ? sc_json_member(sc_span_of(step->instance.parameters), text + 1)
+                                 : SC_NO_SPAN;
+        struct sc_span value = own.text ? own : walk.value;
+        g_string_append_printf(members, "%s%.*s:%.*s", members->len ? "," : "",
+                               SC_SPAN_ARGS(walk.key), SC_SPAN_ARGS(value));
+    }
+    return sc_span_of(sc_arena_printf(&step->arena, "{%s}", members->str));
+}
+
 static void find(void *argument, struct db *db)
 {
     struct search *search = argument;
-    if (results_find_current(db, search->source->report, search->step->instance.as_of,
-                             search->upstream, &search->step->error))
+    struct step *step = search->step;
+    const char *name = search->source->report, *as_of = step->instance.as_of;
+    struct settled_parameters settled;
+    if (!catalogue_settle(db, name, parameters_asked(step, search->source), &step->arena, &settled,
+                          &step->error)) {
+        sc_error_set(&step->error, step->error.code, "the report %s: %s", name,
+                     step->error.message);
+    } else if (instance_find_current(db, name, settled.overrides, as_of, search->upstream)) {
         search->ended_ns = db_scalar(db, "SELECT ended_at FROM instances WHERE serial = ?",
                                      DB_INT(search->upstream->serial));
+    } else {
+        bool plain = g_str_equal(settled.overrides, NO_OVERRIDES);
+        sc_error_set(&step->error, SC_CODE_NOT_FOUND,
+                     "the report %s has no completed instance as of %s with %s; run it with "
+                     "`engine-ctl report run %s --as-of %s`%s",
+                     name, as_of, plain ? "its own parameters" : settled.overrides, name, as_of,
+                     plain ? "" : " and --set");
+    }
 }
 
 bool gather_find_report(struct step *step, const struct source *source, struct instance *upstream,

@@ -79,15 +79,35 @@ static bool await_one(struct step *step, const struct source *source)
     return !step->is_early;
 }
 
+struct lateness {
+    int64_t instance;
+    const char *origins; /* a JSON array */
+};
+
+/* A look that finds nothing new writes nothing. */
+static void note_lateness(void *argument, struct db *db)
+{
+    const struct lateness *lateness = argument;
+    db_run(db, "UPDATE instances SET waiting_for = ?2 WHERE serial = ?1 AND waiting_for != ?2",
+           DB_INT(lateness->instance), DB_TEXT(lateness->origins));
+}
+
 /* It looks at them all, so that one which can never come does not wait for one that is late. */
 bool gather_await(struct step *step, const struct source *const *sources, size_t count)
 {
-    bool is_early = false;
-    for (size_t i = 0; i < count; i++) {
-        if (!await_one(step, sources[i]) && !step->is_early)
-            return false;
-        is_early |= step->is_early;
+    cJSON *late = cJSON_CreateArray();
+    bool is_hopeless = false;
+    for (size_t i = 0; i < count && !is_hopeless; i++) {
+        is_hopeless = !await_one(step, sources[i]) && !step->is_early;
+        g_autofree char *origin = source_origin(sources[i], step->instance.as_of);
+        if (step->is_early)
+            cJSON_AddItemToArray(late, cJSON_CreateString(origin));
     }
-    step->is_early = is_early;
-    return !is_early;
+    bool is_early = late->child != NULL;
+    g_autofree char *origins = json_finish(late);
+    if (is_hopeless)
+        return false;
+    struct lateness lateness = {step->instance.serial, origins};
+    step->is_early = !service_call(step->reporting->service, note_lateness, &lateness) || is_early;
+    return !step->is_early;
 }

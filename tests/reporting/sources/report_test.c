@@ -157,7 +157,84 @@ TEST(a_report_reads_the_current_table_of_another_for_its_own_date)
                  "gather_trades", "table nil of report upstream: ");
 }
 
+static const char *run_with(struct world *world, const char *name, const char *parameters)
+{
+    const char *body =
+        json("{'definition':'%s','as_of':'" AS_OF "','parameters':{%s}}", name, parameters);
+    const char *id =
+        text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id");
+    ended_report(world, id);
+    return id;
+}
+
+#define BOOK "'parameters':{'book':{'type':'text'}},"
+
+TEST(a_source_chooses_the_other_reports_instance_by_its_parameters)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    define(world, "{'name':'upstream'," BOOK TOTAL
+                  ",'trades':{'file':'trades.csv','where':'book = :book'," AMOUNTS "}}");
+    run_with(world, "upstream", "'book':'A'");
+    run_with(world, "upstream", "'book':'B'");
+    assert_fails(world, start(world, "down", FROM_UPSTREAM "}"), "gather_trades",
+                 "parameters.book");
+    assert_total(world, start(world, "down", FROM_UPSTREAM ",'parameters':{'book':'A'}}"),
+                 "completed", "[[1,30.5]]");
+
+    define(world,
+           "{'name':'down'," BOOK TOTAL "," FROM_UPSTREAM ",'parameters':{'book':':book'}}}");
+    assert_total(world, run_with(world, "down", "'book':'B'"), "completed", "[[1,30]]");
+    assert_fails(world, run_with(world, "down", "'book':'C'"), "gather_trades",
+                 json("with {'book':'C'}"));
+}
+
+/* Each parameter's default is 0, and the query adds them up. */
+static const char *with_parameters(int count, const char **given)
+{
+    const char *declared = "'p1':{'type':'number','default':0}", *sum = ":p1";
+    *given = "'p1':1";
+    for (int i = 2; i <= count; i++) {
+        declared = textf("%s,'p%d':{'type':'number','default':0}", declared, i);
+        sum = textf("%s + :p%d", sum, i);
+        *given = textf("%s,'p%d':%d", *given, i, i);
+    }
+    return json("{'name':'r'," TRADES
+                ",'app':'sql','parameters':{%s},'queries':{'total':'select %s n'}}",
+                declared, sum);
+}
+
+TEST(a_report_takes_32_parameters_and_no_more)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *given, *one_more;
+    define(world, with_parameters(32, &given));
+    assert_total(world, run_with(world, "r", given), "completed", textf("[[%d]]", 32 * 33 / 2));
+    assert_contains(world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
+                                  with_parameters(33, &one_more), "too_large"),
+                    "32");
+    assert_contains(world_refused(world, SC_REPORT_SUBJECT_TRIGGER,
+                                  json("{'definition':'r','parameters':{%s}}", one_more),
+                                  "invalid"),
+                    "p33");
+}
+
 /* ---- Waiting ---- */
+
+TEST(an_instance_says_which_sources_it_is_waiting_for)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    const char *id =
+        start(world, "late",
+              TRADES ",'sources':{'a':{'file':'a_{as_of}.csv','wait':'1h'," AMOUNTS "},"
+                     "'b':{'report':'upstream','table':'total','wait':'1h'}}");
+    WAIT_UNTIL(json_is(report(world, id), "/waiting_for",
+                       "['a_" AS_OF ".csv','table total of report upstream']"));
+    assert_contains(world_ctl(world, ARGS("report", "show", id)).out, "a_" AS_OF ".csv");
+    write_source(world, "a_" AS_OF ".csv", ROWS);
+    WAIT_UNTIL(json_is(report(world, id), "/waiting_for", "['table total of report upstream']"));
+    start(world, "upstream", TRADES);
+    assert_json(ended_report(world, id), "/waiting_for", "[]");
+}
 
 TEST(reports_that_wait_hold_up_no_other_and_outlast_a_crash)
 {

@@ -219,3 +219,54 @@ TEST(the_name_of_a_table_cannot_lead_out_of_the_folder)
         begin_get(world, "'state':'completed','tables':[{'name':'../t'}]", scratch_folder());
     assert_ended(background_wait(ctl), 1, "\"../t\" cannot name a file");
 }
+
+static struct finished get_csv(struct world *world)
+{
+    return world_ctl(world, ARGS("report", "get", "r", "--format", "csv"));
+}
+
+TEST(a_name_gets_the_current_instance_but_never_that_of_an_earlier_day)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world, "'a':'select :n n'",
+                                   ",'parameters':{'n':{'type':'number','default':1}}");
+    ctl_ok(world, ARGS("report", "run", file, "--as-of", "2026-03-30", "--wait"));
+    ctl_ok(world, ARGS("report", "run", "r", "--as-of", "2026-03-30", "--set", "n=2", "--wait"));
+    assert_ended(get_csv(world), 0, "with other parameters");
+    ck_assert_str_eq(get_csv(world).out, "n\n1\n");
+
+    ck_assert_int_eq(remove(textf("%s/trades.csv", world->sources)), 0);
+    assert_ended(world_ctl(world, ARGS("report", "run", "r", "--as-of", "2026-03-30", "--wait")), 1,
+                 "no such file");
+    assert_ended(get_csv(world), 0, "(failed)");
+    ck_assert_str_eq(get_csv(world).out, "n\n1\n");
+    assert_contains(ctl_ok(world, ARGS("report", "show", "r")), "no such file");
+
+    assert_ended(world_ctl(world, ARGS("report", "run", "r", "--as-of", "2026-03-31", "--wait")), 1,
+                 "no such file");
+    assert_ended(get_csv(world), 1, "no such file");
+}
+
+TEST(a_query_across_dates_can_be_had_as_csv)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world, "'a':'select * from trades'", "");
+    ctl_ok(world, ARGS("report", "run", file, "--as-of", "2026-03-31", "--wait"));
+    ck_assert_str_eq(
+        ctl_ok(world, ARGS("report", "query", "r",
+                           "select as_of, '=' || book || ',' b, value from a", "--format", "csv")),
+        "as_of,b,value\n2026-03-31,\"'=rates,\",305606258188.73\n2026-03-31,\"'=fx,\",-507\n");
+    ck_assert_str_eq(ctl_ok(world, ARGS("report", "query", "r", "select book from a where 0",
+                                        "--format", "csv")),
+                     "book\n");
+}
+
+TEST(defining_a_report_warns_of_a_calendar_that_is_not_there)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world, "'a':'select 1'",
+                                   ",'schedule':{'cron':'0 0 29 2 *','calendars':['uk']}");
+    WAIT_UNTIL(strstr(world_ctl(world, ARGS("report", "define", file)).err, "no calendar uk"));
+    ctl_ok(world, ARGS("calendar", "put", "uk", world_file(world, "uk.txt", "2199-01-01\n")));
+    ctl_ok(world, ARGS("report", "define", file));
+}

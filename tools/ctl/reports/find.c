@@ -6,29 +6,64 @@
 #include "tools/ctl/reports/report_view.h"
 #include "tools/ctl/watch.h"
 
-/* The id of that report's newest instance, or else the operand, as an id. NULL on failure. */
-static const char *instance_id(struct ctl *ctl, const char *operand, struct sc_error *error)
+/* The page with a report's newest instance, or its current one. `as_of` may be NULL. */
+static struct sc_span ask_first(struct ctl *ctl, const char *name, const char *as_of, bool current,
+                                struct sc_error *error)
 {
-    const char *as_of = ctl_flag(ctl, "as-of"), *newest = "";
+    cJSON *filter = body_with("definition", name);
+    sc_add_text(filter, "as_of", as_of);
+    cJSON_AddBoolToObject(filter, "current", current);
+    sc_add_integer(filter, "limit", 1);
+    return ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_LIST, filter, error);
+}
+
+/* Looks only at the newest instance's date, so that a day that failed is never answered with the
+ * numbers of the day before. NULL on failure. */
+static const char *current_or(struct ctl *ctl, struct sc_span newest, struct sc_error *error)
+{
+    struct sc_arena *arena = &ctl->arena;
+    const char *id = text_in(newest, "/report_instance_id", arena);
+    const char *word = text_in(newest, "/state", arena);
+    bool is_what_if = sc_json_count(array_in(newest, "/overridden")) > 0;
+    bool is_awaited =
+        wants_to_wait(ctl) && sc_report_is_open(sc_word_value(&sc_report_states, word));
+    if (!is_what_if && (is_awaited || is_true_in(newest, "/current")))
+        return id;
+    struct sc_span page = ask_first(ctl, text_in(newest, "/definition", arena),
+                                    text_in(newest, "/as_of", arena), true, error);
+    if (!page.text)
+        return NULL;
+    const char *current = text_in(page, "/instances/0/report_instance_id", arena);
+    if (*current && !g_str_equal(current, id))
+        complain("this is the current instance; the later %s (%s%s) does not replace it", id, word,
+                 is_what_if ? ", with other parameters" : "");
+    return *current ? current : id;
+}
+
+/* The id that a report's name means, or else the operand, as an id. NULL on failure. */
+static const char *instance_id(struct ctl *ctl, const char *operand, enum name_means means,
+                               struct sc_error *error)
+{
+    const char *as_of = ctl_flag(ctl, "as-of");
     if (!sc_name_fault(operand)) {
-        cJSON *filter = body_with("definition", operand);
-        sc_add_text(filter, "as_of", as_of);
-        sc_add_integer(filter, "limit", 1);
-        struct sc_span page = ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_LIST, filter, error);
+        struct sc_span page = ask_first(ctl, operand, as_of, false, error);
         if (!page.text)
             return NULL;
-        newest = text_in(page, "/instances/0/report_instance_id", &ctl->arena);
+        struct sc_span newest = sc_json_follow(page, "/instances/0");
+        if (newest.text)
+            return means == CURRENT_INSTANCE ? current_or(ctl, newest, error)
+                                             : text_in(newest, "/report_instance_id", &ctl->arena);
     }
-    if (*newest || !as_of)
-        return *newest ? newest : operand;
+    if (!as_of)
+        return operand;
     sc_error_set(error, SC_CODE_NOT_FOUND, "no report named \"%s\" has an instance as of %s",
                  operand, as_of);
     return NULL;
 }
 
-struct sc_span find_instance(struct ctl *ctl, struct sc_error *error)
+struct sc_span find_instance(struct ctl *ctl, enum name_means means, struct sc_error *error)
 {
-    const char *id = instance_id(ctl, ctl_operand(ctl, 0), error);
+    const char *id = instance_id(ctl, ctl_operand(ctl, 0), means, error);
     if (!id)
         return SC_NO_SPAN;
     struct sc_span answer = wants_to_wait(ctl)

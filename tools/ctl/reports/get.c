@@ -141,7 +141,8 @@ bool give_results(struct ctl *ctl, struct sc_span answer, const char *table_name
 
 static bool get(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span answer = prepare_out(ctl, error) ? find_instance(ctl, error) : SC_NO_SPAN;
+    struct sc_span answer =
+        prepare_out(ctl, error) ? find_instance(ctl, CURRENT_INSTANCE, error) : SC_NO_SPAN;
     return answer.text && give_results(ctl, answer, ctl_operand(ctl, 1), error);
 }
 
@@ -150,12 +151,14 @@ const struct verb result_verbs[] = {
         .name = "report get",
         .operands = "INSTANCE [TABLE]",
         .summary = "print a report's result tables, or write them as CSV, JSON, XLSX or HTML",
-        .details = LINES(INSTANCE_EXPLAINED),
+        .details = LINES(
+            "INSTANCE is an instance's id, or a report's name for the current instance of the",
+            "date that it was last triggered for."),
         .examples = LINES("engine-ctl report get exposure by_currency",
                           "engine-ctl report get exposure --as-of 2026-03-31 --out results",
                           "engine-ctl report get exposure --format xlsx,html --out results",
                           "engine-ctl report get exposure --out exposure.html"),
-        .flags = FLAGS({"as-of", "DATE", date_fault, "the newest instance about this day"},
+        .flags = FLAGS({"as-of", "DATE", date_fault, "the current instance about this day"},
                        OUT_FLAGS, WAIT_FLAGS),
         .finder = "report list",
         .run = get,

@@ -5,6 +5,7 @@
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/diff_view.h"
 #include "tools/ctl/reports/report_flags.h"
+#include "tools/ctl/reports/results.h"
 #include "tools/ctl/verbs.h"
 
 /* Long enough to wait for a turn too. */
@@ -40,14 +41,23 @@ static struct sc_span inquire(struct ctl *ctl, const char *subject, cJSON *body,
     }
 }
 
+static const char *csv_fault(const char *text)
+{
+    return g_ascii_strcasecmp(text, "csv") == 0 ? NULL : "must be csv; for JSON there is --json";
+}
+
 static bool query(struct ctl *ctl, struct sc_error *error)
 {
+    if (ctl->json && ctl_flag(ctl, "format"))
+        return misuse(ctl, error, "standard output takes one of --json and --format csv");
     cJSON *body = body_with("definition", ctl_operand(ctl, 0));
     sc_add_text(body, "sql", ctl_operand(ctl, 1));
     add_parameters(ctl, body);
     struct sc_span answer = inquire(ctl, SC_REPORT_SUBJECT_RESULTS_QUERY, body, "rows", error);
     if (!answer.text)
         return false;
+    if (ctl_flag(ctl, "format"))
+        return print_as_csv(answer, error);
     if (ctl->json)
         print_json(answer);
     else if (sc_json_count(array_in(answer, "/rows")) == 0)
@@ -151,7 +161,8 @@ const struct verb history_verbs[] = {
         .examples = LINES(
             "engine-ctl report query exposure 'select as_of, currency, eur from by_currency'"),
         .flags = FLAGS({"set", "NAME=VALUE", parameter_fault,
-                        "read the instances that had this parameter (repeatable)"}),
+                        "read the instances that had this parameter (repeatable)"},
+                       {"format", "csv", csv_fault, "print CSV, as report get writes it"}),
         .finder = "report list",
         .run = query,
     },

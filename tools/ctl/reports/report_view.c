@@ -97,6 +97,7 @@ static const struct column report_fields[] = {
     {"Report", "", as_definition, PLAIN},
     {"As of", "/as_of", as_text, PLAIN},
     {"State", "/state", as_text, STATUS},
+    {"Waiting for", "/waiting_for", as_list, PLAIN},
     {"Failure", "/failure", as_report_failure, PLAIN},
     {"Parameters", "/parameters", as_list, PLAIN},
     {"Not defaults", "/overridden", as_list, PLAIN},

@@ -124,7 +124,8 @@ static bool list(struct ctl *ctl, struct sc_error *error)
 
 static bool show(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span answer = find_instance(ctl, error), report = sc_json_member(answer, "instance");
+    struct sc_span answer = find_instance(ctl, NEWEST_INSTANCE, error),
+                   report = sc_json_member(answer, "instance");
     if (!answer.text)
         return false;
     if (ctl->json) {
@@ -220,7 +221,8 @@ const struct verb report_verbs[] = {
         .name = "report show",
         .operands = "INSTANCE",
         .summary = "show a report instance: its inputs, steps, warnings and tables",
-        .details = LINES(INSTANCE_EXPLAINED),
+        .details =
+            LINES("INSTANCE is an instance's id, or a report's name for its newest instance."),
         .examples = LINES("engine-ctl report show exposure"),
         .flags =
             FLAGS({"as-of", "DATE", date_fault, "the newest instance about this day"}, WAIT_FLAGS),

@@ -4,6 +4,7 @@
 #include "proto/reports.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
+#include "tools/ctl/reports/export.h"
 #include "tools/ctl/table.h"
 
 enum { PAGE_ROWS = 10000 };
@@ -97,4 +98,23 @@ bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tabl
             return false;
     }
     return true;
+}
+
+static bool give_rows(void *answer, const char *table G_GNUC_UNUSED, int64_t count G_GNUC_UNUSED,
+                      row_taker *take, void *taker, struct sc_error *error)
+{
+    return take_each_row(&(struct row_by_row){take, taker}, *(struct sc_span *)answer, error);
+}
+
+bool print_as_csv(struct sc_span answer, struct sc_error *error)
+{
+    struct sc_span columns = array_in(answer, "/columns");
+    g_autofree char *tables =
+        g_strdup_printf("[{\"name\":\"query\",\"columns\":%.*s,\"rows\":%zu}]",
+                        SC_SPAN_ARGS(columns), sc_json_count(array_in(answer, "/rows")));
+    struct document_parts parts = {SC_LITERAL("{\"definition\":\"query\"}"), sc_span_of(tables),
+                                   .rows = {give_rows, &answer}};
+    g_autoptr(document_t) document = document_open(parts, error);
+    return document &&
+           export_to_output(document, document_renditions(document, FORMAT_BIT(FILE_CSV)), error);
 }

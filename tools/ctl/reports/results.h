@@ -13,3 +13,6 @@ struct document *open_results(struct ctl *ctl, struct sc_span instance, struct s
 /* As aligned tables, for people. */
 SC_MUST_CHECK bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tables,
                                  struct sc_error *error);
+
+/* An answer's {columns, rows}, in the CSV that a table is written in. */
+SC_MUST_CHECK bool print_as_csv(struct sc_span answer, struct sc_error *error);

@@ -1,6 +1,7 @@
 #include "tools/ctl/workflows/definitions.h"
 
 #include "proto/answer.h"
+#include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/verbs.h"
@@ -15,6 +16,23 @@ static const char *advice_on_kind(const char *subject, struct sc_span definition
                : "";
 }
 
+/* A report's job is kept all the same, and would fire on the holidays. */
+static void warn_of_unknown_calendars(struct ctl *ctl, const char *path, struct sc_span definition)
+{
+    for (struct sc_json_walk walk = sc_json_walk(array_in(definition, "/schedule/calendars"));
+         sc_json_next(&walk);) {
+        const char *name = sc_json_text(walk.value, &ctl->arena);
+        struct sc_span body = json_of(body_with("name", name), &ctl->arena);
+        struct sc_span answer =
+            session_probe(ctl->session, SC_SUBJECT_CALENDARS_GET, body.text, &ctl->arena);
+        struct sc_error refusal;
+        if (answer.text && !sc_answer_check(&answer, &refusal) && refusal.code == SC_CODE_NOT_FOUND)
+            complain("warning: %s: there is no calendar %s, so the report fires on its holidays "
+                     "until `engine-ctl calendar put %s FILE`",
+                     path, name, name);
+    }
+}
+
 struct sc_span put_definition(struct ctl *ctl, const char *subject, const char *path,
                               struct sc_error *error)
 {
@@ -25,6 +43,8 @@ struct sc_span put_definition(struct ctl *ctl, const char *subject, const char *
     if (!answer.text && error->code != SC_CODE_UNAVAILABLE)
         sc_error_set(error, error->code, "%s: %s%s", path, error->message,
                      advice_on_kind(subject, definition));
+    if (answer.text)
+        warn_of_unknown_calendars(ctl, path, definition);
     return answer;
 }
 
