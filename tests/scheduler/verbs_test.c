@@ -58,7 +58,10 @@ static void define_report(struct world *world, const char *members)
     const char *definition = json("{'name':'r','trades':{'file':'t.csv','columns':{'n':'number'}},"
                                   "'app':'sql','queries':{'q':'select 1 as n'},%s}",
                                   members);
-    ctl_ok(world, ARGS("report", "define", world_file(world, "report.json", definition)));
+    ck_assert_int_eq(
+        world_ctl(world, ARGS("report", "define", world_file(world, "report.json", definition)))
+            .status,
+        0);
 }
 
 static bool report_job_shows(struct world *world, const char *words)
