@@ -10,8 +10,26 @@ static const char *text_in(const cJSON *object, const char *name)
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name));
 }
 
+/* Each source finds the current instance by itself, and a rerun can complete between two. */
+static bool check_no_mixture(struct step *step, struct db *db)
+{
+    g_auto(db_rows) mixed =
+        db_query(db,
+                 "SELECT definition FROM instance_inputs"
+                 " JOIN instances ON id = input ->> 'report_instance_id' WHERE instance = ?"
+                 " GROUP BY definition, overrides HAVING count(DISTINCT id) > 1",
+                 DB_INT(step->instance.serial));
+    return !db_next(&mixed) ||
+           sc_fail(&step->error, SC_CODE_CONFLICT,
+                   "the report %s ran again between the reading of two of its tables, which may "
+                   "not agree; rerun this report",
+                   db_text(&mixed, 0));
+}
+
 static bool write_bundle(struct step *step, struct db *db, void *findings)
 {
+    if (!check_no_mixture(step, db))
+        return false;
     const cJSON *tables = cJSON_GetObjectItemCaseSensitive(step->result, "tables");
     g_autofree char *text = cJSON_PrintUnformatted(tables);
     findings_write(findings, db);

@@ -188,6 +188,21 @@ TEST(a_source_chooses_the_other_reports_instance_by_its_parameters)
                  json("with {'book':'C'}"));
 }
 
+TEST(tables_of_two_instances_of_one_report_are_never_mixed)
+{
+    g_autoptr(world_t) world = reports_open(NULL);
+    ended_report(world, start(world, "upstream", TRADES));
+    const char *id =
+        start(world, "down",
+              FROM_UPSTREAM "},'sources':{'a':{'report':'upstream','table':'total'},"
+                            "'b':{'file':'late.csv','wait':'1h','settle':'0s'," AMOUNTS "}}");
+    WAIT_UNTIL(json_is(report(world, id), "/waiting_for", "['late.csv']"));
+    ended_report(world, trigger(world, "upstream"));
+    write_source(world, "late.csv", ROWS);
+    assert_fails(world, id, "assemble_bundle", "upstream ran again");
+    assert_total(world, trigger(world, "down"), "completed", "[[1,60.5]]");
+}
+
 /* Each parameter's default is 0, and the query adds them up. */
 static const char *with_parameters(int count, const char **given)
 {
