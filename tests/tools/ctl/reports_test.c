@@ -70,7 +70,7 @@ TEST(results_are_found_by_name_day_or_id_and_printed)
     assert_json(ctl_ok(world, ARGS("report", "get", "r", "b", "--json")), "/tables",
                 "{'b':{'columns':['day'],'rows':[['2026-01-02']]}}");
     assert_contains(ctl_ok(world, ARGS("report", "get", "r", "--as-of", "2026-01-01")), id);
-    assert_contains(ctl_ok(world, ARGS("report", "get", id, "b")), "day\n2026-01-01\n");
+    assert_contains(ctl_ok(world, ARGS("report", "get", id, "B")), "day\n2026-01-01\n");
     assert_ended(world_ctl(world, ARGS("report", "get", id, "c")), 1,
                  "no table \"c\"; it has a, b");
     assert_ended(world_ctl(world, ARGS("report", "get", "s")), 1, "neither an instance's id nor");
@@ -110,6 +110,9 @@ TEST(a_failed_report_names_its_cause_and_writes_nothing)
     finished = world_ctl(world, ARGS("report", "get", "r", "--json"));
     assert_ended(finished, 1, "trades.csv");
     assert_json(finished.out, "/instance/state", "'failed'");
+    const char *pdf = textf("%s/r.pdf", world->folder);
+    assert_ended(world_ctl(world, ARGS("report", "run", "r", "--out", pdf)), 2, "not .pdf");
+    ck_assert(!g_file_test(pdf, G_FILE_TEST_EXISTS));
     assert_ended(world_ctl(world, ARGS("report", "run", "r", "--out", textf("%s/out", file))), 1,
                  "cannot write in");
     ck_assert_int_eq(count_at(ctl_ok(world, ARGS("report", "list", "--json")), "/instances"), 1);

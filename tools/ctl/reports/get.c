@@ -43,6 +43,13 @@ bool wants_results(const struct ctl *ctl)
     return ctl_flag(ctl, "out") || ctl_flag(ctl, "format");
 }
 
+/* Whoever asks for such a file does not want a folder of that name, full of CSV. */
+static bool is_other_document(const char *extension)
+{
+    return g_regex_match_simple("^(pdf|xls[bm]?|ods|htm|tsv|txt|xml|docx?|zip|parquet)$", extension,
+                                G_REGEX_CASELESS, 0);
+}
+
 static bool read_order(struct ctl *ctl, struct order *order, struct sc_error *error)
 {
     const GPtrArray *lists = ctl_flag_values(ctl, "format");
@@ -50,7 +57,10 @@ static bool read_order(struct ctl *ctl, struct order *order, struct sc_error *er
     *order = (struct order){.folder = out};
     for (unsigned i = 0; lists && i < lists->len; i++)
         order->formats |= formats_in(lists->pdata[i]);
-    unsigned by_name = dot && !g_file_test(out, G_FILE_TEST_IS_DIR) ? formats_in(dot + 1) : 0;
+    bool may_be_file = dot && !g_file_test(out, G_FILE_TEST_IS_DIR);
+    if (may_be_file && is_other_document(dot + 1))
+        return misuse(ctl, error, "--out: a file ends in .csv, .json, .xlsx or .html, not %s", dot);
+    unsigned by_name = may_be_file ? formats_in(dot + 1) : 0;
     if (by_name && order->formats && order->formats != by_name)
         return misuse(ctl, error, "--out names one %s file, and --format asks for others", dot + 1);
     if (by_name) {
@@ -88,7 +98,7 @@ static struct sc_span choose_tables(struct sc_span report, const char *name, str
     const char *others = "";
     for (struct sc_json_walk table = sc_json_walk(tables); sc_json_next(&table);) {
         const char *other = text_in(table.value, "/name", arena);
-        if (strcmp(other, name) == 0)
+        if (g_ascii_strcasecmp(other, name) == 0)
             return sc_span_of(sc_arena_printf(arena, "[%.*s]", SC_SPAN_ARGS(table.value)));
         others = joined(others, ", ", other, arena);
     }
