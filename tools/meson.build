@@ -1,6 +1,7 @@
 subdir('common')
 subdir('dashboard')
 subdir('server')
+subdir('introspection')
 subdir('ctl')
 subdir('examples')
 subdir('schemas')

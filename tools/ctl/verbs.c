@@ -13,6 +13,7 @@ const struct topic topics[] = {
     {"Results", result_verbs},
     {"Across instances", history_verbs},
     {"Schedules", schedule_verbs},
+    {"SQL", sql_verbs},
     {"The server", server_verbs},
     {"Help", help_verbs},
     {0},

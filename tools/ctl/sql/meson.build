@@ -1,0 +1,2 @@
+ctl_sources += files('sql.c')
+ctl_uses += [introspection]

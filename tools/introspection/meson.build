@@ -1,0 +1,21 @@
+introspection_uses = [common, engine, reporting, libm]
+introspection_library = static_library('introspection',
+  'histograms.c',
+  'instants.c',
+  'introspection.c',
+  'of_definitions.c',
+  'of_process.c',
+  'of_reports.c',
+  'of_runs.c',
+  'of_schedules.c',
+  'of_statistics.c',
+  'of_tasks.c',
+  'reading.c',
+  'reference.c',
+  'relation.c',
+  'scan.c',
+  'virtual_tables.c',
+  dependencies: introspection_uses,
+  kwargs: from_root,
+)
+introspection = declare_dependency(link_with: introspection_library, dependencies: introspection_uses)
