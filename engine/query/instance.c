@@ -13,7 +13,7 @@ enum { DETAILS_PER_TASK = 4 };
 
 const char *task_waiting_for(const struct task *task)
 {
-    static const char *const words[] = {
+    static const char *const words[TASK_FAILED + 1] = {
         [TASK_READY] = "window",
         [TASK_SENT] = "answer",
         [TASK_TURNED_AWAY] = "busy_worker",

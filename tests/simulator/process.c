@@ -41,7 +41,7 @@ struct service {
     bool is_catching;
 };
 
-static struct host host;
+static struct host machine;
 static struct db *db;
 static struct service *living; /* NULL while the process is down */
 
@@ -202,7 +202,7 @@ static void release_done(void *done)
     natsMsg_Destroy(((struct deed_done *)done)->sent);
 }
 
-struct service *service_open(struct host *unused G_GNUC_UNUSED, const struct service_role *role,
+struct service *service_open(struct host *host G_GNUC_UNUSED, const struct service_role *role,
                              void *context, struct sc_error *error G_GNUC_UNUSED)
 {
     living = sim_new(struct service);
@@ -350,7 +350,7 @@ static void boot(void *context G_GNUC_UNUSED)
     struct engine_settings settings = ENGINE_DEFAULTS;
     settings.window_commands = 1 + sim.seed % 4;
     struct sc_error error;
-    struct engine *engine = engine_open(&host, &settings, &error);
+    struct engine *engine = engine_open(&machine, &settings, &error);
     promise(engine && engine_start(engine, &error), error.message);
     model_see_hearing(network_is_up());
     if (let_turn_out())
@@ -425,7 +425,7 @@ void process_open_disk(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "engine.db", NULL);
     struct sc_error error;
-    host.data_dir = folder;
+    machine.data_dir = folder;
     db = db_open_writer(path, (const char *const[]){engine_store_schema_sql, NULL}, &error);
     promise(db, error.message);
     db_script(db, "PRAGMA temp_store = MEMORY; BEGIN; UPDATE engine SET inbox = 'inbox'");
