@@ -192,16 +192,15 @@ static void tally(GHashTable *counts, const char *key, int64_t count)
         GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(counts, key)) + (int)count));
 }
 
-static void tally_story(GHashTable *counts, const struct story *story, bool is_retried)
+static void tally_story(GHashTable *counts, const struct story *story)
 {
     const char *end =
         is(story->end, "completed") && story->message ? "completed_with_warnings" : story->end;
-    /* A repair can leave an item that had failed pending for good. */
-    if (end && !(is_retried && is(end, "failed")))
+    if (end)
         tally(counts, sim_text("steps %s", end), 1);
 }
 
-static void audit_run(struct known_run *run, GHashTable *counts, bool any_was_repaired)
+static void audit_run(struct known_run *run, GHashTable *counts)
 {
     struct account account = {.run = run};
     account.instance = sc_json_member(
@@ -214,12 +213,12 @@ static void audit_run(struct known_run *run, GHashTable *counts, bool any_was_re
     check_undoing(&account);
     tally(counts,
           sim_text("runs %s %s", account.status, text_in(account.instance, "/failure_reason")), 1);
-    tally_story(counts, &account.terminal, any_was_repaired);
+    tally_story(counts, &account.terminal);
     for (int step = 0; step < run->plan->length; step++) {
         for (int item = 0; item <= WHOLE; item++) {
             check_task(&account, step, item);
-            tally_story(counts, &account.tasks[step][item], any_was_repaired);
-            tally_story(counts, &account.undos[step][item], any_was_repaired);
+            tally_story(counts, &account.tasks[step][item]);
+            tally_story(counts, &account.undos[step][item]);
         }
     }
 }
@@ -241,10 +240,13 @@ static void check_rollups(GHashTable *counts, bool any_was_repaired)
                     sim_text("{'of':'steps','group_by':'status','coarsest_tier':'%s'}", tier));
     for (struct sc_json_walk row = sc_json_walk(sc_json_member(steps, "rows"));
          sc_json_next(&row);) {
-        if (!any_was_repaired || !is(text_in(row.value, "/status"), "failed"))
-            tally(counts, sim_text("steps %s", text_in(row.value, "/status")),
-                  -number_in(row.value, "/count"));
+        tally(counts, sim_text("steps %s", text_in(row.value, "/status")),
+              -number_in(row.value, "/count"));
     }
+    /* A repair can leave an item that had failed pending for good, which the history does not say.
+     */
+    if (any_was_repaired && GPOINTER_TO_INT(g_hash_table_lookup(counts, "steps failed")) > 0)
+        g_hash_table_remove(counts, "steps failed");
     g_autoptr(GList) left = g_hash_table_get_values(counts);
     for (const GList *count = left; count; count = count->next)
         promise(count->data == NULL, "the rollups equal the runs and steps");
@@ -261,6 +263,6 @@ void audit_all(void)
         any_was_repaired |= ((struct known_run *)runs->pdata[i])->was_repaired;
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < runs->len; i++)
-        audit_run(runs->pdata[i], counts, any_was_repaired);
+        audit_run(runs->pdata[i], counts);
     check_rollups(counts, any_was_repaired);
 }
