@@ -34,6 +34,7 @@ foreach folder : [
   'scheduler',
   'simulator',
   'tools/ctl',
+  'tools/dashboard',
   'tools/introspection',
   'tools/schemas',
   'tools/server',

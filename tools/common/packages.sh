@@ -34,6 +34,17 @@ need_node_modules() {
     done
 }
 
+# need_program NAME PACKAGE: only that file of the package, whose installation would start a service.
+need_program() {
+    local folder=$PWD/.cache/programs
+    PATH+=:$folder/usr/bin
+    ! command -v "$1" >/dev/null && command -v dpkg-query >/dev/null || return 0
+    echo "Unpacking $1 into $folder"
+    own_apt "$folder/apt" && (cd "$folder/apt" && quietly apt-get -c apt.conf download "$2") &&
+        dpkg-deb --fsys-tarfile "$folder/apt/$2"_*.deb | tar -x -C "$folder" "./usr/bin/$1" &&
+        rm -r "$folder/apt"
+}
+
 # build_into FOLDER OPTION...: a folder that has been set up keeps its options.
 build_into() {
     local folder=$1
@@ -99,6 +110,16 @@ install_packages() {
     fi
 }
 
+# own_apt FOLDER: fetches the lists there, for `apt-get -c FOLDER/apt.conf` as any user.
+own_apt() {
+    local state=$1
+    mkdir -p "$state/lists/partial" "$state/archives/partial" && touch "$state/status" || return
+    # With an empty status, apt takes nothing as installed. Its hooks are for the system's lists.
+    printf '%s\n' '#clear APT::Update;' "Dir::State \"$state\";" "Dir::Cache \"$state\";" \
+        "Dir::State::status \"$state/status\";" 'Debug::NoLocking "true";' >"$state/apt.conf"
+    quietly apt-get -c "$state/apt.conf" update || true
+}
+
 # Makes the folder anew, unless it was made for all of these.
 unpack_packages() {
     local had=() wanted
@@ -109,11 +130,7 @@ unpack_packages() {
     echo "With neither root nor sudo, unpacking Debian's packages into $own_folder"
     local state=$own_folder/apt archive
     rm -rf "$own_folder"
-    mkdir -p "$state/lists/partial" "$state/archives/partial" && touch "$state/status" || return
-    # With an empty status, apt takes nothing as installed. Its hooks are for the system's lists.
-    printf '%s\n' '#clear APT::Update;' "Dir::State \"$state\";" "Dir::Cache \"$state\";" \
-        "Dir::State::status \"$state/status\";" 'Debug::NoLocking "true";' >"$state/apt.conf"
-    quietly apt-get -c "$state/apt.conf" update || true
+    own_apt "$state" || return
     quietly apt-get -c "$state/apt.conf" install --yes --download-only --no-install-recommends \
         "${wanted[@]}" || return
     for archive in "$state"/archives/*.deb; do
@@ -155,6 +172,7 @@ write_env() {
 export PATH="$own_folder/usr/bin:$own_folder/usr/sbin:\$PATH"
 export LD_LIBRARY_PATH="$search_path"
 export LDFLAGS="'-Wl,--disable-new-dtags,-rpath,$search_path'"
+export CHROMIUM="$own_folder/usr/lib/chromium/chromium"
 export CC="gcc --sysroot='$own_folder'"
 export PKG_CONFIG_SYSROOT_DIR="$own_folder"
 export PKG_CONFIG_LIBDIR="$libraries/pkgconfig:$own_folder/usr/lib/pkgconfig:$own_folder/usr/share/pkgconfig"

@@ -28,7 +28,7 @@ struct http {
 
 struct caller {
     int socket;
-    bool is_served; /* from the admission of a request to the end of its response */
+    bool is_served; /* from the admission of a trusted request to the end of its response */
     GString *body;
 };
 
@@ -165,7 +165,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         caller = *admitted =
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
         caller->body = g_string_new(NULL);
-        mark_served(http, caller, true);
+        mark_served(http, caller, exchange.is_trusted);
         return MHD_YES;
     }
     if (*part_bytes > 0) {

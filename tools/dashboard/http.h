@@ -17,6 +17,7 @@ enum {
 struct exchange {
     const char *method, *path;
     struct sc_span body; /* absent until the request is admitted */
+    bool is_trusted;     /* set on admission: no other connection may displace this one */
     struct MHD_Connection *connection;
     bool was_answered;
 };

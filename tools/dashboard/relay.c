@@ -1,4 +1,5 @@
 /* POST /api/SUBJECT: a request of the contract, and its answer, both passed on as they are. */
+#include "proto/alerts.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
@@ -32,6 +33,8 @@ static const char *const allowed[] = {
     SC_SUBJECT_JOBS_HISTORY,
     SC_SUBJECT_JOBS_PAUSE,
     SC_SUBJECT_JOBS_RESUME,
+    SC_ALERT_SUBJECT_RULES_LIST,
+    SC_ALERT_SUBJECT_HISTORY,
     NULL,
 };
 

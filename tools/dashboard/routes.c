@@ -14,6 +14,7 @@ static const struct route {
     {"GET", "/metrics", SCRAPER, serve_metrics},
     {"POST", "/download", OPERATOR, serve_download},
     {"POST", RELAY_PATH "*", OPERATOR, serve_relay},
+    {"GET", "/vocabulary.js", ANYONE, serve_vocabulary},
     {"GET", "/*", ANYONE, serve_asset},
 };
 
@@ -90,7 +91,9 @@ static bool admit(void *context, struct exchange *exchange)
         g_utf8_validate(exchange->path, -1, NULL) ? route_of(exchange) : NULL;
     if (!route)
         return turn_away(exchange, MHD_HTTP_BAD_REQUEST, "this path does not take this method");
-    if (clearance_of(&site->door, exchange) < route->needs)
+    enum clearance clearance = clearance_of(&site->door, exchange);
+    exchange->is_trusted = clearance > ANYONE;
+    if (clearance < route->needs)
         return turn_away(exchange, MHD_HTTP_UNAUTHORIZED,
                          route->needs == SCRAPER
                              ? "send the data folder's dashboard/metrics-secret as a bearer token"

@@ -22,6 +22,7 @@ struct sc_span site_ask(struct site *site, const char *subject, struct sc_span b
 
 /* Either responds, or fails. */
 typedef bool site_handler(struct site *site, struct exchange *exchange, struct sc_error *error);
-site_handler serve_asset, serve_relay, serve_download, serve_metrics, serve_health;
+site_handler serve_asset, serve_vocabulary, serve_relay, serve_download, serve_metrics,
+    serve_health;
 
 #define RELAY_PATH "/api/"

@@ -1,0 +1,174 @@
+// The search of runs.
+
+import { go, here, to } from '../address.js';
+import { ask } from '../api.js';
+import { h } from '../dom.js';
+import { clock, elapsed, words } from '../format.js';
+import {
+  badge,
+  choice,
+  code,
+  empty,
+  heading,
+  labelChips,
+  labelOf,
+  labelText,
+  link,
+  onSubmit,
+  pager,
+  runLink,
+  soft,
+  table,
+  time,
+} from '../parts/widgets.js';
+import { failureReasons, runStatuses } from '../vocabulary.js';
+
+const PAGE_RUNS = 50;
+
+/** The address has an instant, so that it means the same in any zone. @param {URLSearchParams} query @param {string} name @param {string} label */
+function moment(query, name, label) {
+  const ms = Date.parse(query.get(name) ?? '');
+  /** A year that is half typed is not yet a filter. @param {{target: HTMLInputElement}} event */
+  const onchange = ({ target }) =>
+    target.validity.valid &&
+    go(here({ [name]: target.value && new Date(target.value).toISOString() }));
+  const value = ms ? clock(ms).slice(0, 16).replace(' ', 'T') : '';
+  return h(
+    'label',
+    { key: name },
+    soft(label),
+    h('input', {
+      type: 'datetime-local',
+      min: '1970-01-01T00:00',
+      max: '2200-01-01T00:00',
+      class: value && 'chosen',
+      value,
+      onchange,
+    }),
+  );
+}
+
+/** @param {string[]} chosen @param {{name: string, values: string[]}[]} known */
+function labelFilter(chosen, known) {
+  const onsubmit = onSubmit(({ label }, form) => {
+    form.reset();
+    go(
+      here({ label: [...chosen.filter((each) => labelOf(each)[0] !== labelOf(label)[0]), label] }),
+    );
+  });
+  const options = known.flatMap(({ name, values }) =>
+    values.map((value) => h('option', { value: labelText(name, value) })),
+  );
+  return [
+    h(
+      'form',
+      { onsubmit },
+      h('input', {
+        name: 'label',
+        list: 'labels',
+        required: true,
+        pattern: '.+=.*',
+        title: 'NAME=VALUE',
+        autocomplete: 'off',
+        placeholder: 'label=value',
+        'aria-label': 'Add a label',
+      }),
+      h('datalist', { id: 'labels' }, options),
+    ),
+    chosen.map((label) =>
+      h(
+        'a.chip.chosen',
+        {
+          key: label,
+          href: here({ label: chosen.filter((each) => each !== label) }),
+          'aria-label': `Remove ${label}`,
+        },
+        `${label} ×`,
+      ),
+    ),
+  ];
+}
+
+/** @param {RunSummary} run */
+const detail = (run) =>
+  h(
+    'div.clip',
+    { title: run.error },
+    run.failure_reason
+      ? [
+          words(run.failure_reason),
+          run.failed_step && ` at ${run.failed_step}`,
+          soft(`: ${run.error}`),
+        ]
+      : labelChips(run.labels),
+  );
+
+/** @param {boolean} isFiltered */
+const nothingFound = (isFiltered) =>
+  isFiltered
+    ? empty(
+        'No run matches',
+        'A run must match every filter, and finished runs go after the retention.',
+      )
+    : empty(
+        'No runs yet',
+        'Start one with ',
+        code('engine-ctl start TYPE'),
+        '. A start that was published and did not run is among the ',
+        link(to('refused'), 'refused messages'),
+        '.',
+      );
+
+/** @type {Page} */
+export async function runs(query) {
+  const labels = query.getAll('label');
+  const byEnd = query.get('by') === 'ended_at';
+  const [{ instances, cursor }, { definitions }, known] = await Promise.all([
+    ask('workflow.v1.instances.list', {
+      ...Object.fromEntries(
+        ['type', 'status', 'by', 'since', 'until', 'cursor'].map((name) => [name, query.get(name)]),
+      ),
+      failure_reason: query.get('reason'),
+      labels: Object.fromEntries(labels.map(labelOf)),
+      limit: PAGE_RUNS,
+    }),
+    ask('workflow.v1.definitions.list', { limit: 1000 }),
+    ask('workflow.v1.stats.labels'),
+  ]);
+  const isFiltered = String(query) !== '';
+  return () => [
+    heading('Runs', null, link(to('refused'), 'Refused messages')),
+    h(
+      'div.filters',
+      null,
+      choice(
+        'type',
+        'Workflow',
+        'All workflows',
+        definitions.map(({ type }) => type),
+      ),
+      choice('status', 'Status', 'Any status', runStatuses, words),
+      choice('reason', 'Failure reason', 'Any reason', failureReasons, words),
+      choice('by', 'Time and order', 'Started', ['ended_at'], () => 'Ended'),
+      moment(query, 'since', 'from'),
+      moment(query, 'until', 'before'),
+      labelFilter(labels, known.labels),
+      isFiltered && link(to('runs'), 'Clear'),
+    ),
+    h(
+      'section.card.holds',
+      null,
+      instances.length === 0
+        ? nothingFound(isFiltered)
+        : table(instances, (run) => run.instance_id, [
+            ['Run', (run) => runLink(run.instance_id)],
+            ['Status', (run) => badge(run.status)],
+            ['Workflow', (run) => run.type],
+            ['Failure or labels', detail, 'wide'],
+            [byEnd ? 'Ended' : 'Started', (run) => time(byEnd ? run.ended_at : run.started_at)],
+            ['Duration', (run) => elapsed(run.started_at, run.ended_at), 'number'],
+          ]),
+    ),
+    pager(cursor),
+  ];
+}

@@ -1,0 +1,2 @@
+// assets.c writes this module from proto's vocabularies.
+export const runStatuses: string[], failureReasons: string[], reportStates: string[];
