@@ -6,7 +6,7 @@
 
 #define SC_ALERTS_PREFIX "alerts.v1."
 
-/* A rule as written → {created, changed}. The same content again changes nothing. */
+/* A rule as written → {name, created, changed}. The same content again changes nothing. */
 #define SC_ALERT_SUBJECT_RULES_PUT SC_ALERTS_PREFIX "rules.put"
 
 /* {name} → {removed}, which is false if there was no such rule. */

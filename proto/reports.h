@@ -63,6 +63,10 @@
  * created_at. */
 #define SC_REPORT_SUBJECT_INSTANCES_LIST SC_REPORTING_PREFIX "instances.list"
 
+/* {since?, until?} → {failures: [{definition, reason, state, count, latest: {report_instance_id,
+ * as_of, message, ended_at}}]}, of the instances that ended then for one of sc_report_reasons. */
+#define SC_REPORT_SUBJECT_FAILURES SC_REPORTING_PREFIX "instances.failures"
+
 /* {report_instance_id, table, limit?, cursor?} → {columns: [NAME], rows: [[CELL]], cursor}.
  *
  * A cell is null, a string or a number. A number has the digits that read back as exactly the

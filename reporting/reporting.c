@@ -5,6 +5,7 @@
 #include "reporting/deliver/courier.h"
 #include "reporting/deliver/deliveries.h"
 #include "reporting/deliver/hold.h"
+#include "reporting/failures.h"
 #include "reporting/inquiries/inquiries.h"
 #include "reporting/lifecycle.h"
 #include "reporting/rerun.h"
@@ -81,6 +82,7 @@ static void add_routes(struct reporting *reporting)
     service_route_query(service, SC_REPORT_SUBJECT_DEFINITIONS_LIST, catalogue_list);
     service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_GET, views_get);
     service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_LIST, views_list);
+    service_route_query(service, SC_REPORT_SUBJECT_FAILURES, failures_count);
     service_route_query(service, SC_REPORT_SUBJECT_RESULTS_GET, results_get);
     service_route_query(service, SC_REPORT_SUBJECT_FILES_GET, deliveries_get_file);
 }

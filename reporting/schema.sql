@@ -54,6 +54,8 @@ CREATE INDEX instances_by_state ON instances (state);
 CREATE INDEX instances_by_as_of ON instances (as_of);
 CREATE INDEX open_instances ON instances (definition, state) WHERE ended_at IS NULL;
 CREATE INDEX instances_by_end ON instances (ended_at) WHERE ended_at NOT NULL;
+CREATE INDEX instances_by_failure ON instances (failure_reason, ended_at)
+    WHERE failure_reason NOT NULL;
 CREATE INDEX instances_by_key ON instances (trigger_run) WHERE trigger_run NOT NULL;
 CREATE INDEX reruns ON instances (rerun_of) WHERE rerun_of NOT NULL;
 CREATE INDEX instances_by_question ON instances (definition, overrides, as_of);

@@ -33,6 +33,7 @@ foreach folder : [
   'runtime',
   'scheduler',
   'simulator',
+  'tools/alerts',
   'tools/ctl',
   'tools/dashboard',
   'tools/introspection',

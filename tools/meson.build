@@ -1,4 +1,5 @@
 subdir('common')
+subdir('alerts')
 subdir('dashboard')
 subdir('server')
 subdir('introspection')

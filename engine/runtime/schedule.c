@@ -21,7 +21,7 @@ static const char *read_cron(struct sc_reader *reader)
     return text;
 }
 
-static const char *read_zone(struct sc_reader *reader)
+const char *schedule_read_zone(struct sc_reader *reader)
 {
     const char *name = sc_read_text(reader, "time_zone", SC_OPTIONAL, NULL);
     struct sc_error fault;
@@ -41,7 +41,7 @@ static int64_t read_limit(struct sc_reader *reader, enum catch_up catch_up)
     return 0;
 }
 
-static const char *read_calendars(struct sc_reader *reader)
+const char *schedule_read_calendars(struct sc_reader *reader)
 {
     struct sc_span list = sc_read_value(reader, "calendars", SC_OPTIONAL, SC_JSON_ARRAY);
     if (!list.text)
@@ -64,11 +64,11 @@ struct schedule schedule_read(struct sc_reader *reader)
 {
     struct schedule schedule;
     schedule.cron = read_cron(reader);
-    schedule.time_zone = read_zone(reader);
+    schedule.time_zone = schedule_read_zone(reader);
     schedule.catch_up =
         (enum catch_up)sc_read_word(reader, "catch_up", SC_OPTIONAL, &catch_ups, CATCH_UP_LATEST);
     schedule.catch_up_limit = read_limit(reader, schedule.catch_up);
-    schedule.calendars = read_calendars(reader);
+    schedule.calendars = schedule_read_calendars(reader);
     return schedule;
 }
 

@@ -21,5 +21,9 @@ struct schedule {
  * defaults. The reader's arena owns the text. */
 struct schedule schedule_read(struct sc_reader *reader);
 
+/* Two of those members alone. */
+const char *schedule_read_zone(struct sc_reader *reader);
+const char *schedule_read_calendars(struct sc_reader *reader);
+
 /* Adds the members that schedule_read() takes. */
 void schedule_add(cJSON *object, const struct schedule *schedule);

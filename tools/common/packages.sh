@@ -6,7 +6,7 @@
 
 build_packages=(gcc libc6-dev meson ninja-build pkgconf nats-server tzdata check libarchive-dev
     libcjson-dev libcsv-dev libglib2.0-dev libnats-dev libsmartcols-dev libsqlite3-dev libssl-dev
-    libxlsxwriter-dev libxml2-dev libmicrohttpd-dev zlib1g-dev)
+    libcurl4-openssl-dev libxlsxwriter-dev libxml2-dev libmicrohttpd-dev zlib1g-dev)
 own_folder=$PWD/.cache/debian
 
 # need_packages NAME...: those, and what a build needs.

@@ -7,6 +7,7 @@
 #include <glib.h>
 
 #include "proto/names.h"
+#include "proto/vocabulary.h"
 #include "tools/ctl/session.h"
 
 struct ctl;
@@ -18,15 +19,23 @@ struct flag {
     const char *help;
 };
 
+/* A value's name in the help, and the words that it can be. */
+struct gloss {
+    const char *value;
+    const struct sc_vocabulary *words;
+};
+
 /* Lists that end in a zeroed item, written in place. */
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
+#define GLOSSARY(...) ((const struct gloss[]){__VA_ARGS__, {0}})
 #define LINES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct verb {
     const char *name;     /* one word, or a group's word and its own */
     const char *operands; /* "TYPE [REQUEST]" or "FILE...": also says how many; may be NULL */
     const char *summary;
-    const char *const *details; /* may be NULL */
+    const char *const *details;   /* may be NULL */
+    const struct gloss *glossary; /* may be NULL */
     const char *const *examples;
     const struct flag *flags; /* may be NULL */
     const char *finder;       /* the verb to look with, if something is `not_found`; may be NULL */

@@ -42,6 +42,8 @@ static void print_verb(const struct verb *verb, struct sc_arena *arena)
         say_nothing();
     for (const char *const *line = verb->details; line && *line; line++)
         say("%s", *line);
+    for (const struct gloss *gloss = verb->glossary; gloss && gloss->value; gloss++)
+        say("%s is %s.", gloss->value, sc_word_list(gloss->words).text);
     print_flags("Options", verb->flags);
     print_flags("Options of every verb", common_flags);
     say_nothing();

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <glib.h>
 
+#include "proto/alerts.h"
 #include "proto/answer.h"
 #include "proto/bounds.h"
 #include "proto/json.h"
@@ -26,6 +27,7 @@ const struct role roles[] = {
     [ROLE_SCHEDULER] = {"scheduler", SC_SCHEDULER_PREFIX, SC_SUBJECT_SCHEDULER_PRESENCE},
     /* Nodes are many and claim nothing, but any of them turns away what is no command. */
     [ROLE_COMPUTE] = {"compute", COMPUTE_SUBJECT_SUBMIT, COMPUTE_SUBJECT_SUBMIT},
+    [ROLE_ALERTS] = {"alerts", SC_ALERTS_PREFIX, SC_ALERT_SUBJECT_PRESENCE},
 };
 
 struct request {

@@ -15,7 +15,7 @@ struct role {
     const char *prefix;           /* of the subjects that it serves */
     const char *presence_subject; /* on which it answers {} */
 };
-enum { ROLE_ENGINE, ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE, ROLE_COUNT };
+enum { ROLE_ENGINE, ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE, ROLE_ALERTS, ROLE_COUNT };
 extern const struct role roles[ROLE_COUNT];
 
 struct session {

@@ -24,6 +24,8 @@ static const char *colour_of(const char *status)
         {"cancelled", "brown"},
         {"up", "green"},
         {"down", "red"},
+        {"firing", "red"},
+        {"blind", "brown"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
         if (g_str_has_prefix(status, colours[i].prefix))

@@ -14,6 +14,8 @@ const struct topic topics[] = {
     {"Across instances", history_verbs},
     {"Schedules", schedule_verbs},
     {"SQL", sql_verbs},
+    {"Statistics", stats_verbs},
+    {"Alerts", alert_verbs},
     {"The server", server_verbs},
     {"Help", help_verbs},
     {0},

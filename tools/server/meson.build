@@ -7,4 +7,4 @@ server_sources = files(
   'settings.c',
   'settings_file.c',
 )
-server_uses = [common, compute, dashboard, engine, reporting, scheduler]
+server_uses = [alerts, common, compute, dashboard, engine, reporting, scheduler]

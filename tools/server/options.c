@@ -21,7 +21,7 @@ static const struct setting table[] = {
     {"deliveries", "DIR", SETTING_FOLDER, FIELD(reporting.deliveries_dir),
      "Where reports may put their files", .otherwise = "deliveries/ in the data folder"},
     {"role", "ROLE,...", SETTING_TEXT, FIELD(role_list),
-     "Any of engine, reporting, scheduler, compute and dashboard", .otherwise = "all"},
+     "Any of engine, reporting, scheduler, compute, alerts and dashboard", .otherwise = "all"},
     {"window", "N", SETTING_NUMBER, FIELD(engine.window_commands),
      "Commands unanswered on one subject", .min = 1, .max = 1000000},
     {"window-mib", "N", SETTING_NUMBER, FIELD(engine.window_mib), "MiB unanswered on one subject",
@@ -60,14 +60,29 @@ static void *add_app(void *options, const char *name, struct sc_error *error)
     return compute_settings_add(&((struct options *)options)->compute, name, error);
 }
 
+#define WEBHOOK_FIELD(member) offsetof(struct webhook, member)
+
+static const struct setting webhook_table[] = {
+    {"url", "URL", SETTING_TEXT, WEBHOOK_FIELD(url), .help = "Where notices are posted"},
+    {"authorization", "TEXT", SETTING_TEXT, WEBHOOK_FIELD(authorization), .help = "That header"},
+    {"body", "WORD", SETTING_TEXT, WEBHOOK_FIELD(body), .help = "The notice, or only its text"},
+    {0},
+};
+
+static void *add_webhook(void *options, const char *name, struct sc_error *error)
+{
+    return webhooks_add(&((struct options *)options)->webhooks, name, error);
+}
+
 static const struct setting_section sections[] = {
     {"app", app_table, add_app},
+    {"webhook", webhook_table, add_webhook},
     {0},
 };
 
 static const char *const role_words[ROLE_COUNT] = {
     [ROLE_ENGINE] = "engine",   [ROLE_REPORTING] = "reporting", [ROLE_SCHEDULER] = "scheduler",
-    [ROLE_COMPUTE] = "compute", [ROLE_DASHBOARD] = "dashboard",
+    [ROLE_COMPUTE] = "compute", [ROLE_ALERTS] = "alerts",       [ROLE_DASHBOARD] = "dashboard",
 };
 static const struct sc_vocabulary roles = SC_VOCABULARY(role_words);
 
@@ -202,6 +217,8 @@ static bool settle(struct options *options, const struct flags *flags, struct sc
     const struct settings settings = {table, sections, options, options->kept};
     if (flags->config && !settings_read_file(&settings, flags->config, error))
         return false;
+    if (!webhooks_check(&options->webhooks, error))
+        return sc_fail_within(error, "%s", flags->config);
     const struct setting_origin origin = {.dashes = "--"};
     for (int i = 0; i < SETTING_COUNT; i++) {
         if (flags->values[i] &&

@@ -6,6 +6,7 @@
 #include "engine/engine.h"
 #include "reporting/compute/compute.h"
 #include "reporting/reporting.h"
+#include "tools/alerts/alerts.h"
 #include "tools/dashboard/dashboard.h"
 
 enum role_id {
@@ -13,6 +14,7 @@ enum role_id {
     ROLE_REPORTING,
     ROLE_SCHEDULER,
     ROLE_COMPUTE,
+    ROLE_ALERTS,
     ROLE_DASHBOARD,
     ROLE_COUNT
 };
@@ -26,6 +28,7 @@ struct options {
     struct engine_settings engine;
     struct reporting_settings reporting;
     struct compute_settings compute;
+    struct webhooks webhooks;
     struct dashboard_settings dashboard;
     GPtrArray *kept; /* owns the text */
 };

@@ -30,6 +30,11 @@ static void *open_dashboard(struct host *host, const struct options *options,
     return dashboard_open(host, &options->dashboard, error);
 }
 
+static void *open_alerts(struct host *host, const struct options *options, struct sc_error *error)
+{
+    return alerts_open(host, &options->webhooks, error);
+}
+
 /* C lets no function be called through a pointer whose parameter is void * where its own is not. */
 #define UNTYPED(role)                                                                              \
     static bool start_##role(void *self, struct sc_error *error)                                   \
@@ -45,6 +50,7 @@ UNTYPED(engine)
 UNTYPED(reporting)
 UNTYPED(scheduler)
 UNTYPED(compute)
+UNTYPED(alerts)
 UNTYPED(dashboard)
 
 static const struct {
@@ -56,6 +62,7 @@ static const struct {
     [ROLE_REPORTING] = {open_reporting, start_reporting, close_reporting},
     [ROLE_SCHEDULER] = {open_scheduler, start_scheduler, close_scheduler},
     [ROLE_COMPUTE] = {open_compute, start_compute, close_compute},
+    [ROLE_ALERTS] = {open_alerts, start_alerts, close_alerts},
     [ROLE_DASHBOARD] = {open_dashboard, start_dashboard, close_dashboard},
 };
 
@@ -77,7 +84,7 @@ bool roles_open(struct roles *roles, struct host *host, const struct options *op
 bool roles_start(struct roles *roles, struct sc_error *error)
 {
     static const enum role_id order[ROLE_COUNT] = {ROLE_REPORTING, ROLE_SCHEDULER, ROLE_COMPUTE,
-                                                   ROLE_DASHBOARD, ROLE_ENGINE};
+                                                   ROLE_ALERTS,    ROLE_DASHBOARD, ROLE_ENGINE};
     for (const enum role_id *role = order; role < order + ROLE_COUNT; role++) {
         if (roles->open[*role] && !table[*role].start(roles->open[*role], error))
             return false;

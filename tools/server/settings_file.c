@@ -120,7 +120,7 @@ static bool load(GKeyFile *file, const char *path, struct sc_error *error)
            sc_fail(error, SC_CODE_INVALID, "%s: %s", path, fault->message);
 }
 
-bool settings_read_file(const struct settings *settings, const char *path, struct sc_error *error)
+static bool read_file(const struct settings *settings, const char *path, struct sc_error *error)
 {
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!load(file, path, error))
@@ -137,4 +137,15 @@ bool settings_read_file(const struct settings *settings, const char *path, struc
             return sc_fail_within(error, "%s: [%s]", path, *heading);
     }
     return true;
+}
+
+/* A message may quote a line that went wrong, and a webhook's URL or header is a secret. */
+bool settings_read_file(const struct settings *settings, const char *path, struct sc_error *error)
+{
+    if (read_file(settings, path, error))
+        return true;
+    g_autoptr(GRegex) secret = g_regex_new("(?:://|\\b(?:bearer|basic) )\\K(?:(?!”|\"|\\]:).)+",
+                                           G_REGEX_CASELESS, 0, NULL);
+    g_autofree char *told = g_regex_replace_literal(secret, error->message, -1, 0, "…", 0, NULL);
+    return sc_fail(error, error->code, "%s", told);
 }

@@ -8,7 +8,8 @@
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
-const char *const database_names[DATABASE_COUNT] = {"scheduler.db", "engine.db", "reporting.db"};
+const char *const database_names[DATABASE_COUNT] = {"scheduler.db", "engine.db", "reporting.db",
+                                                    "alerts.db"};
 
 static const char *kept(char *text, struct sc_arena *arena)
 {

@@ -7,7 +7,7 @@
 
 #define ARTIFACTS_FOLDER "artifacts"
 
-enum { DATABASE_COUNT = 3 };
+enum { DATABASE_COUNT = 4 };
 extern const char *const database_names[DATABASE_COUNT];
 
 /* Absolute, and the arena's. Fails if the user names a broker that may be another folder's. */

@@ -7,6 +7,7 @@
 #include "tools/ctl/output.h"
 #include "tools/ctl/runs/step_subjects.h"
 #include "tools/ctl/server/listeners.h"
+#include "tools/ctl/stats/alerts.h"
 
 enum { CHECK_WIDTH = 9, VERDICT_WIDTH = 7 };
 
@@ -71,7 +72,8 @@ static struct sc_span check_roles(struct checkup *checkup)
     if (*missing)
         find(checkup, "roles", VERDICT_WARNING,
              sc_arena_printf(&ctl->arena,
-                             "For reports and schedules, run `engine-server --role %s`.", missing),
+                             "For reports, schedules and alerts, run `engine-server --role %s`.",
+                             missing),
              "the engine answers, but not %s", missing);
     else
         find(checkup, "roles", VERDICT_OK, NULL, "all are up");
@@ -189,6 +191,7 @@ bool doctor(struct ctl *ctl, struct sc_error *error)
         check_dispatch(&checkup, status);
         check_workers(&checkup, status);
         check_runs(&checkup);
+        check_alerts(&checkup);
     }
     check_files(&checkup);
 

@@ -1,4 +1,5 @@
 /* The verbs about the server as a whole. */
+#include "proto/alerts.h"
 #include "proto/answer.h"
 #include "proto/subjects.h"
 #include "tools/common/places.h"
@@ -6,6 +7,7 @@
 #include "tools/ctl/server/backup.h"
 #include "tools/ctl/server/doctor.h"
 #include "tools/ctl/server/ui.h"
+#include "tools/ctl/stats/alerts.h"
 #include "tools/ctl/table.h"
 #include "tools/ctl/verbs.h"
 
@@ -60,6 +62,7 @@ static void print_status(struct sc_span status)
         {"Rates", "/engine/rates", as_list, PLAIN},
         {"Retention", "/engine/retention_ns", as_retention, PLAIN},
         {"Catch", "/engine/catch", as_catch, PLAIN},
+        {"Alerts", "/alerts", as_alerts_status, PLAIN},
         {0},
     };
     static const struct column role_columns[] = {
@@ -123,6 +126,8 @@ static bool status(struct ctl *ctl, struct sc_error *error)
     cJSON_AddItemToObject(status, "broker", broker);
     add_roles(ctl, status);
     sc_add_json(status, "engine", engine);
+    sc_add_json(status, "alerts",
+                session_probe(ctl->session, SC_ALERT_SUBJECT_STATUS, "{}", &ctl->arena));
     (ctl->json ? print_json : print_status)(json_of(status, &ctl->arena));
     return engine.text != NULL;
 }

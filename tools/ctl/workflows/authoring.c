@@ -2,6 +2,7 @@
 #include "proto/answer.h"
 #include "proto/subjects.h"
 #include "reporting/definition.h"
+#include "tools/alerts/rule.h"
 #include "tools/ctl/input.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/verbs.h"
@@ -32,8 +33,19 @@ static const char *validate_report(struct sc_span json, struct sc_arena *arena,
     return valid ? sc_arena_printf(arena, "the report %s", report.name) : NULL;
 }
 
+static bool is_an_alert_rule(struct sc_span json)
+{
+    return sc_json_member(json, "notify").text || sc_json_member(json, "signal").text ||
+           sc_json_member(json, "metric").text;
+}
+
 static const char *validate(struct sc_span json, struct sc_arena *arena, struct sc_error *error)
 {
+    struct rule rule;
+    if (is_a_report(json) && is_an_alert_rule(json))
+        return rule_parse(json, arena, &rule, error)
+                   ? sc_arena_printf(arena, "the alert rule %s", rule.name)
+                   : NULL;
     if (is_a_report(json))
         return validate_report(json, arena, error);
     struct definition *workflow = definition_parse(json, error);

@@ -1,0 +1,73 @@
+#include "tools/alerts/asker.h"
+
+#include "proto/client/link.h"
+#include "tools/alerts/json_text.h"
+
+enum { PATIENCE_MS = 5000 };
+
+struct asker {
+    natsConnection *nats;
+    struct host *host;
+    GHashTable *outcomes; /* by subject and body; by the subject alone for a silence */
+    struct sc_arena arena;
+};
+
+struct outcome {
+    struct sc_span answer;
+    struct sc_error error;
+};
+
+struct asker *asker_new(struct service *service, struct host *host)
+{
+    struct asker *asker = g_new(struct asker, 1);
+    *asker = (struct asker){
+        .nats = service_nats(service),
+        .host = host,
+        .outcomes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    };
+    return asker;
+}
+
+void asker_free(struct asker *asker)
+{
+    g_hash_table_destroy(asker->outcomes);
+    sc_arena_release(&asker->arena);
+    g_free(asker);
+}
+
+/* Says whether there was a reply. */
+static bool request(struct asker *asker, const char *subject, const char *body,
+                    struct outcome *outcome)
+{
+    natsMsg *reply = NULL;
+    if (host_wait(asker->host, 0) ||
+        natsConnection_Status(asker->nats) != NATS_CONN_STATUS_CONNECTED ||
+        natsConnection_RequestString(&reply, asker->nats, subject, body, PATIENCE_MS) != NATS_OK)
+        return false;
+    struct sc_span answer = sc_message_body(reply);
+    if (sc_answer_check(&answer, &outcome->error))
+        outcome->answer = sc_span_of(sc_arena_copy(&asker->arena, answer));
+    natsMsg_Destroy(reply);
+    return true;
+}
+
+struct sc_span asker_ask(struct asker *asker, const char *role, const char *subject, cJSON *body,
+                         struct sc_error *error)
+{
+    SC_ARENA(arena);
+    const char *text = json_text_of(body, &arena);
+    const char *question = sc_arena_printf(&arena, "%s %s", subject, text);
+    struct outcome *outcome = g_hash_table_lookup(asker->outcomes, question);
+    if (!outcome)
+        outcome = g_hash_table_lookup(asker->outcomes, subject);
+    if (!outcome) {
+        outcome = g_new0(struct outcome, 1);
+        bool replied = request(asker, subject, text, outcome);
+        if (!replied)
+            sc_error_set(&outcome->error, SC_CODE_UNAVAILABLE, "%s does not answer", role);
+        g_hash_table_insert(asker->outcomes, g_strdup(replied ? question : subject), outcome);
+    }
+    if (!outcome->answer.text)
+        *error = outcome->error;
+    return outcome->answer;
+}
