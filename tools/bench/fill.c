@@ -228,6 +228,28 @@ static bool live(struct traffic *traffic, struct sc_error *error)
     return commit(traffic, error);
 }
 
+static char *mark_path(const char *data_dir)
+{
+    return g_build_filename(data_dir, "synthetic.txt", NULL);
+}
+
+static bool leave_mark(const struct fill_plan *plan, struct sc_error *error)
+{
+    g_autofree char *path = mark_path(plan->data_dir);
+    g_autofree char *words =
+        g_strdup_printf("Synthetic runs, from: engine-bench fill --runs %d --days %d --seed %d\n",
+                        plan->runs, plan->days, plan->seed);
+    g_autoptr(GError) fault = NULL;
+    return g_file_set_contents(path, words, -1, &fault) ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "%s", fault->message);
+}
+
+bool is_filled(const char *data_dir)
+{
+    g_autofree char *path = mark_path(data_dir);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 bool fill(const struct fill_plan *plan, struct sc_error *error)
 {
     g_autofree char *path = g_build_filename(plan->data_dir, "engine.db", NULL);
@@ -246,5 +268,5 @@ bool fill(const struct fill_plan *plan, struct sc_error *error)
     runner_free(traffic.runner);
     timers_release(&traffic.events);
     db_close(db);
-    return filled;
+    return filled && leave_mark(plan, error);
 }

@@ -1,0 +1,212 @@
+#include <stdio.h>
+
+#include "proto/json.h"
+#include "proto/subjects.h"
+#include "proto/times.h"
+#include "tools/bench/measures.h"
+#include "tools/bench/server.h"
+
+struct window {
+    const char *name;
+    int64_t length_ns, bucket_ns;
+};
+
+static const struct window windows[] = {
+    {"1h", SC_HOUR, SC_MINUTE},
+    {"24h", SC_DAY, SC_HOUR},
+    {"7d", 7 * SC_DAY, 3 * SC_HOUR},
+    {"30d", 30 * SC_DAY, 12 * SC_HOUR},
+};
+
+enum edges {
+    RAGGED,  /* ends at the newest run's start, to the microsecond */
+    MINUTES, /* as an alert's, which has a week at most */
+    ALIGNED, /* to the window's buckets, as the dashboard's */
+    BUCKETED,
+    ALL_TIME,
+};
+
+/* Its members are written with ' for ". */
+struct question {
+    const char *name, *subject;
+    enum edges edges;
+    const char *members;
+};
+
+#define STATS SC_SUBJECT_STATS_QUERY
+#define LIST SC_SUBJECT_INSTANCES_LIST
+#define FAILURES                                                                                   \
+    "'group_by':['type','status','failure_reason','failed_step'],'metrics':['count','open']"
+
+static const struct question questions[] = {
+    {"failures", STATS, RAGGED, FAILURES},
+    {"failures: an example", LIST, RAGGED,
+     "'type':'invoice','failure_reason':'step_failed','by':'ended_at','limit':20"},
+    {"outcomes over time", STATS, BUCKETED,
+     "'group_by':['status','failure_reason'],'metrics':'count'"},
+    {"latency over time", STATS, BUCKETED, "'of':'runs'"},
+    {"runs by type", STATS, ALIGNED, "'group_by':'type'"},
+    {"runs by type, ragged", STATS, RAGGED, "'group_by':'type'"},
+    {"runs by a label", STATS, RAGGED, "'group_by':['type','label.region']"},
+    {"runs by a label of ids", STATS, RAGGED, "'group_by':'label.customer'"},
+    {"runs of one untracked id", STATS, RAGGED, "'labels':{'customer':'c49999'}"},
+    {"steps with histograms", STATS, ALIGNED,
+     "'of':'steps','group_by':['type','step'],'metrics':['count','failed','retries','p50_ns',"
+     "'p99_ns','duration_histogram']"},
+    {"steps by subject, ragged", STATS, RAGGED, "'of':'steps','group_by':'subject'"},
+    {"alert on runs", STATS, MINUTES, "'group_by':'type','coarsest_tier':'minute'"},
+    {"alert on steps", STATS, MINUTES,
+     "'of':'steps','group_by':'subject','coarsest_tier':'minute'"},
+    {"search: all", LIST, RAGGED, "'limit':50"},
+    {"search: type and status", LIST, RAGGED,
+     "'type':'reconciliation','status':'failed','limit':50"},
+    {"search: a rare status", LIST, RAGGED,
+     "'type':'notification','status':'completed_with_warnings','by':'ended_at','limit':50"},
+    {"search: an id", LIST, RAGGED, "'labels':{'customer':'c00017'},'limit':50"},
+    {"search: label and reason", LIST, RAGGED,
+     "'labels':{'region':'eu'},'failure_reason':'no_worker','limit':50"},
+    {"search: label, by end", LIST, RAGGED, "'labels':{'region':'eu'},'by':'ended_at','limit':50"},
+    {"search: with no match", LIST, RAGGED,
+     "'type':'order','status':'completed','labels':{'region':'eu','channel':'post'},'limit':50"},
+    {"needs attention", STATS, ALL_TIME,
+     "'status':['failed','compensation_failed','queued'],'group_by':['type','status'],"
+     "'metrics':'count'"},
+    {"labels to offer", SC_SUBJECT_STATS_LABELS, ALL_TIME, "'limit':100"},
+};
+
+struct trial {
+    struct server *server;
+    int rounds;
+    int64_t newest_ns;
+    struct sc_arena arena;
+    struct sc_error *error;
+};
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median_of(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, by_value);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+static const char *body_of(struct trial *trial, const struct question *question,
+                           const struct window *window)
+{
+    int64_t grain_ns = question->edges == RAGGED    ? 1
+                       : question->edges == MINUTES ? SC_MINUTE
+                                                    : window->bucket_ns;
+    int64_t until_ns = (trial->newest_ns / grain_ns + 1) * grain_ns;
+    g_autoptr(GString) body = g_string_new("{");
+    if (question->edges != ALL_TIME)
+        g_string_append_printf(body, "'since':'%s','until':'%s',",
+                               sc_instant_text(until_ns - window->length_ns).text,
+                               sc_instant_text(until_ns).text);
+    if (question->edges == BUCKETED)
+        g_string_append_printf(body, "'every':'%s',", sc_duration_text(window->bucket_ns).text);
+    return g_strdelimit(sc_arena_printf(&trial->arena, "%s%s}", body->str, question->members), "'",
+                        '"');
+}
+
+static struct sc_span time_once(struct trial *trial, const char *subject, const char *body,
+                                double *taken_ms)
+{
+    int64_t began_ns = sc_monotonic_ns();
+    struct sc_span answer = server_ask(trial->server, subject, body, &trial->arena, trial->error);
+    *taken_ms = (double)(sc_monotonic_ns() - began_ns) / SC_MILLISECOND;
+    return answer;
+}
+
+static bool time_question(struct trial *trial, const struct question *question)
+{
+    g_autofree double *times_ms = g_new(double, (size_t)trial->rounds);
+    double worst_ms = 0;
+    printf("%-28s", question->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
+        if ((question->edges == MINUTES && windows[i].length_ns > 7 * SC_DAY) ||
+            (question->edges == ALL_TIME && i + 1 < G_N_ELEMENTS(windows))) {
+            printf("%9s", "");
+            continue;
+        }
+        const char *body = body_of(trial, question, &windows[i]);
+        for (int round = 0; round < trial->rounds; round++) {
+            if (!time_once(trial, question->subject, body, &times_ms[round]).text)
+                return false;
+            worst_ms = MAX(worst_ms, times_ms[round]);
+        }
+        printf("%9.1f", median_of(times_ms, trial->rounds));
+    }
+    printf("%9.1f\n", worst_ms);
+    return true;
+}
+
+static bool compare_with_scan(struct trial *trial, const struct window *window)
+{
+    static const struct question scan = {"", STATS, RAGGED, FAILURES ",'coarsest_tier':'raw'"};
+    g_autofree double *planned_ms = g_new(double, (size_t)trial->rounds);
+    g_autofree double *scanned_ms = g_new(double, (size_t)trial->rounds);
+    struct sc_span planned = SC_NO_SPAN;
+    for (int round = 0; round < trial->rounds; round++) {
+        planned =
+            time_once(trial, STATS, body_of(trial, &questions[0], window), &planned_ms[round]);
+        if (!planned.text)
+            return false;
+        struct sc_span scanned =
+            time_once(trial, STATS, body_of(trial, &scan, window), &scanned_ms[round]);
+        if (!scanned.text)
+            return false;
+        /* A run that was left open may have ended between the two. */
+        if (!sc_json_equal(sc_json_member(planned, "rows"), sc_json_member(scanned, "rows")))
+            printf("(in round %d, the two answers for %s differ)\n", round + 1, window->name);
+    }
+    double fast_ms = median_of(planned_ms, trial->rounds);
+    double slow_ms = median_of(scanned_ms, trial->rounds);
+    printf("%-8s%10.*s%12.1f%12.1f%9.1f\n", window->name,
+           SC_SPAN_ARGS(sc_json_follow(planned, "/total/count")), fast_ms, slow_ms,
+           slow_ms / fast_ms);
+    return true;
+}
+
+static bool find_newest(struct trial *trial)
+{
+    struct sc_span page =
+        server_ask(trial->server, LIST, "{\"limit\":1}", &trial->arena, trial->error);
+    if (!page.text)
+        return false;
+    const char *at = sc_json_text(sc_json_follow(page, "/instances/0/started_at"), &trial->arena);
+    return (at && sc_instant_parse(at, &trial->newest_ns)) ||
+           sc_fail(trial->error, SC_CODE_INVALID, "the folder has no runs");
+}
+
+static bool time_all(struct trial *trial)
+{
+    printf("Milliseconds over NATS: medians of %d, and the worst single answer\n%-28s",
+           trial->rounds, "");
+    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++)
+        printf("%9s", windows[i].name);
+    printf("%9s\n", "worst");
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
+        if (!time_question(trial, &questions[i]))
+            return false;
+    }
+    printf("\nThe question of failures, against a scan of the runs, in turns\n"
+           "%-8s%10s%12s%12s%9s\n",
+           "window", "runs", "planned ms", "scanned ms", "times");
+    for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
+        if (!compare_with_scan(trial, &windows[i]))
+            return false;
+    }
+    return true;
+}
+
+bool measure_queries(const char *data_dir, int rounds, struct sc_error *error)
+{
+    g_autoptr(server_t) server = server_start(REAL_SERVER, data_dir, error);
+    struct trial trial = {.server = server, .rounds = rounds, .error = error};
+    bool measured = server && find_newest(&trial) && time_all(&trial);
+    sc_arena_release(&trial.arena);
+    return measured;
+}
