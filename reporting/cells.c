@@ -1,6 +1,7 @@
 #include "reporting/cells.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "reporting/sql/values.h"
 
@@ -61,4 +62,19 @@ void cell_add_json(struct sc_buffer *json, struct db_value cell)
         sc_buffer_add_string(json, cell.bytes.text);
     if (json->failed)
         g_error("out of memory");
+}
+
+bool row_add_json(struct sc_buffer *json, sqlite3_stmt *select, struct sc_error *error)
+{
+    for (int i = 0; i < sqlite3_column_count(select); i++) {
+        struct db_value cell = cell_of(select, i);
+        if (cell.type == SQLITE_BLOB || !isfinite(cell.real))
+            return sc_fail(error, SC_CODE_INVALID, "column \"%.80s\" holds %s",
+                           sqlite3_column_name(select, i),
+                           cell.type == SQLITE_BLOB ? "a blob" : "an infinite number");
+        sc_buffer_add_text(json, i == 0 ? "[" : ",");
+        cell_add_json(json, cell);
+    }
+    sc_buffer_add_text(json, "]");
+    return true;
 }

@@ -1,6 +1,4 @@
 /* A user's SELECT over a report's result tables, on the current instance of every date. */
-#include <math.h>
-
 #include "reporting/catalogue.h"
 #include "reporting/cells.h"
 #include "reporting/inquiries/dated.h"
@@ -108,22 +106,6 @@ static bool install_tables(const struct question *question, sqlite3 *db, struct 
                       question->instances);
 }
 
-static bool write_row(sqlite3_stmt *select, struct sc_buffer *row, struct sc_error *error)
-{
-    sc_buffer_clear(row);
-    for (int i = 0; i < sqlite3_column_count(select); i++) {
-        struct db_value cell = cell_of(select, i);
-        if (cell.type == SQLITE_BLOB || !isfinite(cell.real))
-            return sc_fail(error, SC_CODE_INVALID, "column \"%.80s\" holds %s",
-                           sqlite3_column_name(select, i),
-                           cell.type == SQLITE_BLOB ? "a blob" : "an infinite number");
-        sc_buffer_add_text(row, i == 0 ? "[" : ",");
-        cell_add_json(row, cell);
-    }
-    sc_buffer_add_text(row, "]");
-    return true;
-}
-
 static bool run(const struct question *question, struct sandbox *sandbox, struct sc_error *error)
 {
     g_autoptr(sqlite3_stmt) select = sandbox_prepare(sandbox, question->sql, error);
@@ -134,7 +116,8 @@ static bool run(const struct question *question, struct sandbox *sandbox, struct
         cJSON_AddItemToArray(columns, cJSON_CreateString(sqlite3_column_name(select, i)));
     SC_BUFFER(row);
     while (sandbox_next(sandbox, select, error)) {
-        if (!write_row(select, &row, error) ||
+        sc_buffer_clear(&row);
+        if (!row_add_json(&row, select, error) ||
             !spool_add(question->inquiry->spool, sc_buffer_span(&row), error))
             return false;
     }

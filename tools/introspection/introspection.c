@@ -1,7 +1,6 @@
 #include "tools/introspection/introspection.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "proto/times.h"
 #include "reporting/cells.h"
@@ -42,24 +41,6 @@ static bool reword(struct sc_error *error)
     return relation_unknown(typed, error);
 }
 
-static bool write_row(sqlite3_stmt *select, struct sc_buffer *answer, struct sc_error *error)
-{
-    for (int i = 0; i < sqlite3_column_count(select); i++) {
-        struct db_value cell = cell_of(select, i);
-        if (cell.type == SQLITE_BLOB || !isfinite(cell.real))
-            return sc_fail(error, SC_CODE_INVALID, "column \"%.80s\" holds %s",
-                           sqlite3_column_name(select, i),
-                           cell.type == SQLITE_BLOB ? "a blob" : "an infinite number");
-        sc_buffer_add_text(answer, i == 0 ? "[" : ",");
-        cell_add_json(answer, cell);
-        if (answer->length > ANSWER_BYTES_MAX)
-            return sc_fail(error, SC_CODE_TOO_LARGE, "the answer would pass its limit of %d MiB",
-                           ANSWER_BYTES_MAX >> 20);
-    }
-    sc_buffer_add_text(answer, "]");
-    return true;
-}
-
 static bool write_answer(const struct introspection *asked, struct sandbox *sandbox,
                          struct sc_buffer *answer, struct sc_error *error)
 {
@@ -80,8 +61,11 @@ static bool write_answer(const struct introspection *asked, struct sandbox *sand
                            " rows; narrow it, end it with LIMIT, or raise --limit",
                            count);
         sc_buffer_add_text(answer, count > 0 ? "," : "");
-        if (!write_row(select, answer, error))
+        if (!row_add_json(answer, select, error))
             return false;
+        if (answer->length > ANSWER_BYTES_MAX)
+            return sc_fail(error, SC_CODE_TOO_LARGE, "the answer would pass its limit of %d MiB",
+                           ANSWER_BYTES_MAX >> 20);
     }
     sc_buffer_add_text(answer, "]}");
     return error->code == SC_CODE_NONE || reword(error);
@@ -104,6 +88,8 @@ bool introspect(const struct introspection *asked, struct sc_buffer *answer, str
     sqlite3 *sql = tables_create(":memory:", error);
     if (!sql)
         return false;
+    /* The sandbox looks at its limit only now and then, and a few rows can take gigabytes. */
+    sqlite3_hard_heap_limit64(memory_only.memory_bytes);
     struct reading reading;
     reading_begin(&reading, asked, sql);
     bool answered = run(&reading, answer, error) && reading.fault.code == SC_CODE_NONE;

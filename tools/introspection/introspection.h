@@ -24,6 +24,7 @@ struct introspection {
     void *context;
 };
 
-/* Writes {"columns": [NAME], "rows": [[VALUE]]}. Nothing is held open when it returns. */
+/* Writes {"columns": [NAME], "rows": [[VALUE]]}. Nothing is held open when it returns. It limits
+ * the memory of all of SQLite in the process, so it is not for a server. */
 SC_MUST_CHECK bool introspect(const struct introspection *asked, struct sc_buffer *answer,
                               struct sc_error *error);
