@@ -75,6 +75,19 @@ static const char *outcome_at(const struct note *note, const struct task *task)
     }
 }
 
+/* The history has a failure as "REASON: MESSAGE", or with attempts left as "attempt N: MESSAGE". */
+static const char *take_reason(const struct note *end, const char **message, struct sc_arena *arena)
+{
+    *message = end->message;
+    if (end->event != SC_EVENT_FAILED && end->event != SC_EVENT_ATTEMPT_FAILED)
+        return NULL;
+    const char *colon = strchrnul(end->message, ':');
+    *message = *colon ? colon + strlen(": ") : colon;
+    if (end->event == SC_EVENT_ATTEMPT_FAILED)
+        return sc_word(&sc_reasons, SC_REASON_STEP_FAILED);
+    return sc_arena_copy(arena, (struct sc_span){end->message, (size_t)(colon - end->message)});
+}
+
 /* `end` is NULL while the attempt is open. */
 static void add_attempt(struct scan *scan, const struct task *task, const struct note *sent,
                         const struct note *end)
@@ -85,9 +98,10 @@ static void add_attempt(struct scan *scan, const struct task *task, const struct
     end = end && end->event != SC_EVENT_UNLISTED ? end : &none;
     int64_t number =
         g_ascii_strtoll(sent->message + strcspn(sent->message, G_CSET_DIGITS), NULL, 10);
+    const char *message, *reason = take_reason(end, &message, &scan->arena);
     struct fact fact = fact_of_task(task);
-    scan_add(scan, TASK_CELLS(task, fact.traits), DB_INT(number), DB_TEXT(outcome),
-             DB_TEXT(end->message), DB_TEXT(end->worker), DB_INT(sent->at_ns), DB_INT(end->at_ns),
+    scan_add(scan, TASK_CELLS(task, fact.traits), DB_INT(number), DB_TEXT(outcome), DB_TEXT(reason),
+             DB_TEXT(message), DB_TEXT(end->worker), DB_INT(sent->at_ns), DB_INT(end->at_ns),
              end->at_ns != 0 ? DB_INT(end->at_ns - sent->at_ns) : DB_NULL);
 }
 
@@ -176,7 +190,8 @@ const struct relation task_relations[] = {
             TASK_FIELDS,
             {"attempt", FIELD_INTEGER, "from 1, as the worker was told", NULL, 0},
             {"outcome", FIELD_TEXT, "a step's status, resolved or unlisted", NULL, 0},
-            {"message", FIELD_TEXT, "the history's words for that", NULL, 0},
+            {"failure_reason", FIELD_TEXT, "why it failed", NULL, 0},
+            {"message", FIELD_TEXT, "its failure, its warning or the operator's note", NULL, 0},
             {"worker", FIELD_TEXT, "that answered, if it gave a name", NULL, 0},
             {"started_at", FIELD_INSTANT, "its first send", NULL, FIELD_WITHIN_RUN},
             {"ended_at", FIELD_INSTANT, "its outcome", NULL, FIELD_WITHIN_RUN},

@@ -60,6 +60,8 @@ TEST(steps_attempts_workers_and_children_are_one_query_away)
     assert_rows(world, "select step, attempt, outcome, worker, duration_ns > 0 from attempts_raw",
                 "[['pay',1,'failed','ann',1],['pay',2,'completed','bob',1],"
                 "['ship',1,'in_progress',null,null]]");
+    assert_rows(world, "select failure_reason, substr(message, 1, 3) from attempts_raw limit 2",
+                "[['step_failed','=no'],[null,null]]");
     assert_rows(world, "select instance_id, depth from runs_graph where ancestor = 'top'",
                 "[['top/down',1],['top/down/down',2]]");
     assert_rows(world, "select ancestor, depth from runs_graph where instance_id = 'top/down/down'",
@@ -74,6 +76,20 @@ TEST(steps_attempts_workers_and_children_are_one_query_away)
     assert_rows(world, "select subject, unanswered from queues", "[['ship',1]]");
     assert_rows(world, "select type, queued from run_queues", "[['a',1]]");
     assert_ended(sql(world, ARGS("select * from reports")), 1, "reporting role");
+}
+
+TEST(a_backup_can_be_queried_and_then_restored)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    start_family(world);
+    const char *backup = textf("%s/backup", world->folder);
+    ctl_ok(world, ARGS("--data", world->data, "backup", backup));
+    assert_contains(
+        ctl_alone(ARGS("--data", textf("%s/data", backup), "sql", "select * from run_queues")).out,
+        "oldest_at");
+    struct finished restore =
+        ctl_alone(ARGS("--data", textf("%s/restored", world->folder), "restore", backup));
+    ck_assert_msg(restore.status == 0, "%s", restore.err);
 }
 
 TEST(a_dead_servers_folder_is_read_and_left_as_it_was)
@@ -97,8 +113,7 @@ TEST(users_text_stays_text_and_payloads_show_only_when_named)
 {
     g_autoptr(world_t) world = world_open("engine");
     start_family(world);
-    const char *query =
-        "select substr(message, 12) as words from attempts_raw where worker = 'ann'";
+    const char *query = "select message as words from attempts_raw where worker = 'ann'";
     ck_assert_ptr_null(strchr(sql(world, ARGS(query)).out, '\x1b'));
     assert_contains(sql(world, ARGS(query, "--csv")).out, "words\n'=no");
     const char *file =
