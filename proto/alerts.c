@@ -24,7 +24,6 @@ const struct sc_vocabulary sc_notice_events = SC_VOCABULARY(events);
 static const char *const notice_states[] = {
     [SC_NOTICE_WAITING] = "waiting",
     [SC_NOTICE_TAKEN] = "taken",
-    [SC_NOTICE_REFUSED] = "refused",
     [SC_NOTICE_ABANDONED] = "abandoned",
 };
 const struct sc_vocabulary sc_notice_states = SC_VOCABULARY(notice_states);

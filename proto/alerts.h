@@ -90,7 +90,6 @@ extern const struct sc_vocabulary sc_notice_events;
 enum sc_notice_state {
     SC_NOTICE_WAITING,
     SC_NOTICE_TAKEN,
-    SC_NOTICE_REFUSED,
     SC_NOTICE_ABANDONED,
 };
 extern const struct sc_vocabulary sc_notice_states;

@@ -2,7 +2,6 @@
 
 #include <curl/curl.h>
 
-#include "engine/runtime/log.h"
 #include "tools/alerts/bell.h"
 #include "tools/alerts/notices.h"
 
@@ -47,15 +46,9 @@ static void pick_up(void *context, struct db *db)
 static void report_back(void *context, struct db *db)
 {
     const struct trip *trip = context;
-    if (trip->fault.code == SC_CODE_NONE)
-        delivery_end(db, trip->delivery, SC_NOTICE_TAKEN, NULL);
-    else if (db_run(db,
-                    "UPDATE deliveries SET cause = ?1"
-                    " WHERE id = ?2 AND ended_at IS NULL AND cause IS NOT ?1",
-                    DB_TEXT(trip->fault.message), DB_INT(trip->delivery)) > 0)
-        log_warning("alerts",
-                    "the webhook %s has not taken a notice: %s; repeating it until it has",
-                    trip->webhook->name, trip->fault.message);
+    delivery_record(db, trip->delivery,
+                    sc_arena_printf(trip->arena, TARGET_WEBHOOK "%s", trip->webhook->name),
+                    trip->fault.code == SC_CODE_NONE ? NULL : &trip->fault);
 }
 
 enum trip_end { TRIP_NONE, TRIP_TAKEN, TRIP_FAILED };

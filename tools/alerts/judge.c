@@ -44,7 +44,7 @@ static void hearing_open(struct hearing *hearing, struct alerts *alerts, const s
                               db_int(&rows, 4),        db_int(&rows, 5),
                               db_int(&rows, 6)};
         g_hash_table_insert(hearing->unheard, (void *)alert.group, g_memdup2(&alert, sizeof alert));
-        hearing->open += !g_str_equal(alert.group, GROUP_OF_BLINDNESS);
+        hearing->open += g_strcmp0(alert.group, GROUP_OF_BLINDNESS) != 0;
     }
 }
 

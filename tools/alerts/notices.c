@@ -1,6 +1,5 @@
 #include "tools/alerts/notices.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "engine/runtime/log.h"
@@ -9,34 +8,61 @@
 
 static const int64_t orphan_patience_ns = SC_DAY;
 
-struct key {
-    char text[24];
-};
-
-static struct key key_of(int64_t delivery)
+void delivery_record(struct db *db, int64_t id, const char *target, const struct sc_error *fault)
 {
-    struct key key;
-    g_snprintf(key.text, sizeof key.text, "%" PRId64, delivery);
-    return key;
+    if (!fault)
+        db_run(db,
+               "UPDATE deliveries SET state = ?, cause = NULL, ended_at = ?"
+               " WHERE id = ? AND ended_at IS NULL",
+               DB_TEXT(sc_word(&sc_notice_states, SC_NOTICE_TAKEN)), DB_INT(sc_wall_clock_ns()),
+               DB_INT(id));
+    else if (db_run(db,
+                    "UPDATE deliveries SET cause = ?1"
+                    " WHERE id = ?2 AND ended_at IS NULL AND cause IS NOT ?1",
+                    DB_TEXT(fault->message), DB_INT(id)) > 0)
+        log_warning("alerts", "%s has not taken a notice: %s; repeating it until it has", target,
+                    fault->message);
 }
 
-void delivery_end(struct db *db, int64_t id, enum sc_notice_state state, const char *cause)
+/* Only the oldest that waits is under way, which is what keeps a target's notices in order. */
+static void send_oldest(struct alerts *alerts, const char *target)
 {
-    db_run(db,
-           "UPDATE deliveries SET state = ?, cause = ?, ended_at = ?"
-           " WHERE id = ? AND ended_at IS NULL",
-           DB_TEXT(sc_word(&sc_notice_states, (int)state)), DB_TEXT(cause),
-           DB_INT(sc_wall_clock_ns()), DB_INT(id));
+    if (g_str_has_prefix(target, TARGET_WEBHOOK)) {
+        couriers_wake(alerts->couriers, target + strlen(TARGET_WEBHOOK));
+        return;
+    }
+    g_auto(db_rows) row = db_query(
+        alerts->db,
+        "SELECT deliveries.id, notices.id, body FROM deliveries JOIN notices ON serial = notice"
+        " WHERE deliveries.id = (SELECT min(id) FROM deliveries"
+        "                        WHERE target = ? AND ended_at IS NULL)"
+        " AND NOT EXISTS (SELECT 1 FROM outbox WHERE key = CAST(deliveries.id AS TEXT))",
+        DB_TEXT(target));
+    if (db_next(&row))
+        outbox_put(alerts->outbox, (struct outbox_request){
+                                       .key = db_text(&row, 0),
+                                       .subject = target + strlen(TARGET_SUBJECT),
+                                       .headers = (const char *const[]){SC_HEADER_NOTICE_ID,
+                                                                        db_text(&row, 1), NULL},
+                                       .body = db_span(&row, 2),
+                                   });
 }
 
+/* What is refused waits for the next tick: a listener that failed to page someone may yet. */
 static void hear_answer(void *context, const char *key, struct sc_span answer G_GNUC_UNUSED,
                         const struct sc_error *refusal)
 {
-    const struct alerts *alerts = context;
-    if (refusal)
-        log_warning("alerts", "a subject refused a notice: %s", refusal->message);
-    delivery_end(alerts->db, g_ascii_strtoll(key, NULL, 10),
-                 refusal ? SC_NOTICE_REFUSED : SC_NOTICE_TAKEN, refusal ? refusal->message : NULL);
+    struct alerts *alerts = context;
+    int64_t id = g_ascii_strtoll(key, NULL, 10);
+    g_auto(db_rows) row =
+        db_query(alerts->db, "SELECT target FROM deliveries WHERE id = ?", DB_INT(id));
+    g_autofree char *target = db_next(&row) ? g_strdup(db_text(&row, 0)) : NULL;
+    db_rows_close(&row);
+    if (!target)
+        return;
+    delivery_record(alerts->db, id, target, refusal);
+    if (!refusal)
+        send_oldest(alerts, target);
 }
 
 void notices_resume(struct alerts *alerts)
@@ -73,29 +99,13 @@ static const char *body_of(const struct notice *notice, const char *id, struct s
     return json_text_of(body, arena);
 }
 
-static void send_to(struct alerts *alerts, int64_t serial, const char *id, const char *body,
-                    const char *target)
+static void send_to(struct alerts *alerts, int64_t serial, const char *target)
 {
-    int64_t previous = db_scalar(
-        alerts->db, "SELECT max(id) FROM deliveries WHERE target = ? AND ended_at IS NULL",
-        DB_TEXT(target));
-    int64_t delivery = db_scalar(alerts->db,
-                                 "INSERT INTO deliveries (notice, rule, target, made_at)"
-                                 " SELECT serial, rule, ?, ? FROM notices WHERE serial = ?"
-                                 " RETURNING id",
-                                 DB_TEXT(target), DB_INT(sc_wall_clock_ns()), DB_INT(serial));
-    if (g_str_has_prefix(target, TARGET_WEBHOOK)) {
-        couriers_wake(alerts->couriers, target + strlen(TARGET_WEBHOOK));
-        return;
-    }
-    struct key key = key_of(delivery), after = key_of(previous);
-    outbox_put(alerts->outbox, (struct outbox_request){
-                                   .key = key.text,
-                                   .after = previous ? after.text : NULL,
-                                   .subject = target + strlen(TARGET_SUBJECT),
-                                   .headers = (const char *const[]){SC_HEADER_NOTICE_ID, id, NULL},
-                                   .body = sc_span_of(body),
-                               });
+    db_run(alerts->db,
+           "INSERT INTO deliveries (notice, rule, target, made_at)"
+           " SELECT serial, rule, ?, ? FROM notices WHERE serial = ?",
+           DB_TEXT(target), DB_INT(sc_wall_clock_ns()), DB_INT(serial));
+    send_oldest(alerts, target);
 }
 
 char *notice_send(struct alerts *alerts, const struct notice *notice, const char *targets)
@@ -107,13 +117,13 @@ char *notice_send(struct alerts *alerts, const struct notice *notice, const char
         db_scalar(alerts->db, "INSERT INTO notices VALUES (NULL, ?, ?, ?) RETURNING serial",
                   DB_TEXT(id), DB_TEXT(notice->rule->name), DB_TEXT(body));
     for (struct sc_json_walk target = sc_json_walk(sc_span_of(targets)); sc_json_next(&target);)
-        send_to(alerts, serial, id, body, sc_json_text(target.value, &arena));
+        send_to(alerts, serial, sc_json_text(target.value, &arena));
     log_info("alerts", "%s: %s: %s", notice->rule->name,
              sc_word(&sc_notice_events, (int)notice->event), notice->text);
     return id;
 }
 
-void notices_tidy(struct alerts *alerts)
+static void abandon_orphans(struct alerts *alerts)
 {
     g_auto(db_rows) abandoned = db_query(
         alerts->db,
@@ -124,7 +134,16 @@ void notices_tidy(struct alerts *alerts)
         DB_TEXT(sc_word(&sc_notice_states, SC_NOTICE_ABANDONED)), DB_INT(sc_wall_clock_ns()),
         DB_INT(orphan_patience_ns));
     while (db_next(&abandoned))
-        outbox_withdraw(alerts->outbox, key_of(db_int(&abandoned, 0)).text);
+        outbox_withdraw(alerts->outbox, db_text(&abandoned, 0));
+}
+
+void notices_tick(struct alerts *alerts)
+{
+    abandon_orphans(alerts);
+    g_auto(db_rows) targets = db_query(
+        alerts->db, "SELECT DISTINCT target FROM deliveries WHERE ended_at IS NULL", DB_NO_VALUES);
+    while (db_next(&targets))
+        send_oldest(alerts, db_text(&targets, 0));
     db_run(alerts->db,
            "DELETE FROM notices WHERE serial <= (SELECT max(serial) FROM notices) - ?"
            " AND NOT EXISTS (SELECT 1 FROM deliveries WHERE notice = serial AND ended_at IS NULL)",

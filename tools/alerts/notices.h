@@ -20,11 +20,12 @@ void notices_resume(struct alerts *alerts);
 /* Records the notice, and sends it to a JSON array of targets. Gives its id, to be freed. */
 char *notice_send(struct alerts *alerts, const struct notice *notice, const char *targets);
 
-/* `cause` may be NULL. */
-void delivery_end(struct db *db, int64_t id, enum sc_notice_state state, const char *cause);
+/* How one try at a delivery ended: `fault` is NULL if the target took it. */
+void delivery_record(struct db *db, int64_t id, const char *target, const struct sc_error *fault);
 
-/* Gives up what has long waited for a target that no rule names, and trims the history. */
-void notices_tidy(struct alerts *alerts);
+/* Once a minute: tries again what was refused, gives up what has long waited for a target that no
+ * rule names, and trims the history. */
+void notices_tick(struct alerts *alerts);
 
 /* Adds null for NAN. */
 void add_value(cJSON *object, const char *name, double value);

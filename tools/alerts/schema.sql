@@ -40,7 +40,8 @@ CREATE TABLE notices (
 ) STRICT;
 CREATE INDEX notices_by_rule ON notices (rule);
 
--- One notice to one target. Each that waits for a subject is also in the outbox, under its id.
+-- One notice to one target. The oldest that waits for a subject is also in the outbox, under its
+-- id, unless it has been refused within the minute.
 CREATE TABLE deliveries (
     id       INTEGER PRIMARY KEY,
     notice   INTEGER NOT NULL REFERENCES notices ON DELETE CASCADE,
@@ -48,7 +49,7 @@ CREATE TABLE deliveries (
     target   TEXT NOT NULL,
     made_at  INTEGER NOT NULL,
     state    TEXT NOT NULL DEFAULT 'waiting',
-    cause    TEXT, -- of a refusal, or of the last failed try
+    cause    TEXT, -- of the last failed try, or of giving up
     ended_at INTEGER
 ) STRICT;
 CREATE INDEX deliveries_by_notice ON deliveries (notice);

@@ -74,9 +74,9 @@ static void judge_all(void *context, struct db *db G_GNUC_UNUSED)
         judge(round->alerts, round->evaluations->pdata[i], round->tick_ns);
 }
 
-static void tidy(void *alerts, struct db *db G_GNUC_UNUSED)
+static void see_to_notices(void *alerts, struct db *db G_GNUC_UNUSED)
 {
-    notices_tidy(alerts);
+    notices_tick(alerts);
 }
 
 /* Says whether any rule is still behind the tick. Sets *unanswered if a role was unavailable. */
@@ -112,7 +112,7 @@ static void *keep_watch(void *context)
         bool is_new = tick_ns != last_tick_ns, retries = sc_monotonic_ns() >= retry_at_ns;
         if (!is_new && !retries && news == BELL_QUIET)
             continue;
-        if (is_new && !service_call(alerts->service, tidy, alerts))
+        if (is_new && !service_call(alerts->service, see_to_notices, alerts))
             break;
         last_tick_ns = tick_ns;
         if (retries)

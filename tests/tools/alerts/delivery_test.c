@@ -149,8 +149,6 @@ TEST(a_subject_gets_each_notice_in_order_until_it_replies_across_a_kill)
     while (g_str_equal(id_of(call), first))
         call = next_call(me);
     ck_assert_str_eq(id_of(call), second);
-    call_answer(call, "failed", "not mine");
-    WAIT_UNTIL(g_str_equal(delivery_at(world, second, "state"), "refused"));
     ck_assert_str_eq(delivery_at(world, first, "state"), "taken");
 }
 

@@ -223,3 +223,29 @@ TEST(notices_wait_for_ever_unless_no_rule_names_their_target)
     ck_assert_str_eq(rule_at("/undelivered"), "0");
     end();
 }
+
+TEST(a_refused_notice_is_tried_again_at_the_next_tick)
+{
+    begin_with(10, 0, FAILING);
+    struct stand_in *me = stand_in_on("to.me", "{'success':false,'code':'invalid','message':'no'}");
+    runs_are(10, 9);
+    tick();
+    WAIT_UNTIL(json_is(last_notice(), "/deliveries/0/cause", "'no'"));
+    assert_json(last_notice(), "/deliveries/0/state", "'waiting'");
+    answer_with(me, "{}");
+    tick();
+    WAIT_UNTIL(json_is(last_notice(), "/deliveries/0/state", "'taken'"));
+    end();
+}
+
+TEST(a_broker_that_is_away_blinds_a_rule)
+{
+    begin_with(10, 0, FAILING ",'blind_after':'1m'");
+    world_kill_broker(world);
+    tick();
+    tick();
+    world_start_broker(world);
+    WAIT_UNTIL(world_try(world, SC_ALERT_SUBJECT_HISTORY, "{}"));
+    WAIT_UNTIL(g_str_equal(events(), "blind sighted"));
+    end();
+}

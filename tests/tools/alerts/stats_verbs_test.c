@@ -104,6 +104,8 @@ TEST(stats_take_every_dimension_and_metric)
     assert_contains(unknown.out, "There are no such runs");
     assert_ended(world_ctl(world, ARGS("stats", "--by", "colour")), 2, "not \"colour\"");
     assert_ended(world_ctl(world, ARGS("stats", "--kind", "wait")), 2, "engine-ctl stats steps");
+    assert_ended(world_ctl(world, ARGS("stats", "--label", "a=b", "--label", "a=c")), 2,
+                 "only once");
     assert_ended(world_ctl(world, ARGS("stats", "order")), 2, "use --type order");
 
     assert_contains(squeezed(ctl_ok(world, ARGS("labels"))), "shop york");

@@ -251,9 +251,8 @@ bool show_failures(struct ctl *ctl, struct sc_error *error)
     g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) runs_by_type = g_hash_table_new(g_str_hash, g_str_equal);
     struct inquest inquest = {ctl, scope, .causes = causes, .runs_by_type = runs_by_type};
-    if (ctl_flag(ctl, "label"))
-        add_labels(ctl, scope);
-    if (!add_window(ctl, scope, SC_DAY, error) || !count_causes(&inquest, error))
+    if (!add_label(ctl, scope, error) || !add_window(ctl, scope, SC_DAY, error) ||
+        !count_causes(&inquest, error))
         return false;
 
     g_autoptr(cJSON) findings = sc_answer_new();

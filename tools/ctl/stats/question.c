@@ -56,6 +56,18 @@ bool add_list(const struct ctl *ctl, const char *flag, cJSON *body, const char *
     return true;
 }
 
+bool add_label(struct ctl *ctl, cJSON *body, struct sc_error *error)
+{
+    const GPtrArray *labels = ctl_flag_values(ctl, "label");
+    if (labels && labels->len > 1)
+        return misuse(ctl, error,
+                      "statistics are kept for each label apart, so --label can be given only "
+                      "once; `engine-ctl list` takes several");
+    if (labels)
+        add_labels(ctl, body);
+    return true;
+}
+
 static bool add_filters(struct ctl *ctl, cJSON *body, enum sc_stats_of of, struct sc_error *error)
 {
     static const char *const flags[SC_DIMENSION_COUNT] = {
@@ -72,9 +84,7 @@ static bool add_filters(struct ctl *ctl, cJSON *body, enum sc_stats_of of, struc
             add_list(ctl, flags[i], body, member);
     }
     add_list(ctl, "exclude-reason", body, "exclude_failure_reason");
-    if (ctl_flag(ctl, "label"))
-        add_labels(ctl, body);
-    return true;
+    return add_label(ctl, body, error);
 }
 
 static bool add_buckets(struct ctl *ctl, cJSON *body, struct sc_error *error)

@@ -13,6 +13,9 @@ SC_MUST_CHECK bool add_window(struct ctl *ctl, cJSON *body, int64_t length_ns,
  * the flag was given. */
 bool add_list(const struct ctl *ctl, const char *flag, cJSON *body, const char *member);
 
+/* Adds `labels`, if there is a --label. */
+SC_MUST_CHECK bool add_label(struct ctl *ctl, cJSON *body, struct sc_error *error);
+
 /* Of the options of `stats`. The caller owns it; NULL on failure. */
 cJSON *read_question(struct ctl *ctl, enum sc_stats_of of, struct sc_error *error);
 

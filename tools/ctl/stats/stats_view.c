@@ -74,12 +74,9 @@ static void add_row(cJSON *rows, struct sc_span row, const char *name, const cha
     sc_add_text(copy, name, text);
 }
 
-/* The bars are of the table's first metric. */
-static cJSON *with_bars(struct sc_span rows, const struct column *columns, struct sc_arena *arena)
+static cJSON *with_bars(struct sc_span rows, const struct column *column, struct sc_arena *arena)
 {
-    while (columns->heading && columns->style != RIGHT)
-        columns++;
-    const char *metric = columns->heading && sc_json_count(rows) > 1 ? columns->pointer + 1 : "";
+    const char *metric = sc_json_count(rows) > 1 ? column->pointer + 1 : "";
     double largest = 0;
     for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);)
         largest = MAX(largest, number_of(row.value, metric));
@@ -88,6 +85,22 @@ static cJSON *with_bars(struct sc_span rows, const struct column *columns, struc
         add_row(barred, row.value, "bar", bar_text(number_of(row.value, metric), largest, arena),
                 arena);
     return barred;
+}
+
+/* With bars for the first metric. Prints nothing if there is only the histogram. */
+static void print_rows(struct sc_span rows, struct sc_span total, bool all_metrics,
+                       struct sc_arena *arena)
+{
+    g_autoptr(GArray) columns = columns_for(sc_json_follow(rows, "/0"), all_metrics, arena);
+    const struct column *first = &g_array_index(columns, struct column, 0), *metric = first;
+    while (metric->heading && metric->style != RIGHT)
+        metric++;
+    if (!metric->heading)
+        return;
+    cJSON *shown = with_bars(rows, metric, arena);
+    if (sc_json_count(rows) > 1)
+        add_row(shown, total, first->pointer + 1, "(all)", arena);
+    print_section(first, json_of(shown, arena));
 }
 
 /* The engine's bins are too narrow to read, so those that begin in one doubling are joined. */
@@ -137,13 +150,6 @@ void print_stats(struct sc_span answer, const char *of, bool all_metrics)
     }
     say("The %s %s (tiers read: %s)", of, window_text(answer, &arena),
         as_list(array_in(answer, "/tiers"), &arena));
-    g_autoptr(GArray) columns = columns_for(sc_json_follow(rows, "/0"), all_metrics, &arena);
-    const struct column *first = &g_array_index(columns, struct column, 0);
-    cJSON *shown = with_bars(rows, first, &arena);
-    if (sc_json_count(rows) > 1)
-        add_row(shown, total, first->pointer + 1, "(all)", &arena);
-    struct sc_span table = json_of(shown, &arena);
-    if (columns->len > 1)
-        print_section(first, table);
+    print_rows(rows, total, all_metrics, &arena);
     print_histogram(array_in(total, "/duration_histogram"), &arena);
 }
