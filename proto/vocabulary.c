@@ -99,9 +99,12 @@ int sc_word_value(const struct sc_vocabulary *vocabulary, const char *word)
 struct sc_word_list sc_word_list(const struct sc_vocabulary *vocabulary)
 {
     struct sc_word_list list = {""};
-    for (int value = 0; value < vocabulary->count; value++) {
+    int last = vocabulary->count - 1;
+    while (last > 0 && !vocabulary->words[last])
+        last--;
+    for (int value = 0; value <= last; value++) {
         size_t used = strlen(list.text);
-        const char *joint = used == 0 ? "" : value + 1 < vocabulary->count ? ", " : " or ";
+        const char *joint = used == 0 ? "" : value < last ? ", " : " or ";
         if (vocabulary->words[value])
             snprintf(list.text + used, sizeof list.text - used, "%s%s", joint,
                      vocabulary->words[value]);

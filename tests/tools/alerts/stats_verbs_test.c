@@ -119,4 +119,5 @@ TEST(the_help_has_every_reason)
     const char *help = ctl_alone(ARGS("help", "failures")).out;
     assert_contains(help, sc_word_list(&sc_reasons).text);
     assert_contains(help, sc_word_list(&sc_report_reasons).text);
+    assert_contains(ctl_alone(ARGS("help", "stats")).out, "step, kind or subject.");
 }
