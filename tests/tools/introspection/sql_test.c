@@ -117,7 +117,7 @@ TEST(users_text_stays_text_and_payloads_show_only_when_named)
     ck_assert_ptr_null(strchr(sql(world, ARGS(query)).out, '\x1b'));
     assert_contains(sql(world, ARGS(query, "--csv")).out, "words\n'=no");
     const char *file =
-        world_file(world, "all.sql", "\xef\xbb\xbfselect *\r\nfrom steps_raw; -- all");
+        world_file(world, "all.sql", "\xef\xbb\xbfselect * -- all\rfrom\r\nsteps_raw;");
     const char *all = sql(world, ARGS(file)).out;
     assert_contains(all, "top/down/down");
     ck_assert_ptr_null(strstr(all, "9007199254740993"));

@@ -70,11 +70,18 @@ static const char *read_query(struct ctl *ctl, struct sc_error *error)
         names_a_file(operand) || (g_str_has_suffix(operand, ".sql") && !strchr(operand, ' '));
     struct sc_span text =
         is_file ? read_text_file(operand, &ctl->arena, error) : sc_span_of(operand);
-    if (text.text && !g_utf8_validate_len(text.text, text.length, NULL)) {
-        sc_error_set(error, SC_CODE_INVALID, "the query is not UTF-8; convert it to that");
+    if (!text.text)
+        return NULL;
+    if (text.length == 0 || !g_utf8_validate_len(text.text, text.length, NULL)) {
+        sc_error_set(error, SC_CODE_INVALID, "the query %s",
+                     text.length == 0 ? "is empty"
+                                      : "is not UTF-8, or has a NUL; save it as UTF-8");
         return NULL;
     }
-    return text.text ? sc_arena_copy(&ctl->arena, text) : NULL;
+    /* SQLite ends a comment only at LF, and would pass over the rest of the query. */
+    g_autoptr(GString) sql = g_string_new_len(text.text, (gssize)text.length);
+    g_string_replace(sql, "\r\n", "\n", 0);
+    return sc_arena_copy(&ctl->arena, sc_span_of(g_strdelimit(sql->str, "\r", '\n')));
 }
 
 static bool query(struct ctl *ctl, struct sc_error *error)
