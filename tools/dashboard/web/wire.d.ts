@@ -36,6 +36,7 @@ interface Run extends RunSummary {
   left_in_place: string[];
   steps: Step[];
   compensations: Step[];
+  steps_omitted?: number;
   compensations_omitted?: number;
 }
 

@@ -212,7 +212,12 @@ export function timeline(run, parts, history, isWhole, nowMs) {
   /** @param {'steps' | 'compensations'} list */
   const rows = (list) => {
     const texts = partsOf(parts.get(list));
-    return run[list].map((step, i) => row(step, list === 'compensations', texts.get(i), axis));
+    const omitted = run[`${list}_omitted`];
+    return [
+      run[list].map((step, i) => row(step, list === 'compensations', texts.get(i), axis)),
+      !!omitted &&
+        h('p.soft.note', null, `${number(omitted)} more, neither open nor failed, are not listed.`),
+    ];
   };
   const ticks = scale.ticks.map((ns) => h('span', { '--at': scale.at(ns) }, duration(ns)));
   return h(
@@ -222,8 +227,6 @@ export function timeline(run, parts, history, isWhole, nowMs) {
     rows('steps'),
     run.compensations.length > 0 && h('h3', null, 'Compensations'),
     rows('compensations'),
-    !!run.compensations_omitted &&
-      h('p.soft.note', null, `${number(run.compensations_omitted)} more are not listed.`),
   );
 }
 
