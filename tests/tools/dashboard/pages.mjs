@@ -11,7 +11,6 @@ import {
   runOf,
   see,
   serve,
-  settled,
   site,
   start,
   tab,
@@ -76,6 +75,7 @@ run({
       workers: 'engine-ctl worker',
       reports: 'engine-ctl report run',
       schedules: 'engine-ctl schedule add',
+      alerts: 'engine-ctl alert define',
       refused: 'Nothing was refused',
     })) {
       await visit(page);
@@ -217,7 +217,7 @@ run({
           .ended_at,
     );
     await visit('reports');
-    await tab.getByRole('link', { name: 'book' }).click();
+    await tab.locator('.holds').getByRole('link', { name: 'book' }).click();
     await see('[aria-label=Inputs] tr', 't.csv');
     assert.deepEqual(await texts('.results td'), ['<b>synthetic</b>', '9007199254740993']);
     await tab.getByRole('link', { name: 'long 10,050' }).click();
@@ -258,6 +258,31 @@ run({
     await see('.heading .badge', 'paused');
   },
 
+  async 'an alert rule shows with its notices, and on the overview while it fires'() {
+    serve('ops.alerts', () => '{}');
+    await ask('alerts.v1.rules.put', {
+      name: 'unserved',
+      signal: 'no_worker',
+      description: MARKUP,
+      notify: [{ subject: 'ops.alerts' }],
+    });
+    await ask('alerts.v1.rules.test', { name: 'unserved' });
+    await visit('alerts');
+    await see('[aria-label=Rules] tr', MARKUP);
+    await see('[aria-label=Notices] tr', /unserved.*test.*taken/);
+
+    // Rules are evaluated once a minute, so here the answer is given an alert on its way.
+    const answer = await ask('alerts.v1.rules.list', {});
+    answer.rules[0].alerts = [
+      { state: 'firing', since: new Date().toISOString(), text: 'nobody is there' },
+    ];
+    await tab.route('**/alerts.v1.rules.list', (route) => route.fulfill({ json: answer }));
+    await visit('overview');
+    await tab.getByRole('link', { name: /nobody is there/ }).click();
+    await see('.callout.bad', 'nobody is there');
+    await tab.unrouteAll({ behavior: 'wait' });
+  },
+
   async 'no page is wider than a phone'() {
     await tab.setViewportSize({ width: 360, height: 700 });
     for (const [page, id] of [
@@ -271,7 +296,6 @@ run({
       ['alerts'],
     ]) {
       await visit(page, id ? { id } : {});
-      await settled();
       assert.ok(await tab.evaluate(() => document.documentElement.scrollWidth <= innerWidth), page);
     }
   },

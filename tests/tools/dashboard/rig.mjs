@@ -112,7 +112,7 @@ export const tab = await newTab();
 await tab.goto(link);
 
 /** Returns once the page has been drawn for the address that it now has. */
-export async function settled() {
+async function settled() {
   await tab.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))));
   await tab.locator('main:not([aria-busy])').waitFor({ state: 'attached' });
 }

@@ -86,7 +86,12 @@ export async function alerts(query) {
     ),
     shown.map((rule) =>
       rule.alerts.map(({ state, text, since }) =>
-        callout(toneOfState(state), text, soft(` · ${state}, began `, ago(since))),
+        callout(
+          toneOfState(state),
+          h('b', null, `${rule.name}: `),
+          text,
+          soft(` · ${state}, began `, ago(since)),
+        ),
       ),
     ),
     card(

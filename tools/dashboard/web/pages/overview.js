@@ -125,7 +125,9 @@ function tiles(period, total, status) {
     [
       'Runs ended',
       number(total.count),
-      perMinute < 1 ? `${compact(60 * perMinute)} an hour` : `${compact(perMinute)} a minute`,
+      perMinute < 1
+        ? `${compact(60 * perMinute)} an hour on average`
+        : `${compact(perMinute)} a minute on average`,
     ],
     ['Failure rate', percent(total.failure_rate), `${number(total.failed)} failed or cancelled`],
     ['Median duration', duration(total.p50_ns), `p99 ${duration(total.p99_ns)}`],

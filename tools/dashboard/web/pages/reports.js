@@ -71,7 +71,7 @@ export async function reports(query) {
   /** @param {{target: HTMLInputElement}} event */
   const onchange = ({ target }) => target.validity.valid && go(here({ as_of: target.value }));
   return () => [
-    heading('Reports'),
+    heading('Reports', isFiltered && link(to('reports'), 'Clear the filters')),
     h(
       'div.filters',
       null,
@@ -95,7 +95,6 @@ export async function reports(query) {
           onchange,
         }),
       ),
-      isFiltered && link(to('reports'), 'Clear'),
     ),
     h(
       'section.card.holds',

@@ -137,7 +137,11 @@ export async function runs(query) {
   ]);
   const isFiltered = String(query) !== '';
   return () => [
-    heading('Runs', null, link(to('refused'), 'Refused messages')),
+    heading(
+      'Runs',
+      isFiltered && link(to('runs'), 'Clear the filters'),
+      link(to('refused'), 'Refused messages'),
+    ),
     h(
       'div.filters',
       null,
@@ -153,7 +157,6 @@ export async function runs(query) {
       moment(query, 'since', 'from'),
       moment(query, 'until', 'before'),
       labelFilter(labels, known.labels),
-      isFiltered && link(to('runs'), 'Clear'),
     ),
     h(
       'section.card.holds',

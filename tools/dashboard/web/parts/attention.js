@@ -3,7 +3,7 @@
 import { to } from '../address.js';
 import { ask, unless } from '../api.js';
 import { h } from '../dom.js';
-import { counted, number, relative } from '../format.js';
+import { counted, number } from '../format.js';
 import { sum } from '../histogram.js';
 import { badge, card, code } from './widgets.js';
 
@@ -26,11 +26,11 @@ function ofAlerts(rules) {
   const firing = rules.flatMap(({ name, alerts }) =>
     alerts
       .filter(({ state }) => state === 'firing')
-      .map(({ text, since }) => ({
+      .map(({ text }) => ({
         kind: 'alert',
         tone: 'bad',
         href,
-        text: [h('b', null, name), ` began ${relative(since)}: ${text}`],
+        text: [h('b', null, name), `: ${text}`],
       })),
   );
   const blind = rules

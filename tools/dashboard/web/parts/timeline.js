@@ -65,7 +65,8 @@ function remarkOn({ items, attempts, waiting_for, wakes_at, status }) {
 function items(step, { run, events, isWhole }) {
   const all = [...events.values()]
     .map((own) => own[own.length - 1])
-    .filter((last) => last.step === step.name && last.index !== null && !last.compensation);
+    .filter((last) => last.step === step.name && last.index !== null && !last.compensation)
+    .filter(({ event }) => isWhole || event === 'completed' || event === 'failed');
   const ordered = all.sort(
     (a, b) =>
       Number(a.event === 'completed') - Number(b.event === 'completed') ||
@@ -79,10 +80,10 @@ function items(step, { run, events, isWhole }) {
     );
   return (
     all.length > 0 && [
-      h('h3', null, isWhole ? 'Items' : 'Items, as far as this page of the history tells'),
+      h('h3', null, isWhole ? 'Items' : 'Items that end on this page of the history'),
       table(ordered, (last) => String(last.index), [
         ['Item', (last) => (step.workflow ? child(last) : last.index)],
-        ['Latest', (last) => badge(last.event)],
+        ['State', (last) => badge(last.event)],
         ['Message', (last) => last.message, 'wide'],
         ['Worker', (last) => soft(last.worker)],
       ]),
