@@ -194,6 +194,8 @@ TEST(bad_requests_are_refused_with_their_cause)
     const char *chunked = textf("%sTransfer-Encoding: chunked\r\n", signed_in);
     ck_assert_int_eq(request(world, "POST " STATUS_PATH, chunked, NULL).status, 411);
     ck_assert_int_eq(request(world, "GET /", HOST "Content-Length: 1\r\n", NULL).status, 413);
+    const char *long_head = textf(HOST "Cookie: %*s\r\n", HTTP_HEAD_BYTES_MAX, "x");
+    ck_assert_int_eq(request(world, "GET /", long_head, NULL).status, 431);
     ck_assert_int_eq(request(world, "GET " STATUS_PATH, signed_in, NULL).status, 400);
     ck_assert_int_eq(request(world, "GET /%ff", HOST, NULL).status, 400);
     ck_assert_int_eq(request(world, "GET /../dashboard/secret", HOST, NULL).status, 404);

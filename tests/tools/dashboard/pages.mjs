@@ -96,6 +96,13 @@ run({
     await see('[aria-label="Where the time goes"] tr', 'charge');
     await tab.locator('[aria-label="Failures by reason"] .bucket:has(.bar)').last().hover();
     await see('.tip:visible', 'step failed');
+    const buckets = tab.locator('[aria-label=Latency] .bucket');
+    await buckets.last().press('ArrowLeft');
+    assert.match(
+      await tab.evaluate(() => document.activeElement?.outerHTML ?? ''),
+      /class="bucket"/,
+    );
+    assert.ok(await buckets.last().evaluate((last) => last !== document.activeElement));
     await tab.getByRole('link', { name: 'payment › bank' }).click();
     await seeRuns(['payment-2', MARKUP]);
   },

@@ -43,8 +43,7 @@ const catalogue = (definitions) =>
           schedule
             ? [
                 link(to('schedule', { name: `report:${name}` }), code(schedule.cron)),
-                ' ',
-                soft(schedule.time_zone),
+                soft(schedule.time_zone && ` · ${schedule.time_zone}`),
               ]
             : soft('on request'),
         'wide',

@@ -72,7 +72,7 @@ export async function schedules(query) {
         : table(jobs, (job) => job.name, [
             ['Job', (job) => link(to('schedule', { name: job.name }), job.name)],
             ['State', stateOf],
-            ['Cron', (job) => [code(job.cron), soft(` ${job.time_zone}`)]],
+            ['Cron', (job) => [code(job.cron), soft(` · ${job.time_zone}`)]],
             ['', (job) => h('span.warn', null, job.warning), 'wide'],
             ['Next', (job) => ago(job.next_at)],
             ['Last', (job) => ago(job.last_firing?.scheduled_at ?? null)],
