@@ -71,7 +71,7 @@ static int64_t next_turn_due(const struct engine *engine)
 {
     if (engine->retention.has_more || rollups_have_more_to_do(engine->runner->rollups))
         return 0;
-    struct moment due = dispatcher_next_due(engine->runner->dispatcher);
+    struct moment due = runner_next_due(engine->runner);
     int64_t due_ns = clock_when(&engine->clock, due.clock_ns);
     /* The echo brings turns often enough to notice a jump of the wall clock. */
     if (due.wall_ns != NEVER)
@@ -85,8 +85,8 @@ static void end_turn(void *context)
 {
     struct engine *engine = context;
     struct runner *runner = engine->runner;
-    for (int i = 0; i < TURN_TASK_TIMERS_MAX && dispatcher_fire_one(runner->dispatcher); i++)
-        runner_settle(runner);
+    for (int i = 0; i < TURN_TASK_TIMERS_MAX && runner_fire_one(runner); i++)
+        continue;
     retention_take_slice(&engine->retention, runner);
     runner_end_turn(runner);
     /* With no run to time, only retention reads the clock. */
@@ -174,6 +174,7 @@ static bool recover(struct engine *engine, const struct engine_settings *setting
         .port = {send_after_commit, max_payload_of, engine->service},
     };
     engine->runner = runner_new(db, &dispatch, now_of(engine));
+    engine->runner->budget_bytes = (size_t)settings->run_memory_mib << 20;
     g_autofree char *marker = g_build_filename(engine->host->data_dir, ENGINE_PAUSE_MARKER, NULL);
     if (g_file_test(marker, G_FILE_TEST_EXISTS)) {
         controls_set_paused(engine->runner, NULL, true);

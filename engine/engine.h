@@ -11,14 +11,18 @@ struct engine_settings {
     int window_commands;
     int window_mib;
 
+    int run_memory_mib; /* past this, idle runs are parked on disk */
+
     int64_t retention_ns; /* how long a finished run is kept */
 
     /* A valid definition that is to be there by the first answer, or NULL. */
     const char *built_in;
 };
 #define ENGINE_DEFAULTS                                                                            \
-    ((struct engine_settings){                                                                     \
-        .window_commands = 1024, .window_mib = 16, .retention_ns = 30 * SC_DAY})
+    ((struct engine_settings){.window_commands = 1024,                                             \
+                              .window_mib = 16,                                                    \
+                              .run_memory_mib = 64,                                                \
+                              .retention_ns = 30 * SC_DAY})
 
 /* If the data folder has a file of this name, the engine pauses every type and removes the file. */
 #define ENGINE_PAUSE_MARKER "start-paused"

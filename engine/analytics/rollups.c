@@ -7,7 +7,7 @@
 #include "engine/store/load.h"
 
 /* A rebuild first deletes the cells, and then counts the runs in the order of their ids. */
-enum { REBUILD_DELETING = 0, REBUILD_SLICE_FACTS = 2000 };
+enum { REBUILD_DELETING = 0, REBUILD_SLICE_FACTS = 500 };
 #define NO_REBUILD INT64_MAX
 
 struct rollups {

@@ -58,6 +58,8 @@ struct run {
     /* The driver's. It sets the pace before any event. */
     struct run_outline stored; /* as its row has it */
     const struct pace *pace;
+    size_t bytes; /* of memory, roughly */
+    GList by_idleness;
 };
 
 /* Fails if the request selects no chain, or has no concurrency key. The caller frees the run. */
@@ -118,6 +120,10 @@ void run_admit(struct run *run, struct decision *decision);
 
 /* Goes on with a run that was loaded in progress or compensating. */
 void run_recover(struct run *run, struct decision *decision);
+
+/* The same, for one that was put aside while none of its commands was under way. It decides
+ * nothing. */
+void run_resume(struct run *run, const struct decision *decision);
 
 /* The first signal of its name. */
 void run_on_signal(struct run *run, const char *name, struct sc_span value,

@@ -178,6 +178,13 @@ void run_recover(struct run *run, struct decision *decision)
     run->recovering = false;
 }
 
+void run_resume(struct run *run, const struct decision *decision)
+{
+    run->unwinding = (struct task_key){run->chain.length - 1, INT_MAX, true};
+    for (unsigned i = 0; i < run->tasks->len; i++)
+        ((struct task *)run->tasks->pdata[i])->alive_at_ns = pace_clock(run->pace, decision->now);
+}
+
 void run_on_signal(struct run *run, const char *name, struct sc_span value,
                    struct decision *decision)
 {

@@ -422,6 +422,7 @@ static void take_rebuff(struct task *task, bool no_worker, struct decision *deci
 {
     /* An accepted command stays in doubt, whatever became of its other deliveries. */
     task->doubts = MAX(task->doubts - 1, task->state == TASK_ACCEPTED);
+    decide_save_task(decision, task);
     if (task->state != TASK_SENT)
         return;
     task->found_no_worker = no_worker;

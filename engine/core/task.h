@@ -155,6 +155,14 @@ struct task_ending {
     int sign;
 };
 
+/* Whether all that matters of it is in its row, until its timer or a message: no answer is awaited
+ * but perhaps an event, and no heartbeat. */
+static inline bool task_is_at_rest(const struct task *task)
+{
+    return task->has_row && task->state != TASK_SENT && task->state != TASK_TURNED_AWAY &&
+           !(task->state == TASK_ACCEPTED && task->policy->heartbeat_ns > 0);
+}
+
 /* When it next needs run_on_timer(), on its type's clock and on the wall clock; perhaps NEVER. */
 int64_t task_due(const struct task *task);
 int64_t task_wall_due(const struct task *task);

@@ -60,7 +60,7 @@ static struct flight *flight_new(struct dispatcher *dispatcher, struct task *tas
         .sleep = {.fire = wake, .context = flight},
         .window = task_awaits_worker(task) ? window_of(dispatcher, task->policy->subject) : NULL,
         /* After a restart, what was under way goes before what had been waiting. */
-        .ticket = dispatcher->tickets++ + (task->doubts > 0 ? 0 : UINT64_MAX / 2),
+        .ticket = dispatcher->tickets++ - (task->doubts > 0 ? INT64_MAX / 2 : 0),
     };
     g_queue_push_tail_link(&flight->type->flights, &flight->in_type);
     return flight;
@@ -113,6 +113,65 @@ void dispatcher_record_unsent(struct dispatcher *dispatcher)
         task_record(((struct flight *)link->data)->task, dispatcher->decision);
 }
 
+/* ---- Parked runs ---- */
+
+static bool find_berth(const struct run *run, struct berth *berth)
+{
+    *berth = (struct berth){{NEVER, NEVER}, NULL, INT64_MAX};
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        const struct task *task = run->tasks->pdata[i];
+        if (!task->flight)
+            continue;
+        if (!task_is_at_rest(task) || task->flight->has_place)
+            return false;
+        berth->due.clock_ns = MIN(berth->due.clock_ns, task_due(task));
+        berth->due.wall_ns = MIN(berth->due.wall_ns, task_wall_due(task));
+        if (task->state != TASK_READY)
+            continue;
+        if (berth->subject && berth->subject != task->policy->subject)
+            return false;
+        berth->subject = task->policy->subject;
+        berth->ticket = MIN(berth->ticket, task->flight->ticket);
+    }
+    return true;
+}
+
+bool dispatcher_let_go(struct run *run, struct berth *berth)
+{
+    if (!find_berth(run, berth))
+        return false;
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        struct flight *flight = ((struct task *)run->tasks->pdata[i])->flight;
+        if (!flight)
+            continue;
+        if (flight->window)
+            window_let_go(flight);
+        timers_set(&flight->dispatcher->sleeps, &flight->sleep, NEVER);
+        timers_set(&flight->type->timers, &flight->timer, NEVER);
+        track_earliest(flight->type);
+        flight_free(flight);
+    }
+    return true;
+}
+
+void dispatcher_take_back(struct dispatcher *dispatcher, struct run *run, int64_t ticket)
+{
+    for (unsigned i = 0; i < run->tasks->len; i++) {
+        struct task *task = run->tasks->pdata[i];
+        if (!task_is_open(task))
+            continue;
+        task->flight = flight_new(dispatcher, task);
+        if (task->state == TASK_READY)
+            task->flight->ticket = ticket;
+        follow(dispatcher, task);
+    }
+}
+
+void dispatcher_skip_tickets(struct dispatcher *dispatcher, int64_t ticket)
+{
+    dispatcher->tickets = MAX(dispatcher->tickets, ticket + 1);
+}
+
 /* ---- Time ---- */
 
 struct moment dispatcher_next_due(const struct dispatcher *dispatcher)
@@ -142,6 +201,7 @@ void dispatcher_set_pace(struct dispatcher *dispatcher, const char *name, struct
     for (GList *link = type->flights.head; link; link = link->next)
         task_record(((struct flight *)link->data)->task, dispatcher->decision);
     track_earliest(type);
+    windows_fill_soon(dispatcher);
 }
 
 void dispatcher_hold(struct dispatcher *dispatcher)

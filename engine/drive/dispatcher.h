@@ -54,6 +54,44 @@ void dispatcher_set_pace(struct dispatcher *dispatcher, const char *name, struct
 void dispatcher_set_rate(struct dispatcher *dispatcher, const char *subject, int64_t interval_ns,
                          int64_t next_ns);
 
+/* ---- Parked runs ---- */
+
+/* Where a command stands in its subject's line: the highest priority goes first, and then the
+ * lowest ticket. */
+struct turn {
+    int priority;
+    int64_t ticket;
+};
+
+/* What a run waits for. */
+struct berth {
+    struct moment due;   /* on its type's clock, and on the wall clock; perhaps NEVER */
+    const char *subject; /* on which it has commands to send, or NULL */
+    int64_t ticket;      /* the first of theirs */
+};
+
+/* Stops following the run's tasks, unless one of them is not at rest. It must be settled. */
+bool dispatcher_let_go(struct run *run, struct berth *berth);
+void dispatcher_take_back(struct dispatcher *dispatcher, struct run *run, int64_t ticket);
+
+/* Later tickets come after that one. */
+void dispatcher_skip_tickets(struct dispatcher *dispatcher, int64_t ticket);
+
+/* The parked runs of one type that have commands for one subject. The caller keeps it up to date,
+ * and nothing that stands behind its first run is sent. */
+struct lane {
+    const struct pace *pace;
+    int64_t count;
+    int64_t first_run; /* 0 for none */
+    struct turn turn;
+};
+struct lane *dispatcher_lane(struct dispatcher *dispatcher, const char *subject, const char *type);
+
+/* One whose first run could be sent now, or NULL. Nothing more is sent until that is taken back. */
+const struct lane *dispatcher_take_wanted_lane(struct dispatcher *dispatcher);
+
+/* ---- Telling ---- */
+
 struct subject_load {
     const char *subject;
     size_t unanswered, waiting;
@@ -71,7 +109,8 @@ bool dispatcher_take_slow_send(struct dispatcher *dispatcher, struct subject_loa
 /* Why a ready task has not been sent. */
 struct holdup {
     enum { HOLDUP_BROKER, HOLDUP_PAUSE, HOLDUP_RATE, HOLDUP_WINDOW } cause;
-    size_t ahead; /* commands that will go before it */
+    size_t ahead; /* commands in memory that will go before it */
+    int64_t ticket;
     struct subject_load load;
 };
 struct holdup dispatcher_holdup(const struct task *task);

@@ -18,7 +18,8 @@ struct dispatcher {
     GHashTable *windows; /* by subject */
     GQueue windows_to_fill, slow_sends;
     GQueue unsent; /* flights that are ready and have no row */
-    uint64_t tickets;
+    const struct lane *wanted_lane;
+    int64_t tickets;
     struct sc_buffer body;
 };
 
@@ -32,7 +33,7 @@ struct flight {
 
     struct window *window;  /* NULL if it sends nothing */
     GSequenceIter *in_line; /* while it waits to be sent */
-    uint64_t ticket;
+    int64_t ticket;
     size_t bytes; /* of its command, once that has been built */
     bool has_place, counted_no_worker;
 };
@@ -42,6 +43,12 @@ void window_free(void *window);
 
 /* Brings the flight's place, and its standing in line, into step with its task. */
 void window_follow(struct flight *flight);
+
+/* Has every window look at its line again. */
+void windows_fill_soon(struct dispatcher *dispatcher);
+
+/* Takes the flight out of its line. It must have no place. */
+void window_let_go(struct flight *flight);
 
 /* Sends one command at most, since doing so can move any other task. */
 bool windows_send_one(struct dispatcher *dispatcher);

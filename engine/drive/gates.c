@@ -44,22 +44,32 @@ void gates_free(struct gates *gates)
     g_free(gates);
 }
 
-static struct gate *gate_of(const struct gates *gates, const struct run *run)
+static struct gate *gate_of(const struct gates *gates, const char *type, const char *key)
 {
-    struct gate wanted = {.type = run->definition->type, .key = run->concurrency_key};
-    return g_hash_table_lookup(gates->all, &wanted);
+    return g_hash_table_lookup(gates->all, &(struct gate){.type = type, .key = (char *)key});
+}
+
+static struct gate *made_gate(struct gates *gates, const char *type, const char *key)
+{
+    struct gate *gate = gate_of(gates, type, key);
+    if (gate)
+        return gate;
+    gate = g_new(struct gate, 1);
+    *gate = (struct gate){.type = type, .key = g_strdup(key)};
+    g_hash_table_add(gates->all, gate);
+    return gate;
+}
+
+void gates_restore(struct gates *gates, const char *type, const char *key)
+{
+    made_gate(gates, type, key)->holders++;
 }
 
 void gates_count(struct gates *gates, const struct run *run, int change)
 {
     if (!run->concurrency_key)
         return;
-    struct gate *gate = gate_of(gates, run);
-    if (!gate) {
-        gate = g_new(struct gate, 1);
-        *gate = (struct gate){.type = run->definition->type, .key = g_strdup(run->concurrency_key)};
-        g_hash_table_add(gates->all, gate);
-    }
+    struct gate *gate = made_gate(gates, run->definition->type, run->concurrency_key);
     gate->holders += change;
     if (!gate->to_check.data) {
         gate->to_check.data = gate;
@@ -69,7 +79,7 @@ void gates_count(struct gates *gates, const struct run *run, int change)
 
 int64_t gates_holders(const struct gates *gates, const struct run *run)
 {
-    const struct gate *gate = gate_of(gates, run);
+    const struct gate *gate = gate_of(gates, run->definition->type, run->concurrency_key);
     return gate ? gate->holders : 0;
 }
 

@@ -16,3 +16,6 @@ int64_t gates_holders(const struct gates *gates, const struct run *run);
 
 /* The id of a queued run that may go now, or 0. All runs must have been saved and counted. */
 int64_t gates_next(struct gates *gates, struct db *db, struct catalog *catalog);
+
+/* At a start, for a holder that is not loaded. Borrows the type for good. */
+void gates_restore(struct gates *gates, const char *type, const char *key);

@@ -6,6 +6,7 @@
 #include "engine/drive/controls.h"
 #include "engine/drive/gates.h"
 #include "engine/drive/notice.h"
+#include "engine/drive/parking.h"
 #include "engine/store/save.h"
 
 /* A queue of runs that each end at once is worked through in this much memory. */
@@ -16,10 +17,31 @@ static bool is_active(enum sc_run_status status)
     return sc_run_is_open(status) && status != SC_RUN_QUEUED;
 }
 
+/* With its flight, and what the allocator adds. */
+static size_t bytes_of_task(const struct task *task)
+{
+    return sizeof *task + 256 + task->result.length;
+}
+
 static void hold(struct runner *runner, struct run *run)
 {
     run->pace = dispatcher_pace(runner->dispatcher, run->definition->type);
     g_hash_table_insert(runner->runs, &run->id, run);
+    size_t bytes = 1024 + run->request.length + run->labels.length + 16 * (size_t)run->chain.length;
+    for (unsigned i = 0; i < run->tasks->len; i++)
+        bytes += bytes_of_task(run->tasks->pdata[i]);
+    parking_touch(runner->parking, run, bytes);
+}
+
+static void let_go(struct runner *runner, struct run *run)
+{
+    parking_forget(runner->parking, run);
+    g_hash_table_remove(runner->runs, &run->id);
+}
+
+static struct run *run_in_memory(const struct runner *runner, int64_t id)
+{
+    return g_hash_table_lookup(runner->runs, &id);
 }
 
 /* Counts the run in as it is stored, or with a `sign` of -1 out. */
@@ -33,22 +55,26 @@ static void count(struct runner *runner, const struct run *run, int sign)
         g_array_append_val(runner->visitors, run->id);
 }
 
-struct run *runner_held_run(const struct runner *runner, int64_t id)
-{
-    return g_hash_table_lookup(runner->runs, &id);
-}
-
 struct run *runner_any_run(struct runner *runner, int64_t id)
 {
-    struct run *run = runner_held_run(runner, id);
+    struct run *run = run_in_memory(runner, id);
     if (run)
         return run;
     run = store_load_run(runner->db, runner->catalog, id);
-    if (run) {
-        hold(runner, run);
+    if (!run)
+        return NULL;
+    hold(runner, run);
+    if (is_active(run->status))
+        parking_take_out(runner->parking, run);
+    else
         g_array_append_val(runner->visitors, id);
-    }
     return run;
+}
+
+struct run *runner_held_run(struct runner *runner, int64_t id)
+{
+    struct run *run = run_in_memory(runner, id);
+    return !run && parking_has(runner->parking, id) ? runner_any_run(runner, id) : run;
 }
 
 /* ---- Settling ---- */
@@ -67,6 +93,22 @@ static void follow_run(struct runner *runner, struct run *run)
     children_tell_parent(runner, run);
 }
 
+static void follow_tasks(struct runner *runner)
+{
+    struct decision *decision = &runner->decision;
+    for (unsigned i = 0; i < decision->endings->len; i++) {
+        const struct task_ending *ending = &g_array_index(decision->endings, struct task_ending, i);
+        rollups_count_task(runner->rollups, &ending->task, ending->sign);
+    }
+    for (unsigned i = 0; i < decision->unsaved_tasks->len; i++) {
+        struct task *task = decision->unsaved_tasks->pdata[i];
+        /* A task is counted when it opens and when it ends, which is near enough. */
+        bool has_grown = task_has_ended(task) || task->attempts == 0;
+        parking_touch(runner->parking, task->run, has_grown ? bytes_of_task(task) : 0);
+    }
+    store_save_tasks(runner->db, decision);
+}
+
 /* Each part can give the ones before it more to do. */
 static bool work_out_one(struct runner *runner)
 {
@@ -77,11 +119,7 @@ static bool work_out_one(struct runner *runner)
         children_carry_out(runner, order);
         return true;
     }
-    for (unsigned i = 0; i < decision->endings->len; i++) {
-        const struct task_ending *ending = &g_array_index(decision->endings, struct task_ending, i);
-        rollups_count_task(runner->rollups, &ending->task, ending->sign);
-    }
-    store_save_tasks(runner->db, decision);
+    follow_tasks(runner);
     struct run *run = decision_take_unsaved_run(decision);
     if (run)
         follow_run(runner, run);
@@ -91,10 +129,9 @@ static bool work_out_one(struct runner *runner)
 static void let_visitors_go(struct runner *runner)
 {
     for (unsigned i = 0; i < runner->visitors->len; i++) {
-        const struct run *run =
-            runner_held_run(runner, g_array_index(runner->visitors, int64_t, i));
+        struct run *run = run_in_memory(runner, g_array_index(runner->visitors, int64_t, i));
         if (run && !is_active(run->status))
-            g_hash_table_remove(runner->runs, &run->id);
+            let_go(runner, run);
     }
     g_array_set_size(runner->visitors, 0);
 }
@@ -110,18 +147,42 @@ static bool admit_one(struct runner *runner)
     return run != NULL;
 }
 
+static bool bring_back(struct runner *runner, int64_t id)
+{
+    return id != 0 && runner_any_run(runner, id) && db_is_sound(runner->db);
+}
+
 void runner_settle(struct runner *runner)
 {
-    while (work_out_one(runner) || admit_one(runner))
+    while (work_out_one(runner) || admit_one(runner) ||
+           bring_back(runner, parking_wanted_run(runner->parking)))
         continue;
     let_visitors_go(runner);
     controls_save_rates(runner);
+}
+
+struct moment runner_next_due(const struct runner *runner)
+{
+    struct moment held = dispatcher_next_due(runner->dispatcher),
+                  parked = parking_next_due(runner->parking);
+    return (struct moment){MIN(held.clock_ns, parked.clock_ns), MIN(held.wall_ns, parked.wall_ns)};
+}
+
+bool runner_fire_one(struct runner *runner)
+{
+    if (!dispatcher_fire_one(runner->dispatcher) &&
+        !bring_back(runner, parking_due_run(runner->parking)))
+        return false;
+    runner_settle(runner);
+    return true;
 }
 
 void runner_end_turn(struct runner *runner)
 {
     dispatcher_record_unsent(runner->dispatcher);
     runner_settle(runner);
+    for (struct run *run; (run = parking_park_one(runner->parking, runner->budget_bytes));)
+        let_go(runner, run);
     rollups_end_turn(runner->rollups);
 }
 
@@ -172,7 +233,7 @@ static void recover(struct runner *runner)
         count(runner, run, 1);
     }
     for (unsigned i = 0; i < ids->len; i++)
-        run_recover(runner_held_run(runner, g_array_index(ids, int64_t, i)), &runner->decision);
+        run_recover(run_in_memory(runner, g_array_index(ids, int64_t, i)), &runner->decision);
     runner_settle(runner);
 }
 
@@ -187,12 +248,14 @@ struct runner *runner_new(struct db *db, const struct dispatcher_settings *setti
         .runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)run_free),
         .visitors = g_array_new(false, false, sizeof(int64_t)),
         .gates = gates_new(),
+        .budget_bytes = SIZE_MAX,
     };
     decision_init(&runner->decision);
     runner->decision.now = now;
     runner->dispatcher = dispatcher_new(settings, &runner->decision);
     runner->rollups = rollups_new(db, runner->catalog);
     controls_load(runner);
+    runner->parking = parking_load(runner);
     recover(runner);
     return runner;
 }
@@ -205,6 +268,7 @@ void runner_free(struct runner *runner)
     g_hash_table_destroy(runner->runs);
     g_array_unref(runner->visitors);
     gates_free(runner->gates);
+    parking_free(runner->parking);
     rollups_free(runner->rollups);
     decision_release(&runner->decision);
     catalog_free(runner->catalog);

@@ -22,6 +22,7 @@ struct window {
     size_t commands, bytes;
     size_t no_worker;
     GSequence *line;
+    GPtrArray *lanes;
     GList to_fill, slow_send;
 
     int64_t interval_ns, next_send_ns;
@@ -52,6 +53,7 @@ struct window *window_of(struct dispatcher *dispatcher, const char *subject)
         .dispatcher = dispatcher,
         .subject = g_strdup(subject),
         .line = g_sequence_new(NULL),
+        .lanes = g_ptr_array_new_with_free_func(g_free),
         .rate_timer = {.fire = fill_soon, .context = window},
     };
     g_hash_table_insert(dispatcher->windows, window->subject, window);
@@ -61,21 +63,34 @@ struct window *window_of(struct dispatcher *dispatcher, const char *subject)
 void window_free(void *window)
 {
     g_sequence_free(((struct window *)window)->line);
+    g_ptr_array_unref(((struct window *)window)->lanes);
     g_free(((struct window *)window)->subject);
     g_free(window);
 }
 
 /* ---- The line ---- */
 
-/* Resends first, since they have their places; then by priority; then in the order they came. */
+static int compare_turns(struct turn a, struct turn b)
+{
+    if (a.priority != b.priority)
+        return b.priority - a.priority;
+    return (a.ticket > b.ticket) - (a.ticket < b.ticket);
+}
+
+static struct turn turn_of(const struct flight *flight)
+{
+    return (struct turn){flight->task->run->priority, flight->ticket};
+}
+
+/* Resends go first, since they have their places. The items of a run that was parked share a
+ * ticket. */
 static int by_turn(const void *left, const void *right, void *unused G_GNUC_UNUSED)
 {
     const struct flight *a = left, *b = right;
     if (a->has_place != b->has_place)
         return b->has_place - a->has_place;
-    if (a->task->run->priority != b->task->run->priority)
-        return b->task->run->priority - a->task->run->priority;
-    return (a->ticket > b->ticket) - (a->ticket < b->ticket);
+    int order = compare_turns(turn_of(a), turn_of(b));
+    return order != 0 ? order : a->task->key.item - b->task->key.item;
 }
 
 static void leave_line(struct flight *flight)
@@ -120,6 +135,61 @@ void window_follow(struct flight *flight)
     window->no_worker -= flight->counted_no_worker;
     flight->counted_no_worker = flight->has_place && task->found_no_worker;
     window->no_worker += flight->counted_no_worker;
+}
+
+void window_let_go(struct flight *flight)
+{
+    leave_line(flight);
+}
+
+void windows_fill_soon(struct dispatcher *dispatcher)
+{
+    GHashTableIter windows;
+    g_hash_table_iter_init(&windows, dispatcher->windows);
+    for (void *window; g_hash_table_iter_next(&windows, NULL, &window);)
+        fill_soon(window);
+}
+
+struct lane *dispatcher_lane(struct dispatcher *dispatcher, const char *subject, const char *type)
+{
+    struct window *window = window_of(dispatcher, subject);
+    const struct pace *pace = dispatcher_pace(dispatcher, type);
+    fill_soon(window);
+    for (unsigned i = 0; i < window->lanes->len; i++) {
+        if (((struct lane *)window->lanes->pdata[i])->pace == pace)
+            return window->lanes->pdata[i];
+    }
+    struct lane *lane = g_new(struct lane, 1);
+    *lane = (struct lane){.pace = pace};
+    g_ptr_array_add(window->lanes, lane);
+    return lane;
+}
+
+static struct flight *first_in_line(const struct window *window)
+{
+    GSequenceIter *first = g_sequence_get_begin_iter(window->line);
+    return g_sequence_iter_is_end(first) ? NULL : g_sequence_get(first);
+}
+
+/* The lane whose first run goes before that flight, which may be NULL; or NULL. */
+static const struct lane *lane_before(const struct window *window, const struct flight *flight)
+{
+    const struct lane *best = NULL;
+    for (unsigned i = 0; i < window->lanes->len; i++) {
+        const struct lane *lane = window->lanes->pdata[i];
+        if (lane->first_run != 0 && !lane->pace->paused &&
+            (!best || compare_turns(lane->turn, best->turn) < 0))
+            best = lane;
+    }
+    return best && (!flight ||
+                    (!flight->has_place && compare_turns(best->turn, turn_of(flight)) < 0))
+               ? best
+               : NULL;
+}
+
+const struct lane *dispatcher_take_wanted_lane(struct dispatcher *dispatcher)
+{
+    return g_steal_pointer(&dispatcher->wanted_lane);
 }
 
 /* ---- Sending ---- */
@@ -173,13 +243,16 @@ static void spend_rate(struct window *window)
 }
 
 /* An empty window takes any command, or a large one would wait for ever. */
+static bool has_room(const struct window *window, size_t bytes)
+{
+    const struct dispatcher_settings *settings = &window->dispatcher->settings;
+    return window->commands == 0 || (window->commands < settings->window_commands &&
+                                     window->bytes + bytes <= settings->window_bytes);
+}
+
 static bool has_room_for(const struct flight *flight)
 {
-    const struct dispatcher_settings *settings = &flight->dispatcher->settings;
-    const struct window *window = flight->window;
-    return flight->has_place || window->commands == 0 ||
-           (window->commands < settings->window_commands &&
-            window->bytes + flight->bytes <= settings->window_bytes);
+    return flight->has_place || has_room(flight->window, flight->bytes);
 }
 
 /* False if the flight has to go on waiting. */
@@ -212,10 +285,16 @@ static bool try_to_send(struct dispatcher *dispatcher, struct flight *flight)
 
 bool windows_send_one(struct dispatcher *dispatcher)
 {
+    dispatcher->wanted_lane = NULL;
     for (GList *link; (link = dispatcher->windows_to_fill.head);) {
         struct window *window = link->data;
-        GSequenceIter *first = g_sequence_get_begin_iter(window->line);
-        if (!g_sequence_iter_is_end(first) && try_to_send(dispatcher, g_sequence_get(first)))
+        struct flight *first = first_in_line(window);
+        const struct lane *lane = lane_before(window, first);
+        if (lane && has_room(window, 0) && rate_allows(window)) {
+            dispatcher->wanted_lane = lane;
+            return false;
+        }
+        if (!lane && first && try_to_send(dispatcher, first))
             return true;
         g_queue_unlink(&dispatcher->windows_to_fill, link);
         link->data = NULL;
@@ -236,8 +315,12 @@ void dispatcher_set_rate(struct dispatcher *dispatcher, const char *subject, int
 
 static struct subject_load load_of(const struct window *window)
 {
-    return (struct subject_load){window->subject, window->commands,
-                                 (size_t)g_sequence_get_length(window->line), window->no_worker,
+    size_t waiting = (size_t)g_sequence_get_length(window->line);
+    for (unsigned i = 0; i < window->lanes->len; i++) {
+        const struct lane *lane = window->lanes->pdata[i];
+        waiting += lane->pace->paused ? 0 : (size_t)lane->count;
+    }
+    return (struct subject_load){window->subject, window->commands, waiting, window->no_worker,
                                  window->next_send_ns};
 }
 
@@ -277,10 +360,10 @@ struct holdup dispatcher_holdup(const struct task *task)
     if (!flight->in_line)
         return holdup;
     holdup.ahead = (size_t)g_sequence_iter_get_position(flight->in_line);
-    const struct flight *first = g_sequence_get(g_sequence_get_begin_iter(flight->window->line));
+    holdup.ticket = flight->ticket;
     if (flight->dispatcher->held)
         holdup.cause = HOLDUP_BROKER;
     else
-        holdup.cause = has_room_for(first) ? HOLDUP_RATE : HOLDUP_WINDOW;
+        holdup.cause = has_room_for(first_in_line(flight->window)) ? HOLDUP_RATE : HOLDUP_WINDOW;
     return holdup;
 }

@@ -5,6 +5,7 @@
 #include "engine/core/batch.h"
 #include "engine/drive/controls.h"
 #include "engine/drive/gates.h"
+#include "engine/drive/parking.h"
 #include "engine/intake/intake.h"
 #include "proto/times.h"
 
@@ -56,7 +57,10 @@ static void tell_holdup(struct telling *telling, const struct task *task)
     else
         say(telling, "Its command waits for the window of %s, which is full with %zu unanswered",
             subject, holdup.load.unanswered);
-    say(telling, "; %zu will be sent before it.", holdup.ahead);
+    int64_t parked =
+        parking_ahead(telling->runner->parking, task, holdup.ticket, AHEAD_COUNTED_MAX);
+    say(telling, "; %s%zu will be sent before it.", parked > 0 ? "at least " : "",
+        holdup.ahead + (size_t)parked);
     if (holdup.load.no_worker > 0)
         say(telling, " No worker listens on %s: start one.", subject);
 }

@@ -172,10 +172,12 @@ struct run *store_load_run(struct db *db, struct catalog *catalog, int64_t id)
 GArray *store_active_run_ids(struct db *db)
 {
     GArray *ids = g_array_new(false, false, sizeof(int64_t));
-    g_auto(db_rows) rows = db_query(
-        db, "SELECT id FROM runs INDEXED BY runs_by_status WHERE status IN (?, ?) ORDER BY id",
-        DB_TEXT(sc_word(&sc_run_statuses, SC_RUN_IN_PROGRESS)),
-        DB_TEXT(sc_word(&sc_run_statuses, SC_RUN_COMPENSATING)));
+    g_auto(db_rows) rows =
+        db_query(db,
+                 "SELECT id FROM runs INDEXED BY runs_by_status WHERE status IN (?, ?)"
+                 " AND id NOT IN (SELECT run FROM parked) ORDER BY id",
+                 DB_TEXT(sc_word(&sc_run_statuses, SC_RUN_IN_PROGRESS)),
+                 DB_TEXT(sc_word(&sc_run_statuses, SC_RUN_COMPENSATING)));
     while (db_next(&rows)) {
         int64_t id = db_int(&rows, 0);
         g_array_append_val(ids, id);

@@ -24,7 +24,7 @@ bool store_run_has_start(struct db *db, int64_t id, const char *type, struct sc_
  * make no sense. */
 struct run *store_load_run(struct db *db, struct catalog *catalog, int64_t id);
 
-/* Of int64_t, oldest first. The caller frees the array. */
+/* Of int64_t, oldest first, without the parked ones. The caller frees the array. */
 GArray *store_active_run_ids(struct db *db);
 
 /* A queue is in order of priority, and then of age. */

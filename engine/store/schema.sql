@@ -118,6 +118,22 @@ CREATE TABLE tasks (
     result            TEXT
 ) STRICT;
 
+-- Active runs that are not in memory, and what brings each back: see drive/parking.h.
+CREATE TABLE parked (
+    run             INTEGER PRIMARY KEY,
+    type            TEXT NOT NULL,
+    concurrency_key TEXT,
+    due_clock       INTEGER,
+    wakes_at        INTEGER,
+    subject         TEXT,             -- on which it has a command to send,
+    priority        INTEGER NOT NULL, -- and its place in that line
+    ticket          INTEGER NOT NULL
+) STRICT;
+CREATE INDEX parked_by_due ON parked (type, due_clock) WHERE due_clock IS NOT NULL;
+CREATE INDEX parked_by_wake ON parked (wakes_at) WHERE wakes_at IS NOT NULL;
+CREATE INDEX parked_in_line ON parked (subject, type, priority DESC, ticket)
+    WHERE subject IS NOT NULL;
+
 CREATE TABLE signals (
     run   INTEGER NOT NULL,
     name  TEXT NOT NULL,

@@ -349,6 +349,7 @@ static void boot(void *context G_GNUC_UNUSED)
     trace("the engine starts");
     struct engine_settings settings = ENGINE_DEFAULTS;
     settings.window_commands = 1 + sim.seed % 4;
+    settings.run_memory_mib = sim.seed % 5 < 2 ? 0 : 1;
     struct sc_error error;
     struct engine *engine = engine_open(&machine, &settings, &error);
     promise(engine && engine_start(engine, &error), error.message);
