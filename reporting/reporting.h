@@ -23,3 +23,6 @@ SC_MUST_CHECK bool reporting_start(struct reporting *reporting, struct sc_error 
 
 /* Whether or not it has started. Accepts NULL. */
 void reporting_close(struct reporting *reporting);
+
+/* The workflow that it defines, and whose steps it serves. */
+extern const char reporting_report_execution_json[];

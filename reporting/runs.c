@@ -1,10 +1,10 @@
+#include "reporting/reporting.h"
 #include "reporting/runs.h"
 
 #include "engine/runtime/log.h"
 #include "proto/subjects.h"
 #include "reporting/lifecycle.h"
 
-extern const char reporting_report_execution_json[];
 
 static const int64_t reconcile_every_ns = 15 * SC_SECOND;
 

@@ -239,7 +239,9 @@ TEST(parked_runs_keep_their_order_their_timers_and_their_places_across_a_kill)
     world = world_open_broker(NULL);
     world_start_server(world, options);
     worker = responder_open(world, "*.*");
-    define(world, ECHO_WITH("") ",{'name':'s','sleep':'1ms'},{'name':'w','wait':'go','deadline':'1ms'}", STOP);
+    define(world,
+           ECHO_WITH("") ",{'name':'s','sleep':'1ms'},{'name':'w','wait':'go','deadline':'1ms'}",
+           STOP);
     const int priorities[] = {0, -1, 0, 5, 0};
     for (int i = 0; i < 5; i++)
         start_numbered(i, priorities[i]);
@@ -251,7 +253,8 @@ TEST(parked_runs_keep_their_order_their_timers_and_their_places_across_a_kill)
     start_numbered(5, 0);
     const struct call *first = expect_only("0");
     assert_json(world_ok(world, SC_SUBJECT_STATUS, "{}"), "/subjects/0/waiting", "5");
-    assert_contains(text_at(world_ok(world, SC_SUBJECT_INSTANCES_WHY, about_run("4")), "/why"), "2 will be sent before it");
+    assert_contains(text_at(world_ok(world, SC_SUBJECT_INSTANCES_WHY, about_run("4")), "/why"),
+                    "2 will be sent before it");
     call_complete(first, "");
     for (const char *const *id = ARGS("3", "2", "4", "5", "1"); *id; id++)
         call_complete(expect_only(*id), "");

@@ -200,7 +200,7 @@ static bool take_next_event(struct traffic *traffic)
 
 static bool commit(struct traffic *traffic, struct sc_error *error)
 {
-    rollups_end_turn(traffic->runner->rollups);
+    runner_end_turn(traffic->runner);
     clock_store_if_older(&(struct engine_clock){.now_ns = moment_of(traffic).clock_ns}, traffic->db,
                          0);
     return db_commit(traffic->db, error);

@@ -26,6 +26,8 @@ static const struct setting table[] = {
      "Commands unanswered on one subject", .min = 1, .max = 1000000},
     {"window-mib", "N", SETTING_NUMBER, FIELD(engine.window_mib), "MiB unanswered on one subject",
      .min = 1, .max = 1024},
+    {"run-memory-mib", "N", SETTING_NUMBER, FIELD(engine.run_memory_mib),
+     "MiB of open runs, past which idle ones wait on disk", .max = 65536},
     {"retention", "DURATION", SETTING_DURATION, FIELD(engine.retention_ns),
      "How long a finished run is kept", .min = SC_SECOND, .max = SC_DURATION_MAX},
     {"report-retention", "DURATION", SETTING_DURATION, FIELD(reporting.retention_ns),

@@ -4,7 +4,10 @@
 
 static void *open_engine(struct host *host, const struct options *options, struct sc_error *error)
 {
-    return engine_open(host, &options->engine, error);
+    /* Reporting defines its workflow itself, but a client could be quicker. */
+    struct engine_settings settings = options->engine;
+    settings.built_in = options->runs[ROLE_REPORTING] ? reporting_report_execution_json : NULL;
+    return engine_open(host, &settings, error);
 }
 
 static void *open_reporting(struct host *host, const struct options *options,
