@@ -56,8 +56,8 @@ void dispatcher_set_rate(struct dispatcher *dispatcher, const char *subject, int
 
 /* ---- Parked runs ---- */
 
-/* Where a command stands in its subject's line: the highest priority goes first, and then the
- * lowest ticket. */
+/* Where a command stands in its subject's line. A negative ticket, of one that was under way
+ * before, goes first; then the highest priority; then the lowest ticket. */
 struct turn {
     int priority;
     int64_t ticket;

@@ -72,6 +72,8 @@ void window_free(void *window)
 
 static int compare_turns(struct turn a, struct turn b)
 {
+    if ((a.ticket < 0) != (b.ticket < 0))
+        return a.ticket < 0 ? -1 : 1;
     if (a.priority != b.priority)
         return b.priority - a.priority;
     return (a.ticket > b.ticket) - (a.ticket < b.ticket);
