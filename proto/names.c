@@ -16,24 +16,12 @@ const char *sc_name_fault(const char *text)
     return NULL;
 }
 
-static bool is_plain_text(struct sc_span text)
-{
-    while (text.length > 0) {
-        uint32_t code_point;
-        size_t length = sc_utf8_decode(text, &code_point);
-        if (length == 0 || sc_is_control(code_point))
-            return false;
-        text = (struct sc_span){text.text + length, text.length - length};
-    }
-    return true;
-}
-
 const char *sc_id_fault(const char *text)
 {
     size_t length = strlen(text);
     if (length == 0 || length > SC_ID_BYTES_MAX)
         return "must be 1 to 200 bytes long";
-    if (!is_plain_text(sc_span_of(text)))
+    if (!sc_is_plain_text(sc_span_of(text)))
         return "must be UTF-8 with no control character";
     if (text[0] == ' ' || text[length - 1] == ' ')
         return "must have no space at either end";
@@ -50,7 +38,7 @@ const char *sc_subject_fault(const char *text)
     size_t length = strlen(text);
     if (length == 0 || length > SC_SUBJECT_BYTES_MAX)
         return "must be a subject of 1 to 255 bytes";
-    if (!is_plain_text(sc_span_of(text)) || strpbrk(text, " *>"))
+    if (!sc_is_plain_text(sc_span_of(text)) || strpbrk(text, " *>"))
         return "must be a literal subject, with no space, control character or wildcard";
     if (text[0] == '.' || text[length - 1] == '.' || strstr(text, ".."))
         return "must be a subject with no empty part between its dots";

@@ -51,3 +51,31 @@ void sc_utf8_repair(char *text)
         at += size;
     }
 }
+
+bool sc_is_plain_text(struct sc_span text)
+{
+    while (text.length > 0) {
+        uint32_t code_point;
+        size_t length = sc_utf8_decode(text, &code_point);
+        if (length == 0 || sc_is_control(code_point))
+            return false;
+        text = (struct sc_span){text.text + length, text.length - length};
+    }
+    return true;
+}
+
+void sc_make_plain(char *text)
+{
+    sc_utf8_repair(text);
+    char *out = text;
+    for (struct sc_span rest = sc_span_of(text); rest.length > 0;) {
+        uint32_t code_point = 0;
+        size_t length = sc_utf8_decode(rest, &code_point);
+        if (sc_is_control(code_point))
+            *out++ = ' ';
+        else
+            out = (char *)memmove(out, rest.text, length) + length;
+        rest = (struct sc_span){rest.text + length, rest.length - length};
+    }
+    *out = '\0';
+}

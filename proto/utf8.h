@@ -14,6 +14,11 @@ size_t sc_utf8_encode(uint32_t code_point, char out[static 4]);
 /* Replaces each byte that is not part of a character with '?'. */
 void sc_utf8_repair(char *text);
 
+/* Plain text is UTF-8 with no control character. The second repairs the text, and puts a space in
+ * place of each of those. */
+bool sc_is_plain_text(struct sc_span text);
+void sc_make_plain(char *text);
+
 /* C0, DEL and C1: what must not reach a header, a log line or a terminal. */
 static inline bool sc_is_control(uint32_t code_point)
 {

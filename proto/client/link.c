@@ -1,7 +1,10 @@
 #include "proto/client/link.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
+
+#include "proto/utf8.h"
 
 enum {
     RECONNECT_WAIT_MS = 100,
@@ -87,6 +90,12 @@ static const char *raw_headers(natsMsg *message)
     return headers == natsMsg_GetData(message) ? "" : headers;
 }
 
+size_t sc_received_bytes(natsMsg *message)
+{
+    return (size_t)(natsMsg_GetData(message) - natsMsg_GetSubject(message)) +
+           (size_t)natsMsg_GetDataLength(message);
+}
+
 const char *sc_foreign_header(natsMsg *message, const char *name, struct sc_arena *arena)
 {
     size_t name_length = strlen(name);
@@ -110,6 +119,21 @@ bool sc_is_no_responders(natsMsg *message)
     return strncmp(raw_headers(message), status, sizeof status - 1) == 0;
 }
 
+/* libnats sees to line breaks only, and a header is as likely as a body to be shown on a terminal.
+ */
+static natsStatus set_header(natsMsg *message, const char *name, const char *value)
+{
+    if (sc_is_plain_text(sc_span_of(value)))
+        return natsMsgHeader_Set(message, name, value);
+    char *plain = strdup(value);
+    if (!plain)
+        return NATS_NO_MEMORY;
+    sc_make_plain(plain);
+    natsStatus status = natsMsgHeader_Set(message, name, plain);
+    free(plain);
+    return status;
+}
+
 natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,
                         const char *const *headers)
 {
@@ -117,7 +141,7 @@ natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span b
     natsStatus status = natsMsg_Create(&message, subject, reply, body.text, (int)body.length);
     for (; status == NATS_OK && headers && headers[0]; headers += 2) {
         if (headers[1])
-            status = natsMsgHeader_Set(message, headers[0], headers[1]);
+            status = set_header(message, headers[0], headers[1]);
     }
     if (status == NATS_OK)
         return message;

@@ -33,11 +33,14 @@ const char *sc_message_header(natsMsg *message, const char *name);
  * that comes last. A failure with an empty message would so read as a success. */
 const char *sc_foreign_header(natsMsg *message, const char *name, struct sc_arena *arena);
 
+/* Of a received message: its subjects, headers and body together. */
+size_t sc_received_bytes(natsMsg *message);
+
 /* The broker's word that nobody listens, read under the same care. */
 bool sc_is_no_responders(natsMsg *message);
 
 /* `reply` may be NULL. `headers` is NULL, or names and values in turn up to a NULL name; a NULL
- * value is left out. The subjects and names must be known to be safe (see names.h). The caller
- * destroys the message; NULL if memory ran out. */
+ * value is left out, and any other is made plain text (utf8.h). The subjects and names must be
+ * known to be safe (see names.h). The caller destroys the message; NULL if memory ran out. */
 natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,
                         const char *const *headers);
