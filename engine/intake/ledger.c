@@ -5,7 +5,7 @@
 #include "proto/client/link.h"
 #include "proto/subjects.h"
 
-enum { DIGEST_BYTES = 32, FORGETTABLE_ENTRIES_MAX = 100000 };
+enum { DIGEST_BYTES = 32 };
 
 struct entry {
     unsigned char digest[DIGEST_BYTES];
@@ -17,6 +17,8 @@ struct entry {
 struct ledger {
     struct db *db;
     GHashTable *entries; /* a set */
+    bool has_spilled;    /* some rows have no entry */
+    int64_t spilled_at_ns;
     EVP_MD *sha256;
     EVP_MD_CTX *hasher;
 };
@@ -68,6 +70,30 @@ static struct entry *add_entry(struct ledger *ledger, const struct entry *entry)
     return copy;
 }
 
+static bool is_full(const struct ledger *ledger)
+{
+    return g_hash_table_size(ledger->entries) >= LEDGER_HELD_MAX;
+}
+
+static void note_spill(struct ledger *ledger, int64_t now_ns)
+{
+    ledger->has_spilled = true;
+    ledger->spilled_at_ns = now_ns;
+}
+
+/* The entry that is held, or else *spare, filled from the row if there is one. */
+static struct entry *look_up(const struct ledger *ledger, natsMsg *message, struct entry *spare)
+{
+    *spare = entry_for(ledger, message);
+    struct entry *held = g_hash_table_lookup(ledger->entries, spare);
+    if (held || !ledger->has_spilled)
+        return held ? held : spare;
+    spare->copies = (int)db_scalar(ledger->db, "SELECT copies FROM awaited_copies WHERE digest = ?",
+                                   DB_BLOB(spare->digest, DIGEST_BYTES));
+    spare->durable = spare->copies > 0;
+    return spare;
+}
+
 struct ledger *ledger_new(struct db *db, int64_t now_ns)
 {
     struct ledger *ledger = g_new(struct ledger, 1);
@@ -78,13 +104,15 @@ struct ledger *ledger_new(struct db *db, int64_t now_ns)
         .hasher = EVP_MD_CTX_new(),
     };
     g_auto(db_rows) rows = db_query(db, "SELECT digest, copies FROM awaited_copies", DB_NO_VALUES);
-    while (db_next(&rows)) {
+    while (!is_full(ledger) && db_next(&rows)) {
         struct entry entry = {
             .heard_at_ns = now_ns, .copies = (int)db_int(&rows, 1), .durable = true};
         struct sc_span digest = db_span(&rows, 0);
         memcpy(entry.digest, digest.text, MIN(digest.length, DIGEST_BYTES));
         add_entry(ledger, &entry);
     }
+    if (is_full(ledger))
+        note_spill(ledger, now_ns);
     return ledger;
 }
 
@@ -100,12 +128,13 @@ void ledger_free(struct ledger *ledger)
 
 void ledger_await_copy(struct ledger *ledger, natsMsg *message, bool durable, int64_t now_ns)
 {
-    if (!durable && g_hash_table_size(ledger->entries) >= FORGETTABLE_ENTRIES_MAX)
+    if (!durable && is_full(ledger))
         return;
-    struct entry fresh = entry_for(ledger, message);
-    struct entry *entry = g_hash_table_lookup(ledger->entries, &fresh);
-    if (!entry)
-        entry = add_entry(ledger, &fresh);
+    struct entry spare, *entry = look_up(ledger, message, &spare);
+    if (entry == &spare && is_full(ledger))
+        note_spill(ledger, now_ns);
+    else if (entry == &spare)
+        entry = add_entry(ledger, &spare);
     entry->heard_at_ns = now_ns;
     entry->copies++;
     entry->durable |= durable;
@@ -114,9 +143,8 @@ void ledger_await_copy(struct ledger *ledger, natsMsg *message, bool durable, in
 
 bool ledger_strike(struct ledger *ledger, natsMsg *copy)
 {
-    struct entry wanted = entry_for(ledger, copy);
-    struct entry *entry = g_hash_table_lookup(ledger->entries, &wanted);
-    if (!entry)
+    struct entry spare, *entry = look_up(ledger, copy, &spare);
+    if (entry->copies == 0)
         return false;
     entry->copies--;
     store_entry(ledger, entry);
@@ -127,14 +155,22 @@ bool ledger_strike(struct ledger *ledger, natsMsg *copy)
 
 void ledger_expire(struct ledger *ledger, int64_t before_ns)
 {
+    /* Rows have no time, so those that spilled go together, and the others are written again. */
+    bool drops_spill = ledger->has_spilled && ledger->spilled_at_ns < before_ns;
+    if (drops_spill) {
+        db_run(ledger->db, "DELETE FROM awaited_copies", DB_NO_VALUES);
+        ledger->has_spilled = false;
+    }
     GHashTableIter entries;
     g_hash_table_iter_init(&entries, ledger->entries);
     for (void *key; g_hash_table_iter_next(&entries, &key, NULL);) {
         struct entry *entry = key;
-        if (entry->heard_at_ns >= before_ns)
-            continue;
-        entry->copies = 0;
-        store_entry(ledger, entry);
-        g_hash_table_iter_remove(&entries);
+        bool expires = entry->heard_at_ns < before_ns;
+        if (expires)
+            entry->copies = 0;
+        if (expires || drops_spill)
+            store_entry(ledger, entry);
+        if (expires)
+            g_hash_table_iter_remove(&entries);
     }
 }

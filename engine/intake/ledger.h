@@ -6,6 +6,9 @@
 
 #include "engine/runtime/db.h"
 
+/* Past this many, a durable entry is only a row, and any other is forgotten. */
+enum { LEDGER_HELD_MAX = 100000 };
+
 struct ledger;
 
 /* Instants here are monotonic. Loads what an earlier process awaited. */
