@@ -40,6 +40,7 @@ struct route {
     struct service *service;
     struct mailbox *mailbox;
     struct allowance allowance;
+    bool is_urgent;
     int64_t overflow_logged_ns;
     service_listener *listener;
     void *listener_context;
@@ -155,7 +156,8 @@ static void post_message(natsConnection *nats G_GNUC_UNUSED,
                          void *context)
 {
     struct route *route = context;
-    struct letter letter = {route->listener, route->listener_context, message, &route->allowance};
+    struct letter letter = {route->listener, route->listener_context, message, &route->allowance,
+                            route->is_urgent};
     if (mailbox_post(route->mailbox, letter))
         return;
     int64_t now_ns = sc_monotonic_ns();
@@ -223,6 +225,15 @@ void service_route(struct service *service, const char *subject, request_handler
     add_route(service, subject,
               (struct route){
                   .mailbox = &service->mailbox, .listener = answer_in_turn, .handler = handler});
+}
+
+void service_route_urgent(struct service *service, const char *subject, request_handler *handler)
+{
+    add_route(service, subject,
+              (struct route){.mailbox = &service->mailbox,
+                             .is_urgent = true,
+                             .listener = answer_in_turn,
+                             .handler = handler});
 }
 
 void service_route_query(struct service *service, const char *subject, request_handler *handler)

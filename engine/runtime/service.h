@@ -44,6 +44,9 @@ void service_close(struct service *service);
 /* Answers a subject within a turn, after the commit. */
 void service_route(struct service *service, const char *subject, request_handler *handler);
 
+/* The same for what an operator needs in a flood: it overtakes a backlog (mailbox.h). */
+void service_route_urgent(struct service *service, const char *subject, request_handler *handler);
+
 /* Answers a subject on another thread, from a read-only snapshot in request->db. */
 void service_route_query(struct service *service, const char *subject, request_handler *handler);
 

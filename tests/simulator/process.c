@@ -241,6 +241,11 @@ void service_route(struct service *service, const char *subject, request_handler
     g_array_append_vals(service->routes, &(struct route){subject, handler, NULL}, 1);
 }
 
+void service_route_urgent(struct service *service, const char *subject, request_handler *handler)
+{
+    service_route(service, subject, handler);
+}
+
 void service_route_query(struct service *service, const char *subject, request_handler *handler)
 {
     service_route(service, subject, handler);
