@@ -23,6 +23,8 @@ support = declare_dependency(
 foreach folder : [
   'client',
   'engine',
+  'fuzz',
+  'overload',
   'proto',
   'reporting',
   'reporting/artifacts',
