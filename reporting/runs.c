@@ -1,10 +1,9 @@
-#include "reporting/reporting.h"
 #include "reporting/runs.h"
+#include "reporting/reporting.h"
 
 #include "engine/runtime/log.h"
 #include "proto/subjects.h"
 #include "reporting/lifecycle.h"
-
 
 static const int64_t reconcile_every_ns = 15 * SC_SECOND;
 
