@@ -113,7 +113,8 @@ static void send_echo(void *context)
     g_autofree char *subject = g_strconcat(engine->inbox, ".echo", NULL);
     g_autofree char *sent_at = g_strdup_printf("%" PRId64, engine->clock.read_at_ns);
     service_send(engine->service, sc_message_new(subject, NULL, sc_span_of(sent_at), NULL));
-    service_set_timer(engine->service, &engine->echo, engine->clock.read_at_ns + echo_pause_ns);
+    /* Not from the turn's beginning: in a long turn it would be due again at once. */
+    service_set_timer(engine->service, &engine->echo, sc_monotonic_ns() + echo_pause_ns);
 }
 
 static void hear_echo(void *context, natsMsg *echo)

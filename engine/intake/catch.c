@@ -26,7 +26,7 @@ struct catch
     struct catch_stream *stream;
     unsigned link_read;
     bool is_on, has_reported;
-    int64_t failing_since_ns, tidied_at_ns;
+    int64_t failing_since_ns, tidied_at_ns, trimmed_at_ns;
     GArray *copies;
 };
 
@@ -84,6 +84,17 @@ static bool hand_over_batch(struct catch *catch, uint64_t *count, uint64_t *behi
                             sc_fail(error, SC_CODE_UNAVAILABLE, "the engine is stopping")));
 }
 
+/* After a fault the stream is read from its beginning. Were a long backlog trimmed only at its end,
+ * a broker that is slow now and then would keep the reading from ever getting there. */
+static void keep_progress(struct catch *catch)
+{
+    int64_t now_ns = catch->failing_since_ns = sc_monotonic_ns();
+    if (now_ns - catch->trimmed_at_ns < tidy_pause_ns)
+        return;
+    catch->trimmed_at_ns = now_ns;
+    catch_stream_trim(catch->stream);
+}
+
 /* Reads what the stream holds now, or as much as it can until then. */
 static bool drain(struct catch *catch, int64_t until_ns, struct sc_error *error)
 {
@@ -93,6 +104,8 @@ static bool drain(struct catch *catch, int64_t until_ns, struct sc_error *error)
     for (uint64_t left = UINT64_MAX; sound && left > 0 && sc_monotonic_ns() < until_ns;) {
         uint64_t count = 0, behind = 0;
         sound = hand_over_batch(catch, &count, &behind, error);
+        if (sound && behind > 0)
+            keep_progress(catch);
         left = MIN(left - MIN(left, count), behind);
     }
     g_array_set_size(catch->copies, 0);

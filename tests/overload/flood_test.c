@@ -174,6 +174,7 @@ TEST_ROUNDS(a_flood_of_starts_loses_none_and_leaves_operators_served, WORKER_COU
     int64_t took_ns = sc_monotonic_ns() - began_ns;
     kill_server();
     assert_stored(false);
+    ck_assert_msg(!strstr(world_server_log(world), ".echo come faster"), "it floods itself");
 
     printf("%s worker: %d runs in %s, %d acknowledged, %ld MiB at most, slowest answer %s (%s)\n",
            worker_names[_i], flood.starts, sc_duration_rough(took_ns).text, acknowledged,
