@@ -1,4 +1,5 @@
 /* The name of a source's file, which may hold the report's date. */
+#include "proto/utf8.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/sources/source.h"
 
@@ -61,6 +62,8 @@ const char *source_file_fault(const char *text)
 {
     if (strlen(text) > FILE_NAME_BYTES_MAX)
         return "must be at most 1024 bytes long";
+    if (!sc_is_plain_text(sc_span_of(text)))
+        return "must have no control character, such as \\n or \\t; write / between folders";
     g_autofree char *name = source_file_name(text, "2026-03-31");
     if (!name)
         return "must write the date as {as_of}, or with a format of %Y %y %m %d %b %B, such as "

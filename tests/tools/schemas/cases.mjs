@@ -114,7 +114,7 @@ export const beyond = [
   { rule: 'a whole number has no point or exponent', message: /whole number .*\.0$/,
     workflow: text(command({ retry })).replace('3', '3.0') },
   { rule: 'text has no NUL and no half of a surrogate pair', message: /no NUL/,
-    workflow: text(workflow({ name: 'a', fail: '\0' })), report: text(source({ file: '\0' })) },
+    workflow: text(workflow({ name: 'a', fail: '\0' })), report: text(source({ where: 'a\0' })) },
   { rule: 'limits on bytes, on depth and on totals', message: /bytes|too deeply|in all/,
     workflow: text(workflow({ name: 'a', fail: 'é'.repeat(4096) })), report: text(source({ file: 'é'.repeat(1024) })) },
   { rule: 'the longest that a duration may be', message: /"3651d"|must be at most \d+[mh]$/,
