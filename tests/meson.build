@@ -35,6 +35,7 @@ foreach folder : [
   'runtime',
   'scheduler',
   'simulator',
+  'threads',
   'tools/alerts',
   'tools/ctl',
   'tools/dashboard',

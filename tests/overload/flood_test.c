@@ -8,7 +8,7 @@
 
 enum { SHORT_FORM_STARTS = 4000, PEAK_MIB_MAX = 256, SLOW_ANSWER_US = 10000 };
 
-enum worker { WORKER_SLOW, WORKER_ABSENT, WORKER_STALLED, WORKER_COUNT };
+enum worker { WORKER_SLOW, WORKER_ABSENT, WORKER_STALLED };
 static const char *const worker_names[] = {"slow", "absent", "stalled"};
 
 static struct {
@@ -144,11 +144,12 @@ static int assert_stored(bool only_the_acknowledged)
     return acknowledged;
 }
 
-TEST_ROUNDS(a_flood_of_starts_loses_none_and_leaves_operators_served, WORKER_COUNT)
+/* No start is lost, though the server is killed on the way, and operators are served throughout. */
+static void flood_against(enum worker kind)
 {
     const char *wanted = g_getenv("FLOOD_STARTS");
     g_autoptr(world_t) world = flood.world = world_open("engine");
-    flood.worker = (enum worker)_i;
+    flood.worker = kind;
     flood.starts = wanted ? (int)strtol(wanted, NULL, 10) : SHORT_FORM_STARTS;
     flood.acknowledged = g_new0(atomic_bool, (size_t)flood.starts);
     define(world, STEP_WITH("a", ",'deadline':'1h'"), "");
@@ -156,7 +157,7 @@ TEST_ROUNDS(a_flood_of_starts_loses_none_and_leaves_operators_served, WORKER_COU
 
     natsConnection *worker = another_client(), *caller = another_client();
     natsSubscription *commands = NULL, *answers = NULL;
-    if (_i != WORKER_ABSENT)
+    if (kind != WORKER_ABSENT)
         natsConnection_Subscribe(&commands, worker, "do.a", work, NULL);
     natsConnection_Subscribe(&answers, caller, "answers.*", note_answer, NULL);
     ck_assert_int_eq(natsConnection_Flush(worker), NATS_OK);
@@ -177,7 +178,7 @@ TEST_ROUNDS(a_flood_of_starts_loses_none_and_leaves_operators_served, WORKER_COU
     ck_assert_msg(!strstr(world_server_log(world), ".echo come faster"), "it floods itself");
 
     printf("%s worker: %d runs in %s, %d acknowledged, %ld MiB at most, slowest answer %s (%s)\n",
-           worker_names[_i], flood.starts, sc_duration_rough(took_ns).text, acknowledged,
+           worker_names[kind], flood.starts, sc_duration_rough(took_ns).text, acknowledged,
            flood.peak_kib / 1024, sc_duration_rough(flood.slowest_answer_ns).text,
            flood.slowest_subject);
     fflush(stdout);
@@ -189,4 +190,19 @@ TEST_ROUNDS(a_flood_of_starts_loses_none_and_leaves_operators_served, WORKER_COU
     natsSubscription_Destroy(answers);
     natsConnection_Destroy(worker);
     natsConnection_Destroy(caller);
+}
+
+TEST(a_flood_is_borne_with_a_slow_worker)
+{
+    flood_against(WORKER_SLOW);
+}
+
+TEST(a_flood_is_borne_with_an_absent_worker)
+{
+    flood_against(WORKER_ABSENT);
+}
+
+TEST(a_flood_is_borne_with_a_stalled_worker)
+{
+    flood_against(WORKER_STALLED);
 }
