@@ -67,7 +67,8 @@ static void suffer_incident(GRand *random, const char *subject, int64_t before_e
         return;
     response->answer.kind = ANSWER_FAILED;
     response->answer.message = "the gateway answered 503";
-    response->after_ns = chance(random, 0.3) ? NEVER : 8 * response->after_ns;
+    bool is_lost = chance(random, 0.3) || response->after_ns == NEVER;
+    response->after_ns = is_lost ? NEVER : 8 * response->after_ns;
 }
 
 struct response services_respond(GRand *random, const char *subject, int64_t before_end_ns)
