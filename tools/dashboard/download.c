@@ -1,19 +1,20 @@
 /* POST /download {report_instance_id, format, table?}: a report's results as one file. It is made
  * whole before any of it is sent, so that a failure cannot pass for a short file. */
-#include "proto/buffer.h"
+#include "proto/answer.h"
 #include "proto/json.h"
 #include "proto/reports.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/scratch.h"
-#include "reporting/render/render.h"
+#include "reporting/render/remote.h"
 #include "tools/dashboard/site.h"
 
-enum { DOWNLOADS_MAX = 2, PAGE_ROWS = 10000, ORDER_DEPTH_MAX = 1 };
+enum { DOWNLOADS_MAX = 2, ORDER_DEPTH_MAX = 1 };
 
 struct download {
     struct site *site;
     struct sc_span id, table; /* JSON strings; the second may be absent */
     enum file_format format;
+    struct remote remote;
     struct sc_arena *arena;
 };
 
@@ -33,42 +34,14 @@ static bool read_order(struct download *download, struct sc_span body, struct sc
     return true;
 }
 
-static bool fetch_rows(void *context, const char *table, int64_t count, row_taker *take,
-                       void *taker, struct sc_error *error)
+static struct sc_span ask(void *site, const char *subject, cJSON *body, struct sc_arena *arena,
+                          struct sc_error *error)
 {
-    const struct download *download = context;
-    g_autofree char *cursor = g_strdup("null");
-    do {
-        SC_ARENA(arena);
-        SC_BUFFER(body);
-        sc_buffer_printf(&body,
-                         "{\"report_instance_id\":%.*s,\"cursor\":%s,\"limit\":%d,\"table\":",
-                         SC_SPAN_ARGS(download->id), cursor, (int)CLAMP(count, 1, PAGE_ROWS));
-        sc_buffer_add_string(&body, table);
-        sc_buffer_add_text(&body, "}");
-        struct sc_span page = site_ask(download->site, SC_REPORT_SUBJECT_RESULTS_GET,
-                                       sc_buffer_span(&body), &arena, error);
-        if (!page.text)
-            return false;
-        struct sc_json_walk row = sc_json_walk(sc_json_member(page, "rows"));
-        for (; count > 0 && sc_json_next(&row); count--) {
-            if (!take(taker, row.value, error))
-                return false;
-        }
-        struct sc_span next = sc_json_member(page, "cursor");
-        g_free(cursor);
-        cursor = g_strndup(next.text, next.length);
-    } while (count > 0 && g_strcmp0(cursor, "null") != 0);
-    return true;
-}
-
-/* That member of the answer. */
-static struct sc_span fetch(const struct download *download, const char *subject, const char *body,
-                            const char *member, struct sc_error *error)
-{
-    struct sc_span answer =
-        site_ask(download->site, subject, sc_span_of(body), download->arena, error);
-    return answer.text ? sc_json_member(answer, member) : SC_NO_SPAN;
+    char *text = cJSON_PrintUnformatted(body);
+    struct sc_span answer = site_ask(site, subject, sc_span_of(text), arena, error);
+    cJSON_free(text);
+    cJSON_Delete(body);
+    return answer;
 }
 
 static struct sc_span choose_tables(const struct download *download, struct sc_span instance,
@@ -88,21 +61,17 @@ static struct sc_span choose_tables(const struct download *download, struct sc_s
 
 static struct document *open_document(struct download *download, struct sc_error *error)
 {
-    struct document_parts parts = {.rows = {fetch_rows, download}};
-    const char *by_id = sc_arena_printf(download->arena, "{\"report_instance_id\":%.*s}",
-                                        SC_SPAN_ARGS(download->id));
-    parts.instance = fetch(download, SC_REPORT_SUBJECT_INSTANCES_GET, by_id, "instance", error);
-    parts.tables =
-        parts.instance.text ? choose_tables(download, parts.instance, error) : SC_NO_SPAN;
-    if (!parts.tables.text)
+    cJSON *body = cJSON_CreateObject();
+    sc_add_json(body, "report_instance_id", download->id);
+    struct sc_span answer =
+        ask(download->site, SC_REPORT_SUBJECT_INSTANCES_GET, body, download->arena, error);
+    if (!answer.text)
         return NULL;
-    struct sc_span name = sc_json_member(parts.instance, "definition");
-    struct sc_span version = sc_json_member(parts.instance, "version");
-    const char *by_version = sc_arena_printf(download->arena, "{\"name\":%.*s,\"version\":%.*s}",
-                                             SC_SPAN_ARGS(name), SC_SPAN_ARGS(version));
-    parts.definition =
-        fetch(download, SC_REPORT_SUBJECT_DEFINITIONS_GET, by_version, "definition", error);
-    return parts.definition.text ? document_open(parts, error) : NULL;
+    download->remote = (struct remote){sc_json_member(answer, "instance"), ask, download->site};
+    struct sc_span tables = choose_tables(download, download->remote.instance, error);
+    return tables.text ? remote_document(&download->remote, tables, FORMAT_BIT(download->format),
+                                         download->arena, error)
+                       : NULL;
 }
 
 static bool send_file(struct download *download, struct exchange *exchange, struct sc_error *error)

@@ -1,82 +1,27 @@
 #include "tools/ctl/reports/results.h"
 
-#include "proto/answer.h"
-#include "proto/reports.h"
+#include "reporting/render/remote.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/export.h"
 #include "tools/ctl/table.h"
 
-enum { PAGE_ROWS = 10000 };
-
-struct origin {
-    struct ctl *ctl;
-    struct sc_span instance;
-};
-
-typedef bool page_taker(void *taker, struct sc_span page, struct sc_error *error);
-
-/* Up to `count` rows. A table with none still gives a page, which has its columns. */
-static bool fetch_pages(const struct origin *origin, const char *table, int64_t count,
-                        page_taker *take, void *taker, struct sc_error *error)
+static struct sc_span ask(void *session, const char *subject, cJSON *body, struct sc_arena *arena,
+                          struct sc_error *error)
 {
-    const char *cursor = NULL;
-    do {
-        if (interrupted())
-            return sc_fail(error, SC_CODE_UNAVAILABLE, "interrupted");
-        SC_ARENA(arena);
-        cJSON *body = body_with("cursor", cursor);
-        sc_add_json(body, "report_instance_id",
-                    sc_json_member(origin->instance, "report_instance_id"));
-        sc_add_text(body, "table", table);
-        sc_add_integer(body, "limit", CLAMP(count, 1, PAGE_ROWS));
-        struct sc_span page =
-            session_ask(origin->ctl->session, SC_REPORT_SUBJECT_RESULTS_GET, body, &arena, error);
-        if (!page.text || !take(taker, page, error))
-            return false;
-        count -= (int64_t)sc_json_count(array_in(page, "/rows"));
-        cursor = sc_json_text(sc_json_member(page, "cursor"), &origin->ctl->arena);
-    } while (cursor && count > 0);
-    return true;
-}
-
-struct row_by_row {
-    row_taker *take;
-    void *taker;
-};
-
-static bool take_each_row(void *context, struct sc_span page, struct sc_error *error)
-{
-    const struct row_by_row *rows = context;
-    for (struct sc_json_walk row = sc_json_walk(array_in(page, "/rows")); sc_json_next(&row);) {
-        if (!rows->take(rows->taker, row.value, error))
-            return false;
-    }
-    return true;
-}
-
-static bool fetch_rows(void *origin, const char *table, int64_t count, row_taker *take, void *taker,
-                       struct sc_error *error)
-{
-    return fetch_pages(origin, table, count, take_each_row, &(struct row_by_row){take, taker},
-                       error);
+    if (!interrupted())
+        return session_ask(session, subject, body, arena, error);
+    cJSON_Delete(body);
+    sc_error_set(error, SC_CODE_UNAVAILABLE, "interrupted");
+    return SC_NO_SPAN;
 }
 
 struct document *open_results(struct ctl *ctl, struct sc_span instance, struct sc_span tables,
                               unsigned formats, struct sc_error *error)
 {
-    struct origin *origin = sc_arena_alloc(&ctl->arena, sizeof *origin);
-    *origin = (struct origin){ctl, instance};
-    struct document_parts parts = {instance, tables, .rows = {fetch_rows, origin}};
-    if (formats & (FORMAT_BIT(FILE_XLSX) | FORMAT_BIT(FILE_HTML))) {
-        cJSON *body = body_with("name", text_in(instance, "/definition", &ctl->arena));
-        sc_add_integer(body, "version", integer_in(instance, "/version"));
-        struct sc_span answer = ctl_ask(ctl, SC_REPORT_SUBJECT_DEFINITIONS_GET, body, error);
-        if (!answer.text)
-            return NULL;
-        parts.definition = sc_json_member(answer, "definition");
-    }
-    return document_open(parts, error);
+    struct remote *remote = sc_arena_alloc(&ctl->arena, sizeof *remote);
+    *remote = (struct remote){instance, ask, ctl->session};
+    return remote_document(remote, tables, formats, &ctl->arena, error);
 }
 
 /* Each page is aligned by itself, so that no table need fit in memory. */
@@ -94,7 +39,8 @@ bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tabl
         int64_t count = integer_in(table.value, "/rows");
         say_nothing();
         say("%s (%s)", name, count_text(count, "row", &ctl->arena));
-        if (!fetch_pages(&(struct origin){ctl, instance}, name, count, print_page, NULL, error))
+        if (!remote_pages(&(struct remote){instance, ask, ctl->session}, name, count, print_page,
+                          NULL, error))
             return false;
     }
     return true;
@@ -103,7 +49,7 @@ bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tabl
 static bool give_rows(void *answer, const char *table G_GNUC_UNUSED, int64_t count G_GNUC_UNUSED,
                       row_taker *take, void *taker, struct sc_error *error)
 {
-    return take_each_row(&(struct row_by_row){take, taker}, *(struct sc_span *)answer, error);
+    return page_hand_over(*(struct sc_span *)answer, take, taker, error);
 }
 
 bool print_as_csv(struct sc_span answer, struct sc_error *error)
