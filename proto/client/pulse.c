@@ -71,7 +71,7 @@ static void beat(struct sc_worker *worker, struct sc_steps *steps)
     bool audible = sc_client_is_up(worker->client);
     for (struct sc_step *step = TAILQ_FIRST(&steps->list); step; step = TAILQ_NEXT(step, link)) {
         if (step->beat_due_ns - now_ns <= step->beat_every_ns / 4) {
-            if (audible)
+            if (audible && !step->is_foreign)
                 send_heartbeat(worker, step);
             step->beat_due_ns = now_ns + step->beat_every_ns;
             step->lengthy = steps == &worker->running;

@@ -49,6 +49,8 @@ bool sc_step_wanted(const struct sc_step *step)
 enum sc_status sc_step_check(struct sc_step *step, bool *done)
 {
     *done = false;
+    if (step->is_foreign)
+        return SC_OK;
     SC_BUFFER(body);
     sc_write_lookup(&body, "step_id", step->id);
     struct sc_question question = {SC_SUBJECT_GET_RESULT, sc_buffer_span(&body), NULL};
@@ -200,6 +202,8 @@ void sc_verdict_reply(struct sc_client *client, const char *reply, const struct 
 
 void sc_step_announce(const struct sc_step *step)
 {
+    if (step->is_foreign)
+        return;
     /* An unusable result cannot be part of an event, so there the log goes ahead alone. */
     static const struct sc_verdict to_follow = {.outcome = SC_OUTCOME_ACCEPTED};
     const struct sc_verdict *verdict = step->verdict.unusable ? &to_follow : &step->verdict;

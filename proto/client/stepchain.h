@@ -95,6 +95,9 @@ struct sc_serve_options {
     /* With every slot taken, answer `busy`, so that another worker may get the command, instead
      * of holding it until a slot is free. */
     bool busy_when_full;
+    /* Also take a schedule's firings and an alert's notices. Each is a step of no run, whose id is
+     * the firing's or the notice's, and whose log is dropped. */
+    bool takes_firings_and_notices;
 };
 
 /* Joins the subject's queue group. `options` and `worker` may be NULL. The client owns the worker.

@@ -4,7 +4,9 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "proto/alerts.h"
 #include "proto/names.h"
+#include "proto/schedules.h"
 #include "proto/subjects.h"
 
 #define QUEUE_GROUP "workers"
@@ -184,6 +186,7 @@ static bool hold(struct sc_worker *worker, const char *id, natsMsg *command)
     *step = (struct sc_step){
         .id = step->text,
         .worker = worker,
+        .is_foreign = !sc_message_header(command, SC_HEADER_STEP_ID),
         .command = command,
         .instance_id = sc_message_header(command, SC_HEADER_INSTANCE_ID),
     };
@@ -198,6 +201,15 @@ static bool hold(struct sc_worker *worker, const char *id, natsMsg *command)
     return true;
 }
 
+static const char *id_of(const struct sc_worker *worker, natsMsg *command)
+{
+    const char *id = sc_message_header(command, SC_HEADER_STEP_ID);
+    if (id || !worker->options.takes_firings_and_notices)
+        return id;
+    id = sc_message_header(command, SC_HEADER_FIRING_ID);
+    return id ? id : sc_message_header(command, SC_HEADER_NOTICE_ID);
+}
+
 /* True if it has kept the command. */
 static bool admit(struct sc_worker *worker, natsMsg *command)
 {
@@ -205,7 +217,7 @@ static bool admit(struct sc_worker *worker, natsMsg *command)
         "this subject serves workflow steps, and the request has no usable " SC_HEADER_STEP_ID
         " header";
     const char *reply = natsMsg_GetReply(command);
-    const char *id = sc_message_header(command, SC_HEADER_STEP_ID);
+    const char *id = id_of(worker, command);
     if (!reply || sc_subject_fault(reply))
         return false;
     if (!id || sc_id_fault(id)) {

@@ -29,6 +29,7 @@ struct sc_step {
     const char *id;
     struct sc_worker *worker;
     atomic_bool unwanted;
+    bool is_foreign; /* a firing or a notice, of which the engine must not be asked or told */
 
     /* The handler's, while it runs. */
     natsMsg *command;

@@ -3,7 +3,9 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "proto/alerts.h"
 #include "proto/bounds.h"
+#include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "tests/support/doc.h"
 #include "tests/tools/ctl/ctl.h"
@@ -106,6 +108,26 @@ TEST(the_environment_has_what_the_manual_lists_and_no_secret)
 
     worker = serve_with(ARGS("--pass-nats-url", "--", "sh", "-c", "echo \"\\\"$NATS_URL\\\"\""));
     ck_assert_str_eq(text_at(run("second", "0"), "/result"), world->url);
+    end(worker);
+}
+
+/* The engine wants no such step, so a heartbeat to it would stop the program. */
+TEST(a_firing_or_a_notice_runs_the_program_once_and_the_engine_hears_nothing_of_it)
+{
+    begin();
+    struct responder *events = responder_open(world, SC_WORKFLOW_PREFIX "events.*");
+    struct background worker = serve("echo $STEPCHAIN_STEP_ID $STEPCHAIN_AS_OF >>\"$0\";"
+                                     " echo logged >&2; sleep 0.1; cat");
+    for (int i = 0; i < 2; i++) {
+        ck_assert_str_eq(world_ask(world, "do.work", "1",
+                                   ARGS(SC_HEADER_FIRING_ID, "job@7", SC_HEADER_AS_OF, "2030-01-01",
+                                        SC_HEADER_HEARTBEAT_MS, "20")),
+                         "1");
+        ck_assert_str_eq(world_ask(world, "do.work", "2", ARGS(SC_HEADER_NOTICE_ID, "n")), "2");
+    }
+    ck_assert_str_eq(read_file(note), "job@7 2030-01-01\nn\n");
+    world_publish(world, SC_WORKFLOW_PREFIX "events.marker", "");
+    expect_call(events, SC_WORKFLOW_PREFIX "events.marker");
     end(worker);
 }
 

@@ -6,6 +6,7 @@
 #include "engine/runtime/subprocess.h"
 #include "proto/bounds.h"
 #include "proto/client/log.h"
+#include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "tools/ctl/output.h"
 
@@ -69,7 +70,11 @@ static bool is_wanted(void *context)
 
 static void fail(struct sc_step *step, bool for_good, const char *message)
 {
-    complain("run %s, attempt %d: %s", sc_step_instance_id(step), sc_step_attempt(step), message);
+    if (*sc_step_instance_id(step))
+        complain("run %s, attempt %d: %s", sc_step_instance_id(step), sc_step_attempt(step),
+                 message);
+    else
+        complain("%s: %s", sc_step_id(step), message);
     (for_good ? sc_step_fail_for_good : sc_step_fail)(step, message);
 }
 
@@ -123,14 +128,15 @@ static GStrv environment_of(const struct program *program, const struct sc_step 
         const char *variable, *header;
     } passed[] = {
         {"STEPCHAIN_RUN_ID", SC_HEADER_INSTANCE_ID},
-        {"STEPCHAIN_STEP_ID", SC_HEADER_STEP_ID},
         {"STEPCHAIN_CORRELATION_ID", SC_HEADER_CORRELATION_ID},
+        {"STEPCHAIN_AS_OF", SC_HEADER_AS_OF},
         {"TRACEPARENT", SC_HEADER_TRACEPARENT},
     };
     /* A held command's header may be that of an earlier attempt. */
     g_autofree char *attempt = g_strdup_printf("%d", sc_step_attempt(step));
     GStrv environment =
         g_environ_setenv(g_strdupv(program->environment), "STEPCHAIN_ATTEMPT", attempt, true);
+    environment = g_environ_setenv(environment, "STEPCHAIN_STEP_ID", sc_step_id(step), true);
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++) {
         const char *value = sc_step_header(step, passed[i].header);
         environment = value ? g_environ_setenv(environment, passed[i].variable, value, true)

@@ -72,6 +72,7 @@ static bool serve(struct ctl *ctl, GStrv command, struct sc_error *error)
     struct program program = {command, environment, flag_duration(ctl, "grace", GRACE_NS)};
     struct sc_serve_options options = {
         .slots = (int)flag_count(ctl, "slots", MIN(g_get_num_processors(), SLOTS_MAX)),
+        .takes_firings_and_notices = true,
     };
     struct sc_client *client;
     bool serving = (sc_connect(url, &client) == SC_OK &&
@@ -112,7 +113,8 @@ const struct verb worker_verbs[] = {
             "and its standard error is the step's log. STEPCHAIN_RUN_ID, STEPCHAIN_STEP_ID and",
             "STEPCHAIN_ATTEMPT are in its environment.", "",
             "It exits with 0 for completed, 79 for completed with warnings, 75 for busy, and 65",
-            "for failed for good. Any other end is a failure that is retried."),
+            "for failed for good. Any other end is a failure that is retried.", "",
+            "It also takes an alert's notices and a schedule's firings that are sent to SUBJECT."),
         .examples = LINES("engine-ctl worker stock.reserve -- ./reserve.sh",
                           "engine-ctl worker maths.twice --slots 8 -- jq '2 * .'"),
         .flags = FLAGS(
