@@ -48,6 +48,17 @@ static bool take_word(struct parser *parser, const char *word, struct sc_error *
     return ctl->verb || verb_group_exists(parser->name) || verb_unknown(ctl, parser->name, error);
 }
 
+/* Of a flag that takes KEY=VALUE: which of the two values would count is anyone's guess. */
+static bool repeats_a_key(const struct ctl *ctl, const struct flag *flag, const char *pair)
+{
+    const GPtrArray *earlier = ctl_flag_values(ctl, flag->name);
+    for (unsigned i = 0; earlier && strchr(flag->value, '=') && i < earlier->len; i++) {
+        if (strncmp(earlier->pdata[i], pair, strcspn(pair, "=") + 1) == 0)
+            return true;
+    }
+    return false;
+}
+
 /* An empty value is what a script gives for a variable that it forgot to set. */
 static bool take_flag(struct ctl *ctl, const struct flag *flag, const char *value,
                       struct sc_error *error)
@@ -58,6 +69,9 @@ static bool take_flag(struct ctl *ctl, const struct flag *flag, const char *valu
     const char *fault = flag->check ? flag->check(value) : NULL;
     if (fault)
         return misuse(ctl, error, "--%s \"%.200s\": %s", flag->name, value, fault);
+    if (flag->value && repeats_a_key(ctl, flag, value))
+        return misuse(ctl, error, "--%s gives \"%.*s\" twice, and it can have only one value",
+                      flag->name, (int)MIN(strcspn(value, "="), 200), value);
     remember(ctl, flag->name, flag->value ? value : "");
     return true;
 }

@@ -71,6 +71,8 @@ static const struct {
     {{"list", "--status", "done"}, "must be queued, in_progress"},
     {{"list", "--since", "last week"}, "a time ago"},
     {{"list", "--label", "shop"}, "must be KEY=VALUE"},
+    {{"cancel", "--label=a=1", "--label=a=2"}, "--label gives \"a\" twice"},
+    {{"report", "run", "--set=a=1", "--set=a=2"}, "--set gives \"a\" twice"},
     {{"show"}, "show needs RUN"},
     {{"status", "now"}, "\"now\" is one argument too many"},
     {{"start", "t", "{\"a\":}"}, "line 1, column 6"},
