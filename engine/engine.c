@@ -45,6 +45,7 @@ static const struct {
     {SC_SUBJECT_INSTANCES_LIST, service_route_query, list_instances},
     {SC_SUBJECT_STATS_QUERY, service_route_query, get_stats},
     {SC_SUBJECT_STATS_LABELS, service_route_query, list_labels},
+    {SC_SUBJECT_STATS_ENDS, service_route_urgent, list_ends},
     {SC_SUBJECT_STATS_REBUILD, service_route, take_rebuild},
     {SC_SUBJECT_WORKERS_LIST, service_route_urgent, list_workers},
     {SC_SUBJECT_REFUSED_LIST, service_route_query, list_refusals},

@@ -88,6 +88,7 @@ static void follow_run(struct runner *runner, struct run *run)
     rollups_count_run(runner->rollups, run, 1);
     if (!sc_run_is_open(run->status)) {
         announce_end(&runner->port, run);
+        ends_count(runner->ends, run);
         runner->rows_of_ended += run->tasks->len + 2;
     }
     children_tell_parent(runner, run);
@@ -254,6 +255,7 @@ struct runner *runner_new(struct db *db, const struct dispatcher_settings *setti
     runner->decision.now = now;
     runner->dispatcher = dispatcher_new(settings, &runner->decision);
     runner->rollups = rollups_new(db, runner->catalog);
+    runner->ends = ends_new(db);
     controls_load(runner);
     runner->parking = parking_load(runner);
     recover(runner);
@@ -270,6 +272,7 @@ void runner_free(struct runner *runner)
     gates_free(runner->gates);
     parking_free(runner->parking);
     rollups_free(runner->rollups);
+    ends_free(runner->ends);
     decision_release(&runner->decision);
     catalog_free(runner->catalog);
     g_free(runner);

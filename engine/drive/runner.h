@@ -5,6 +5,7 @@
  * To apply an event: find the run, call the core with runner->decision, then runner_settle(). */
 #pragma once
 
+#include "engine/analytics/ends.h"
 #include "engine/analytics/rollups.h"
 #include "engine/drive/dispatcher.h"
 #include "engine/store/load.h"
@@ -22,6 +23,7 @@ struct runner {
     struct parking *parking;
     size_t budget_bytes; /* for the runs in memory; at first there is no limit */
     struct rollups *rollups;
+    struct ends *ends;
     int64_t active, queued; /* how many runs there are */
     int64_t rows_of_ended;  /* a count that only grows, for retention to keep up with */
 };

@@ -10,7 +10,7 @@ request_handler list_refusals;
 request_handler get_stats, list_labels;
 
 /* From memory, within a turn. */
-request_handler get_status, get_why, list_workers;
+request_handler get_status, get_why, list_ends, list_workers;
 
 /* The start, the end and the time between them; each is null where it has not come. */
 void add_times(cJSON *object, int64_t started_at_ns, int64_t ended_at_ns);

@@ -53,3 +53,20 @@ bool get_status(void *context, struct request *request)
     }
     return true;
 }
+
+bool list_ends(void *context, struct request *request)
+{
+    const GPtrArray *tallies = ends_tallies(((struct engine *)context)->runner->ends);
+    if (!sc_reader_finish(&request->reader))
+        return false;
+    cJSON *ends = cJSON_AddArrayToObject(request->answer, "ends");
+    for (unsigned i = 0; i < tallies->len; i++) {
+        const struct tally *tally = tallies->pdata[i];
+        cJSON *end = sc_add_object_item(ends);
+        sc_add_text(end, "type", tally->traits.of[SC_BY_TYPE]);
+        sc_add_text(end, "status", tally->traits.of[SC_BY_STATUS]);
+        sc_add_text(end, "failure_reason", tally->traits.of[SC_BY_REASON]);
+        sc_add_integer(end, "count", tally->count);
+    }
+    return true;
+}

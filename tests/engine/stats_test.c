@@ -1,4 +1,5 @@
 /* Statistics and workers, as a client sees them. rollups_test.c holds the sums against a model. */
+#include "engine/analytics/ends.h"
 #include "proto/stats.h"
 #include "tests/engine/scenario.h"
 #include "tests/support/doc.h"
@@ -83,6 +84,25 @@ TEST(a_retry_that_succeeds_after_a_kill_takes_the_failure_back_out)
         assert_json(stats(textf("'of':'%s','metrics':['count','retries']", *of)), "/total",
                     "{'count':5,'retries':1}");
     }
+    world_close(world);
+}
+
+TEST(ends_are_counted_in_so_many_ways_and_none_is_lost_past_that)
+{
+    world = world_open("engine");
+    for (int i = 0; i < ENDS_TALLIES_MAX + 7; i++) {
+        world_publish(world, SC_SUBJECT_DEFINITIONS_PUT,
+                      json("{'type':'t%d','steps':[{'name':'a','fail':'no'}]}", i));
+    }
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT, json("{'type':'t','steps':[" STEP("a") "]}"));
+    for (int i = 0; i < ENDS_TALLIES_MAX + 7; i++)
+        world_publish(world, SC_SUBJECT_START, json("{'type':'t%d','instance_id':'r%d'}", i, i));
+    world_ok(world, SC_SUBJECT_START, json("{'type':'t0','instance_id':'again'}"));
+    const char *ends = world_ok(world, SC_SUBJECT_STATS_ENDS, "{}");
+    ck_assert_int_eq(count_at(ends, "/ends"), ENDS_TALLIES_MAX + 1);
+    assert_json(ends, "/ends/0/count", "2");
+    assert_json(ends, textf("/ends/%d", ENDS_TALLIES_MAX),
+                "{'type':'(other)','status':'failed','failure_reason':'step_failed','count':7}");
     world_close(world);
 }
 

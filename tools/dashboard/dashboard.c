@@ -69,7 +69,6 @@ bool dashboard_start(struct dashboard *dashboard, struct sc_error *error)
         connection_open(dashboard->host, (struct connection_settings){.role = "dashboard"}, error);
     if (!site->connection)
         return false;
-    site->ends = ends_new(site->connection);
     struct sc_error hindrance;
     if (!begin_serving(dashboard, &hindrance)) {
         log_warning("dashboard", "%s; the other roles serve, and this is tried again each second",
@@ -92,6 +91,5 @@ void dashboard_close(struct dashboard *dashboard)
     http_close(dashboard->http);
     door_shut(&site->door, site->data_dir);
     connection_close(site->connection);
-    ends_free(site->ends);
     g_free(dashboard);
 }

@@ -1,7 +1,8 @@
-/* GET /metrics, in Prometheus's text format. Each gauge is a member of an answer on NATS. */
+/* GET /metrics, in Prometheus's text format. Each metric is a member of an answer on NATS. */
 #include <inttypes.h>
 
 #include "proto/bounds.h"
+#include "proto/buffer.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
@@ -9,15 +10,21 @@
 
 #define PREFIX "stepchain_"
 
-enum source { STATUS, UNFINISHED, RECENT_RUNS, RECENT_STEPS, ALL_RUNS, SOURCE_COUNT };
+enum source { STATUS, ENDS, UNFINISHED, RECENT_RUNS, RECENT_STEPS, SOURCE_COUNT };
 
-static const struct gauge {
+static const struct metric {
     const char *name, *help;
     enum source source;
     const char *rows;      /* the answer's list; NULL if the answer is the one row */
-    const char *labels[2]; /* members of a row */
+    const char *labels[3]; /* members of a row */
     const char *value;
-} gauges[] = {
+} metrics[] = {
+    {"run_ends_total",
+     "Ends of runs since the engine started. A run that is retried ends again.",
+     ENDS,
+     "ends",
+     {"type", "status", "failure_reason"},
+     "count"},
     {"open_runs", "Runs that have not ended.", STATUS, NULL, {0}, "open_runs"},
     {"queued_runs", "Runs behind a concurrency limit.", STATUS, NULL, {0}, "queued_runs"},
     {"runs",
@@ -82,6 +89,13 @@ static const struct gauge {
      "p99_ns"},
 };
 
+static const char *subject_for(enum source source)
+{
+    if (source == STATUS)
+        return SC_SUBJECT_STATUS;
+    return source == ENDS ? SC_SUBJECT_STATS_ENDS : SC_SUBJECT_STATS_QUERY;
+}
+
 /* Whole minutes, which the rollups answer without reading a run. */
 static const char *question_for(enum source source, struct sc_arena *arena)
 {
@@ -92,10 +106,9 @@ static const char *question_for(enum source source, struct sc_arena *arena)
         [RECENT_RUNS] = "\"group_by\":\"type\"",
         [RECENT_STEPS] = "\"of\":\"steps\",\"group_by\":\"subject\",\"kind\":[\"command\","
                          "\"compensation\"]",
-        [ALL_RUNS] = "\"group_by\":[\"type\",\"status\",\"failure_reason\"],\"metrics\":\"count\"",
     };
     if (source != RECENT_RUNS && source != RECENT_STEPS)
-        return sc_arena_printf(arena, "{%s}", source == STATUS ? "" : questions[source]);
+        return sc_arena_printf(arena, "{%s}", source < UNFINISHED ? "" : questions[source]);
     int64_t until_ns = sc_wall_clock_ns() / SC_MINUTE * SC_MINUTE;
     return sc_arena_printf(arena, "{%s,\"since\":\"%s\",\"until\":\"%s\"}", questions[source],
                            sc_instant_text(until_ns - 5 * SC_MINUTE).text,
@@ -119,67 +132,54 @@ static void write_label(struct sc_buffer *out, const char *name, struct sc_span 
     sc_buffer_add_text(out, "\"");
 }
 
-static void write_sample(struct sc_buffer *out, const struct gauge *gauge, struct sc_span row)
+static void write_sample(struct sc_buffer *out, const struct metric *metric, struct sc_span row)
 {
     int64_t value = 0;
-    if (!sc_json_integer(sc_json_member(row, gauge->value), &value))
+    if (!sc_json_integer(sc_json_member(row, metric->value), &value))
         return;
-    sc_buffer_printf(out, PREFIX "%s", gauge->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(gauge->labels) && gauge->labels[i]; i++) {
+    sc_buffer_printf(out, PREFIX "%s", metric->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(metric->labels) && metric->labels[i]; i++) {
         sc_buffer_add_text(out, i == 0 ? "{" : ",");
-        write_label(out, gauge->labels[i], row);
+        write_label(out, metric->labels[i], row);
     }
-    sc_buffer_add_text(out, gauge->labels[0] ? "} " : " ");
-    if (g_str_has_suffix(gauge->value, "_ns"))
+    sc_buffer_add_text(out, metric->labels[0] ? "} " : " ");
+    if (g_str_has_suffix(metric->value, "_ns"))
         sc_buffer_printf(out, "%" PRId64 ".%09" PRId64 "\n", value / SC_SECOND, value % SC_SECOND);
     else
         sc_buffer_printf(out, "%" PRId64 "\n", value);
 }
 
 /* Statistics come largest first, so the limit keeps the rows that matter. */
-static void write_gauge(struct sc_buffer *out, const struct gauge *gauge, struct sc_span answer)
+static void write_metric(struct sc_buffer *out, const struct metric *metric, struct sc_span answer)
 {
-    write_heading(out, gauge->name, "gauge", gauge->help);
-    if (!gauge->rows) {
-        write_sample(out, gauge, answer);
+    write_heading(out, metric->name, g_str_has_suffix(metric->name, "_total") ? "counter" : "gauge",
+                  metric->help);
+    if (!metric->rows) {
+        write_sample(out, metric, answer);
         return;
     }
-    struct sc_json_walk row = sc_json_walk(sc_json_member(answer, gauge->rows));
+    struct sc_json_walk row = sc_json_walk(sc_json_member(answer, metric->rows));
     for (int written = 0; written < SC_PAGE_MAX && sc_json_next(&row); written++)
-        write_sample(out, gauge, row.value);
-}
-
-static void write_ends(struct sc_buffer *out, struct ends *ends, struct sc_span all_runs)
-{
-    if (all_runs.text) {
-        struct sc_json_walk row = sc_json_walk(sc_json_member(all_runs, "rows"));
-        while (sc_json_next(&row))
-            ends_expect(ends, row.value);
-    }
-    write_heading(out, "run_ends_total", "counter",
-                  "Ends of runs since the first scrape. A run that is retried ends again.");
-    ends_write(ends, PREFIX "run_ends_total", out);
+        write_sample(out, metric, row.value);
 }
 
 /* What has no answer is left out, and is not given as 0. */
 bool serve_metrics(struct site *site, struct exchange *exchange, struct sc_error *error)
 {
-    ends_listen(site->ends);
     SC_ARENA(arena);
     struct sc_span answers[SOURCE_COUNT] = {0};
     for (enum source source = STATUS; source < SOURCE_COUNT; source++) {
         if (source == STATUS || answers[STATUS].text)
-            answers[source] =
-                site_ask(site, source == STATUS ? SC_SUBJECT_STATUS : SC_SUBJECT_STATS_QUERY,
-                         sc_span_of(question_for(source, &arena)), &arena, error);
+            answers[source] = site_ask(site, subject_for(source),
+                                       sc_span_of(question_for(source, &arena)), &arena, error);
     }
     SC_BUFFER(out);
     write_heading(&out, "engine_up", "gauge", "Whether the engine answers.");
     sc_buffer_printf(&out, PREFIX "engine_up %d\n", answers[STATUS].text != NULL);
-    write_ends(&out, site->ends, answers[ALL_RUNS]);
-    for (const struct gauge *gauge = gauges; gauge < gauges + G_N_ELEMENTS(gauges); gauge++) {
-        if (answers[gauge->source].text)
-            write_gauge(&out, gauge, answers[gauge->source]);
+    for (const struct metric *metric = metrics; metric < metrics + G_N_ELEMENTS(metrics);
+         metric++) {
+        if (answers[metric->source].text)
+            write_metric(&out, metric, answers[metric->source]);
     }
     if (out.failed)
         return sc_fail(error, SC_CODE_UNAVAILABLE, "out of memory");

@@ -3,16 +3,15 @@
 
 #include <stdatomic.h>
 
+#include "engine/runtime/connection.h"
 #include "proto/arena.h"
 #include "tools/dashboard/door.h"
-#include "tools/dashboard/ends.h"
 #include "tools/dashboard/http.h"
 
 struct site {
     const char *data_dir, *host_name;
     struct door door;
     struct connection *connection;
-    struct ends *ends;
     atomic_int downloads; /* being made */
 };
 

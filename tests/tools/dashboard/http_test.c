@@ -7,7 +7,6 @@
 #include "proto/subjects.h"
 #include "tests/support/doc.h"
 #include "tests/support/responder.h"
-#include "tools/dashboard/ends.h"
 #include "tools/dashboard/http.h"
 
 #define PAGE "doc/dashboard.org"
@@ -304,8 +303,6 @@ TEST(a_retry_takes_a_failure_out_of_the_gauge_and_not_out_of_the_counter)
     world_ok(
         world, SC_SUBJECT_DEFINITIONS_PUT,
         json("{'type':'pay','on_failure':'stop','steps':[{'name':'a','subject':'pay.card'}]}"));
-    scrape(world);
-    world_ok(world, SC_SUBJECT_STATUS, "{}");
     world_ok(world, SC_SUBJECT_START, json("{'type':'pay','instance_id':'p'}"));
     const struct call *call = next_call(worker);
     const char *busy = scrape(world);
@@ -334,20 +331,17 @@ TEST(a_retry_takes_a_failure_out_of_the_gauge_and_not_out_of_the_counter)
     assert_table_lists(PAGE, "metrics", (const char *const *)names->pdata);
 }
 
-TEST(notices_cannot_make_labels_without_bound)
+TEST(the_counter_has_the_ends_before_a_scrape_and_begins_at_0_after_a_restart)
 {
-    g_autoptr(world_t) world = world_open("dashboard");
-    scrape(world);
-    for (const char *const *odd =
-             ARGS("[", "{'type':'a\\'b','status':'failed'}", "{'type':'odd','status':'novel'}",
-                  "{'type':'odd','status':'failed','failure_reason':'novel'}");
-         *odd; odd++)
-        world_publish(world, SC_FINISHED_PREFIX "odd", json("%s", *odd));
-    for (int i = 0; i < METRIC_TYPES_MAX + 7; i++)
-        world_publish(world, SC_FINISHED_PREFIX "t",
-                      json("{'type':'t%d','status':'completed'}", i));
-    WAIT_UNTIL(
-        strstr(scrape(world), json("{type='(other)',status='completed',failure_reason=''} 7\n")));
-    ck_assert_ptr_null(strstr(scrape(world), "novel"));
-    assert_promtool_accepts(world, scrape(world));
+    g_autoptr(world_t) world = world_open("engine,dashboard");
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'t','steps':[{'name':'a','fail':'no'}]}"));
+    world_ok(world, SC_SUBJECT_START, json("{'type':'t','instance_id':'r'}"));
+    world_publish(world, SC_FINISHED_PREFIX "t", json("{'type':'t','status':'completed'}"));
+    const char *series = json("_ends_total{type='t',status='failed',failure_reason='step_failed'}");
+    assert_contains(scrape(world), textf("%s 1\n", series));
+    ck_assert_ptr_null(strstr(scrape(world), "completed"));
+    world_kill_server(world);
+    world_start_server(world, ARGS("--role", "engine,dashboard"));
+    assert_contains(scrape(world), textf("%s 0\n", series));
 }
