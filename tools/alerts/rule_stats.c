@@ -5,7 +5,7 @@
 #include "tools/alerts/json_text.h"
 
 enum { RATE_MIN_COUNT_DEFAULT = 10 };
-static const int64_t over_default_ns = 15 * SC_MINUTE, over_max_ns = 7 * SC_DAY;
+static const int64_t over_default_ns = 15 * SC_MINUTE;
 
 static gboolean add_word(void *word, void *unused G_GNUC_UNUSED, void *array)
 {
@@ -121,9 +121,9 @@ void rule_read_stats(struct sc_reader *reader, struct rule *rule)
     rule->unit = unit_of(rule->stats.metric);
 
     rule->stats.over_ns = sc_read_duration(reader, "over", SC_MINUTE, over_default_ns);
-    if (rule->stats.over_ns % SC_MINUTE != 0 || rule->stats.over_ns > over_max_ns)
+    if (rule->stats.over_ns % SC_MINUTE != 0 || rule->stats.over_ns > RULE_OVER_MAX_NS)
         sc_reader_refuse(reader, "over", SC_CODE_INVALID, "must be whole minutes, at most %s",
-                         sc_duration_text(over_max_ns).text);
+                         sc_duration_text(RULE_OVER_MAX_NS).text);
 
     int64_t min_count = sc_read_integer(reader, "min_count", 1, INT32_MAX, 0);
     if (rule->unit == UNIT_COUNT && min_count > 0)

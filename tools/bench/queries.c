@@ -3,6 +3,7 @@
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
+#include "tools/alerts/rule_stats.h"
 #include "tools/bench/measures.h"
 #include "tools/bench/server.h"
 
@@ -12,15 +13,14 @@ struct window {
 };
 
 static const struct window windows[] = {
-    {"1h", SC_HOUR, SC_MINUTE},
-    {"24h", SC_DAY, SC_HOUR},
-    {"7d", 7 * SC_DAY, 3 * SC_HOUR},
+    {"1h", SC_HOUR, SC_MINUTE},         {"24h", SC_DAY, SC_HOUR},
+    {"2d", RULE_OVER_MAX_NS, SC_HOUR},  {"7d", 7 * SC_DAY, 3 * SC_HOUR},
     {"30d", 30 * SC_DAY, 12 * SC_HOUR},
 };
 
 enum edges {
     RAGGED,  /* ends at the newest run's start, to the microsecond */
-    MINUTES, /* as an alert's, which has a week at most */
+    MINUTES, /* as an alert's, up to the longest that a rule may have */
     ALIGNED, /* to the window's buckets, as the dashboard's */
     BUCKETED,
     ALL_TIME,
@@ -41,7 +41,8 @@ struct question {
 static const struct question questions[] = {
     {"failures", STATS, RAGGED, FAILURES},
     {"failures: an example", LIST, RAGGED,
-     "'type':'invoice','failure_reason':'step_failed','by':'ended_at','limit':20"},
+     "'type':'invoice','failure_reason':'step_failed','failed_step':'tax','by':'ended_at',"
+     "'limit':1"},
     {"outcomes over time", STATS, BUCKETED,
      "'group_by':['status','failure_reason'],'metrics':'count'"},
     {"latency over time", STATS, BUCKETED, "'of':'runs'"},
@@ -55,6 +56,8 @@ static const struct question questions[] = {
      "'p99_ns','duration_histogram']"},
     {"steps by subject, ragged", STATS, RAGGED, "'of':'steps','group_by':'subject'"},
     {"alert on runs", STATS, MINUTES, "'group_by':'type','coarsest_tier':'minute'"},
+    {"alert on a label of ids", STATS, MINUTES,
+     "'group_by':'label.customer','coarsest_tier':'minute'"},
     {"alert on steps", STATS, MINUTES,
      "'of':'steps','group_by':'subject','coarsest_tier':'minute'"},
     {"search: all", LIST, RAGGED, "'limit':50"},
@@ -62,6 +65,7 @@ static const struct question questions[] = {
      "'type':'reconciliation','status':'failed','limit':50"},
     {"search: a rare status", LIST, RAGGED,
      "'type':'notification','status':'completed_with_warnings','by':'ended_at','limit':50"},
+    {"search: a step", LIST, RAGGED, "'failed_step':'screen','limit':50"},
     {"search: an id", LIST, RAGGED, "'labels':{'customer':'c00017'},'limit':50"},
     {"search: label and reason", LIST, RAGGED,
      "'labels':{'region':'eu'},'failure_reason':'no_worker','limit':50"},
@@ -126,7 +130,7 @@ static bool time_question(struct trial *trial, const struct question *question)
     double worst_ms = 0;
     printf("%-28s", question->name);
     for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
-        if ((question->edges == MINUTES && windows[i].length_ns > 7 * SC_DAY) ||
+        if ((question->edges == MINUTES && windows[i].length_ns > RULE_OVER_MAX_NS) ||
             (question->edges == ALL_TIME && i + 1 < G_N_ELEMENTS(windows))) {
             printf("%9s", "");
             continue;

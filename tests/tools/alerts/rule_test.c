@@ -26,6 +26,7 @@ static const struct {
     {FAILED ",'query':{'since':'2030-01-01T00:00:00Z'}", "query.since: has no place"},
     {FAILED ",'query':{'subject':'a'}", "subject"},
     {FAILED ",'over':'90s'", "over: must be whole minutes"},
+    {FAILED ",'over':'49h'", "at most 2d"},
     {FAILED ",'for':'30s'", "for: must be whole minutes"},
     {FAILED ",'min_count':3", "only for rates and durations"},
     {N "'signal':'backlog','of':'open_runs','subject':'a','above':1", "only for a backlog of comm"},
