@@ -7,9 +7,8 @@ static int64_t offset_at(const struct question *question, int64_t instant_ns)
     return zone_offset_s(question->zone, instant_ns / SC_SECOND) / 60 * SC_MINUTE;
 }
 
-/* When the zone's clocks next show a multiple of `every`. Days follow the clocks when those change,
- * and a midnight that they skip is the end of the gap. */
-static int64_t next_boundary(const struct question *question, int64_t after_ns)
+/* Days follow the clocks when those change, and a midnight that they skip is the end of the gap. */
+int64_t buckets_next_edge(const struct question *question, int64_t after_ns)
 {
     if (after_ns > TIME_LAST - question->every_ns - SC_DAY)
         return TIME_LAST;
@@ -25,7 +24,7 @@ static void add_inner_edges(GArray *edges, const struct question *question,
                             const struct reach *reach, int64_t until_ns)
 {
     int64_t last_ns = g_array_index(edges, int64_t, 0);
-    for (int64_t at_ns = last_ns; (at_ns = next_boundary(question, at_ns)) < until_ns;) {
+    for (int64_t at_ns = last_ns; (at_ns = buckets_next_edge(question, at_ns)) < until_ns;) {
         int64_t edge_ns = plan_edge(reach, at_ns, false);
         if (edge_ns > last_ns)
             g_array_append_val(edges, edge_ns);
@@ -39,7 +38,7 @@ GArray *buckets_cut(const struct question *question, const struct reach *reach, 
     bool ends_now = question->every_ns != 0 && question->until_ns == TIME_LAST;
     int64_t since_ns = plan_edge(reach, question->since_ns, false);
     int64_t until_ns =
-        plan_edge(reach, ends_now ? next_boundary(question, now_ns) : question->until_ns, true);
+        plan_edge(reach, ends_now ? buckets_next_edge(question, now_ns) : question->until_ns, true);
     until_ns = MAX(until_ns, since_ns);
     if (question->every_ns != 0 &&
         (until_ns - since_ns) / question->every_ns > SC_STATS_BUCKETS_MAX) {

@@ -26,6 +26,7 @@ static void offer(GArray *walks, const char *rows, const char *key, bool is_in_o
 static void offer_walks(GArray *walks, const struct filter *filter)
 {
     bool by_end = filter->by_end;
+    offer(walks, RUN_ROWS("failures_by_step", "failed_step = ?1"), filter->failed_step, by_end);
     offer(walks,
           by_end ? RUN_ROWS("failures_by_reason", "failure_reason = ?1")
                  : RUN_ROWS("runs_by_reason", "failure_reason = ?1"),
@@ -39,8 +40,6 @@ static void offer_walks(GArray *walks, const struct filter *filter)
                             1);
     offer(walks, RUN_ROWS("runs_by_type", "type = ?1"), filter->type, !by_end);
     offer(walks, RUN_ROWS("runs_by_status", "status = ?1"), filter->status, !by_end);
-    offer(walks, RUN_ROWS("runs_by_reason", "failure_reason IS NOT NULL"), filter->failed_step,
-          false);
     offer(walks,
           by_end ? RUN_ROWS("runs_by_end", "walk.ended_at IS NOT NULL")
                  : RUN_ROWS("runs_by_time", "1"),

@@ -28,7 +28,40 @@ static GArray *load_notes(struct db *db, const struct run *run, struct sc_arena 
     return notes;
 }
 
-static cJSON *describe(const struct run *run, const struct note *note)
+/* A retry may give a task a new child. */
+struct child {
+    int64_t place; /* of its task; first, to be its key */
+    int64_t started_at_ns;
+    const char *instance_id;
+    const struct child *earlier;
+};
+
+/* A set of each task's latest. They belong to the arena. */
+static GHashTable *load_children(struct db *db, const struct run *run, struct sc_arena *arena)
+{
+    GHashTable *children = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_auto(db_rows) rows = db_query(
+        db, "SELECT parent_task, started_at, instance_id FROM runs WHERE parent = ? ORDER BY id",
+        DB_INT(run->id));
+    while (db_next(&rows)) {
+        int64_t place = db_int(&rows, 0);
+        struct child *child = sc_arena_alloc(arena, sizeof *child);
+        *child = (struct child){place, db_int(&rows, 1), sc_arena_copy(arena, db_span(&rows, 2)),
+                                g_hash_table_lookup(children, &place)};
+        g_hash_table_add(children, child);
+    }
+    return children;
+}
+
+static const char *child_at(GHashTable *children, const struct task *task, int64_t at_ns)
+{
+    const struct child *child = g_hash_table_lookup(children, &(int64_t){task_place(task->key)});
+    while (child && child->earlier && child->started_at_ns > at_ns)
+        child = child->earlier;
+    return child ? child->instance_id : NULL;
+}
+
+static cJSON *describe(const struct run *run, GHashTable *children, const struct note *note)
 {
     const struct task *task = note->key.step >= 0 ? run_find_task(run, note->key) : NULL;
     cJSON *entry = cJSON_CreateObject();
@@ -39,6 +72,7 @@ static cJSON *describe(const struct run *run, const struct note *note)
     cJSON_AddBoolToObject(entry, "compensation", note->key.undo);
     sc_add_text(entry, "subject", task ? task->policy->subject : NULL);
     sc_add_text(entry, "worker", note->worker);
+    sc_add_text(entry, "child", task ? child_at(children, task, note->at_ns) : NULL);
     sc_add_text(entry, "message", note->message);
     return entry;
 }
@@ -47,11 +81,12 @@ void add_notable_history(cJSON *instance, struct db *db, const struct run *run)
 {
     SC_ARENA(arena);
     g_autoptr(GArray) notes = load_notes(db, run, &arena);
+    g_autoptr(GHashTable) children = load_children(db, run, &arena);
     cJSON *history = cJSON_AddArrayToObject(instance, "history");
     for (unsigned i = notes->len, listed = 0; i-- > 0 && listed < NOTABLE_LISTED;) {
         const struct note *note = &g_array_index(notes, struct note, i);
         if (note->event >= SC_EVENT_ATTEMPT_FAILED) {
-            cJSON_InsertItemInArray(history, 0, describe(run, note));
+            cJSON_InsertItemInArray(history, 0, describe(run, children, note));
             listed++;
         }
     }
@@ -98,6 +133,7 @@ static int by_time(const void *a, const void *b)
 struct history {
     struct run *run;
     GArray *notes; /* in order */
+    GHashTable *children;
     struct sc_arena arena;
 };
 
@@ -123,6 +159,7 @@ static struct history *history_load(const struct engine *engine, struct request 
     struct history *history = g_new0(struct history, 1);
     history->run = run;
     history->notes = history_notes(request->db, run, &history->arena);
+    history->children = load_children(request->db, run, &history->arena);
     return history;
 }
 
@@ -131,6 +168,7 @@ void history_free(struct history *history)
     if (!history)
         return;
     g_array_unref(history->notes);
+    g_hash_table_destroy(history->children);
     sc_arena_release(&history->arena);
     run_free(history->run);
     g_free(history);
@@ -142,7 +180,7 @@ static bool fill_page(struct page *page, const struct history *history, unsigned
     for (unsigned i = first; i < history->notes->len; i++) {
         g_autofree char *cursor = g_strdup_printf("%u", i + 1);
         const struct note *note = &g_array_index(history->notes, struct note, i);
-        if (!page_add(page, describe(history->run, note), cursor))
+        if (!page_add(page, describe(history->run, history->children, note), cursor))
             return false;
     }
     return true;

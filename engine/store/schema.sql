@@ -72,6 +72,7 @@ CREATE INDEX runs_by_status ON runs (status, started_at);
 CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
 CREATE INDEX failures_by_reason ON runs (failure_reason, ended_at) WHERE failure_reason IS NOT NULL;
 CREATE INDEX failures_by_status ON runs (status, ended_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX failures_by_step ON runs (failed_step, ended_at) WHERE failed_step IS NOT NULL;
 CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
 CREATE INDEX runs_by_finish ON runs (finished_clock) WHERE finished_clock IS NOT NULL;
 -- Queued runs are only here, not in memory.

@@ -23,6 +23,16 @@ static void begin(const char *child_steps, const char *child_more, const char *s
     start(world, "r", "[10,20]");
 }
 
+/* The child of the first such event in the history of r, as JSON. */
+static const char *child_at_event(const char *event)
+{
+    const char *page = world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, about_run("r"));
+    int i = 0;
+    while (!g_str_equal(text_at(page, textf("/history/%d/event", i)), event))
+        i++;
+    return json_at(page, textf("/history/%d/child", i));
+}
+
 TEST(a_childs_result_and_warning_are_its_steps_and_a_kill_makes_no_second_child)
 {
     begin(ECHO("x"), "", CHILD_WITH(""), "");
@@ -58,6 +68,8 @@ TEST(children_under_for_each_give_their_results_in_order)
     restart_engine(world);
     call_complete(first, first->body);
     assert_json(expect_end(world, "r", "completed", NULL), "/result", "[10,20]");
+    ck_assert_str_eq(child_at_event("began"), "null"); /* of the step as a whole */
+    ck_assert_str_eq(child_at_event("completed"), json("'r/k/1'"));
     world_close(world);
 }
 
@@ -138,6 +150,8 @@ TEST(a_retry_replaces_a_child_that_had_undone_its_work)
     world_ok(world, SC_SUBJECT_INSTANCES_RETRY, about_run("r"));
     call_complete(expect_call(worker, "do.x"), "");
     assert_json(expect_end(world, "r", "completed", NULL), "/steps/0/child", "'r/k#2'");
+    ck_assert_str_eq(child_at_event("failed"), json("'r/k'"));
+    ck_assert_str_eq(child_at_event("completed"), json("'r/k#2'"));
     world_close(world);
 }
 

@@ -34,6 +34,14 @@ static struct world *world_with_orders(void)
     return world;
 }
 
+/* What the command that the findings have there prints. */
+static const char *follow(struct world *world, const char *findings, const char *pointer)
+{
+    g_auto(GStrv) words = NULL;
+    ck_assert(g_shell_parse_argv(text_at(findings, pointer), NULL, &words, NULL));
+    return ctl_ok(world, (const char *const *)words + 1);
+}
+
 TEST(failures_are_grouped_with_an_example_and_commands_that_work)
 {
     g_autoptr(world_t) world = world_with_orders();
@@ -44,16 +52,17 @@ TEST(failures_are_grouped_with_an_example_and_commands_that_work)
                     "type; to repair: 11\n latest o11, at ");
     assert_contains(said, "o11 went wrong\n next engine-ctl why o11");
     assert_contains(said, "lost went wrong");
-    assert_contains(said, "order failed 12 engine-ctl list order --status failed");
+    assert_contains(said, "order failed 12 engine-ctl list --type order --status failed");
     assert_contains(said, "Reporting does not answer");
 
     const char *findings = ctl_ok(world, ARGS("failures", "--json", "--limit", "1"));
     assert_json(findings, "/groups_omitted", "1");
-    for (int i = 0; i < 2; i++) {
-        g_auto(GStrv) words = g_strsplit(text_at(findings, textf("/groups/0/next/%d", i)), " ", -1);
-        struct finished next = world_ctl(world, (const char *const *)words + 1);
-        ck_assert_msg(next.status == 0 && strstr(next.out, "o11"), "%s%s", next.out, next.err);
-    }
+    assert_contains(follow(world, findings, "/groups/0/next/0"), "o11 went wrong");
+    assert_contains(follow(world, findings, "/groups/0/next/1"), "11 runs would be retried");
+    findings = ctl_ok(world, ARGS("failures", "--json", "--label", "shop=york"));
+    assert_contains(follow(world, findings, "/groups/1/next/1"), "1 run would be retried");
+    assert_json(findings, "/to_repair/0/next",
+                "'engine-ctl list --type order --status failed --label `shop=york`'");
 
     world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
              json("{'type':'nap','steps':[{'name':'z','sleep':'1h'}]}"));
@@ -65,6 +74,22 @@ TEST(failures_are_grouped_with_an_example_and_commands_that_work)
     said = ctl_ok(world, ARGS("failures", "--until", "1h"));
     assert_contains(said, "No run ended");
     assert_contains(said, "Waiting for a person");
+}
+
+TEST(runs_cancelled_in_a_queue_are_a_cause_apart_with_no_command_that_takes_others)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'nap','concurrency':{'limit':1},'steps':[{'name':'z','sleep':'1h'}]}"));
+    for (const char *const *id = ARGS("open", "queued1", "queued2"); *id; id++)
+        world_ok(world, SC_SUBJECT_START, json("{'type':'nap','instance_id':'%s'}", *id));
+    for (const char *const *id = ARGS("queued1", "queued2", "open"); *id; id++)
+        world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'%s'}", *id));
+    const char *findings = ctl_ok(world, ARGS("failures", "--json", "--reason", "cancelled"));
+    assert_json(findings, "/groups/0/next", "['engine-ctl why queued2']");
+    const char *listed = follow(world, findings, "/groups/1/next/1");
+    assert_contains(listed, "open");
+    ck_assert_ptr_null(strstr(listed, "queued"));
 }
 
 TEST(failures_include_reports_that_were_turned_away)
@@ -98,13 +123,16 @@ TEST(stats_take_every_dimension_and_metric)
 
     g_setenv("TZ", "Asia/Kolkata", true);
     assert_contains(ctl_ok(world, ARGS("stats", "--every", "1d")), " 00:00:00 IST  ");
+    assert_json(
+        ctl_ok(world, ARGS("stats", "--every", "1d", "--until", "2030-01-15 12:00", "--json")),
+        "/since", "'2030-01-01T18:30:00Z'");
 
     struct finished unknown = world_ctl(world, ARGS("stats", "--reason", "timeout"));
     assert_ended(unknown, 0, "\"timeout\", so it matches and excludes nothing");
     assert_contains(unknown.out, "There are no such runs");
     assert_ended(world_ctl(world, ARGS("stats", "--by", "colour")), 2, "not \"colour\"");
     assert_ended(world_ctl(world, ARGS("stats", "--kind", "wait")), 2, "engine-ctl stats steps");
-    assert_ended(world_ctl(world, ARGS("stats", "--label", "a=b", "--label", "a=c")), 2,
+    assert_ended(world_ctl(world, ARGS("stats", "--label", "a=b", "--label", "ab=c")), 2,
                  "only once");
     assert_ended(world_ctl(world, ARGS("stats", "order")), 2, "use --type order");
 

@@ -105,6 +105,11 @@ run({
     assert.ok(await buckets.last().evaluate((last) => last !== document.activeElement));
     await tab.getByRole('link', { name: 'payment › bank' }).click();
     await seeRuns(['payment-2', MARKUP]);
+    await see('.chip.chosen', 'failed at bank');
+    await visit('runs', { step: 'charge' });
+    await see('.empty', 'No run matches');
+    await tab.getByLabel('Remove failed at charge').click();
+    await see('td', 'payment-2');
   },
 
   async 'each filter narrows the runs, and its address gives the same view'() {
@@ -139,7 +144,7 @@ run({
       .evaluateAll((all) => all.map((span) => span.classList[1]));
     assert.deepEqual(spans, ['failed', 'backoff', 'failed', 'backoff', 'good']);
     await tab.locator('summary', { hasText: 'boxes' }).press('Enter');
-    await tab.getByRole('link', { name: 'child run 1' }).click();
+    await tab.getByRole('link', { name: 'order-1/boxes/1' }).click();
     await see('h1', 'order-1/boxes/1');
     await tab.getByRole('link', { name: 'order-1', exact: true }).click();
     await see('.callout', 'ended compensated');

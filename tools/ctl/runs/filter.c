@@ -52,6 +52,7 @@ cJSON *read_filter(struct ctl *ctl, const char *type, struct sc_error *error)
     cJSON *filter = body_with("type", type);
     sc_add_text(filter, "status", ctl_flag(ctl, "status"));
     sc_add_text(filter, "failure_reason", ctl_flag(ctl, "reason"));
+    sc_add_text(filter, "failed_step", ctl_flag(ctl, "step"));
     sc_add_instant(filter, "since", flag_moment(ctl, "since", 0));
     sc_add_instant(filter, "until", flag_moment(ctl, "until", 0));
     sc_add_text(filter, "by", ctl_flag(ctl, "ended") ? "ended_at" : NULL);

@@ -7,6 +7,7 @@
     {"type", "TYPE", sc_name_fault, "only runs of this workflow"},                                 \
         {"status", "STATUS", run_status_fault, "only runs with this status"},                      \
         {"reason", "REASON", failure_reason_fault, "only runs that failed for this reason"},       \
+        {"step", "STEP", sc_name_fault, "only runs that failed at this step"},                     \
         {"label", "KEY=VALUE", label_fault, "only runs with this label; may repeat"},              \
         {"ended", NULL, NULL, "go by when runs ended, not by when they started"},                  \
         {"since", "WHEN", moment_fault, "only runs started since then"},                           \

@@ -10,15 +10,11 @@
 #include "tools/ctl/runs/filter.h"
 #include "tools/ctl/stats/question.h"
 
-/* The search for an example gives up beyond these, so that no scan comes of it. */
-enum { EXAMPLE_FIRST_PAGE = 10, EXAMPLE_PAGES_MAX = 4 };
-
 /* The runs of one type that failed at one step for one reason. */
 struct cause {
     const char *type, *reason, *step; /* the last is "" for none */
     int64_t count, to_repair;
     struct sc_span latest;
-    bool searched;
 };
 
 struct inquest {
@@ -102,85 +98,55 @@ static bool count_causes(struct inquest *inquest, struct sc_error *error)
     return true;
 }
 
-/* ---- Examples ---- */
-
-static bool are_alike(const struct cause *a, const struct cause *b)
+/* Only a run that is cancelled in its queue fails at no step. A list cannot be narrowed to those,
+ * so they are looked for in one page. */
+static bool find_example(struct inquest *inquest, struct cause *cause, struct sc_error *error)
 {
-    return g_str_equal(a->type, b->type) && g_str_equal(a->reason, b->reason);
-}
-
-/* Gives each cause like `model` the first of the runs that is its own. Says whether all have one.
- */
-static bool hand_out(struct inquest *inquest, const struct cause *model, struct sc_span runs)
-{
-    bool all_have_one = true;
-    for (unsigned i = 0; i < inquest->causes->len; i++) {
-        struct cause *cause = inquest->causes->pdata[i];
-        if (!are_alike(cause, model))
-            continue;
-        SC_ARENA(arena);
-        cause->searched = true;
-        for (struct sc_json_walk run = sc_json_walk(runs);
-             !cause->latest.text && sc_json_next(&run);) {
-            if (g_str_equal(text_in(run.value, "/failed_step", &arena), cause->step))
-                cause->latest = run.value;
-        }
-        all_have_one &= cause->latest.text != NULL;
+    cJSON *body = cJSON_Duplicate(inquest->scope, true);
+    sc_add_text(body, "type", cause->type);
+    sc_add_text(body, "failure_reason", cause->reason);
+    sc_add_text(body, "failed_step", *cause->step ? cause->step : NULL);
+    sc_add_text(body, "by", "ended_at");
+    sc_add_integer(body, "limit", *cause->step ? 1 : SC_PAGE_MAX);
+    struct sc_span page = ctl_ask(inquest->ctl, SC_SUBJECT_INSTANCES_LIST, body, error);
+    SC_ARENA(arena);
+    for (struct sc_json_walk run = sc_json_walk(array_in(page, "/instances"));
+         !cause->latest.text && sc_json_next(&run);) {
+        if (g_str_equal(text_in(run.value, "/failed_step", &arena), cause->step))
+            cause->latest = run.value;
     }
-    return all_have_one;
-}
-
-/* A list cannot be narrowed to a step, so one walk serves every step of a type and a reason. */
-static bool find_examples(struct inquest *inquest, const struct cause *model,
-                          struct sc_error *error)
-{
-    struct sc_span cursor = SC_NO_SPAN;
-    for (int pages = 0; pages < EXAMPLE_PAGES_MAX; pages++) {
-        cJSON *body = cJSON_Duplicate(inquest->scope, true);
-        sc_add_text(body, "type", model->type);
-        sc_add_text(body, "failure_reason", model->reason);
-        sc_add_text(body, "by", "ended_at");
-        sc_add_integer(body, "limit", pages == 0 ? EXAMPLE_FIRST_PAGE : SC_PAGE_MAX);
-        sc_add_json(body, "cursor", cursor);
-        struct sc_span page = ctl_ask(inquest->ctl, SC_SUBJECT_INSTANCES_LIST, body, error);
-        if (!page.text)
-            return false;
-        cursor = sc_json_member(page, "cursor");
-        if (hand_out(inquest, model, array_in(page, "/instances")) || !is_given(cursor))
-            break;
-    }
-    return true;
+    return page.text != NULL;
 }
 
 /* ---- The findings ---- */
 
-static const char *options_of(const struct ctl *ctl, const char *flag, struct sc_arena *arena)
+static const char *label_option(const struct ctl *ctl, struct sc_arena *arena)
 {
-    const GPtrArray *values = ctl_flag_values(ctl, flag);
-    const char *options = "";
-    for (unsigned i = 0; values && i < values->len; i++)
-        options = sc_arena_printf(arena, "%s --%s %s", options, flag,
-                                  shell_word(values->pdata[i], arena));
-    return options;
+    const char *label = ctl_flag(ctl, "label");
+    return label ? sc_arena_printf(arena, " --label %s", shell_word(label, arena)) : "";
 }
 
+/* A command that would take other runs than the cause's is not offered. */
 static void add_next_commands(cJSON *group, const struct inquest *inquest,
                               const struct cause *cause)
 {
     SC_ARENA(arena);
     const char *until = text_in(inquest->stats, "/until", &arena);
     const char *filters = sc_arena_printf(
-        &arena, "--type %s --reason %s%s --ended --since %s%s%s", cause->type, cause->reason,
-        options_of(inquest->ctl, "label", &arena), text_in(inquest->stats, "/since", &arena),
-        *until ? " --until " : "", until);
+        &arena, "--type %s --reason %s --step %s%s --ended --since %s%s%s", cause->type,
+        cause->reason, cause->step, label_option(inquest->ctl, &arena),
+        text_in(inquest->stats, "/since", &arena), *until ? " --until " : "", until);
     const char *id = text_in(cause->latest, "/instance_id", &arena);
-    const char *next[] = {
-        *id ? sc_arena_printf(&arena, "engine-ctl why %s%s", *id == '-' ? "-- " : "",
-                              shell_word(id, &arena))
-            : sc_arena_printf(&arena, "engine-ctl list %s", filters),
-        sc_arena_printf(&arena, "engine-ctl retry %s --dry-run", filters),
-    };
-    cJSON_AddItemToObject(group, "next", cJSON_CreateStringArray(next, 1 + (cause->to_repair > 0)));
+    const char *next[2];
+    int count = 0;
+    if (*id)
+        next[count++] = sc_arena_printf(&arena, "engine-ctl why %s%s", *id == '-' ? "-- " : "",
+                                        shell_word(id, &arena));
+    if (*cause->step)
+        next[count++] = cause->to_repair > 0
+                            ? sc_arena_printf(&arena, "engine-ctl retry %s --dry-run", filters)
+                            : sc_arena_printf(&arena, "engine-ctl list %s", filters);
+    cJSON_AddItemToObject(group, "next", cJSON_CreateStringArray(next, count));
 }
 
 static bool add_causes(struct inquest *inquest, cJSON *findings, struct sc_error *error)
@@ -190,8 +156,8 @@ static bool add_causes(struct inquest *inquest, cJSON *findings, struct sc_error
     g_ptr_array_set_size(inquest->causes, (int)shown);
     cJSON *groups = cJSON_AddArrayToObject(findings, "groups");
     for (unsigned i = 0; i < inquest->causes->len; i++) {
-        const struct cause *cause = inquest->causes->pdata[i];
-        if (!cause->searched && !find_examples(inquest, cause, error))
+        struct cause *cause = inquest->causes->pdata[i];
+        if (!find_example(inquest, cause, error))
             return false;
         cJSON *group = sc_add_object_item(groups);
         sc_add_text(group, "type", cause->type);
@@ -208,6 +174,18 @@ static bool add_causes(struct inquest *inquest, cJSON *findings, struct sc_error
     return true;
 }
 
+static void describe_repair(cJSON *repair, const struct ctl *ctl, struct sc_span row)
+{
+    SC_ARENA(arena);
+    const char *type = text_in(row, "/type", &arena), *status = text_in(row, "/status", &arena);
+    sc_add_text(repair, "type", type);
+    sc_add_text(repair, "status", status);
+    sc_add_integer(repair, "count", integer_in(row, "/count"));
+    sc_add_text(repair, "next",
+                sc_arena_printf(&arena, "engine-ctl list --type %s --status %s%s", type, status,
+                                label_option(ctl, &arena)));
+}
+
 /* Of any age: last week's failure needs a person no less than last night's. */
 static bool add_repairs(struct inquest *inquest, cJSON *findings, struct sc_error *error)
 {
@@ -219,7 +197,9 @@ static bool add_repairs(struct inquest *inquest, cJSON *findings, struct sc_erro
                                       sc_word(&sc_run_statuses, SC_RUN_COMPENSATION_FAILED)),
                                 2));
     struct sc_span answer = ctl_ask(inquest->ctl, SC_SUBJECT_STATS_QUERY, body, error);
-    sc_add_json(findings, "to_repair", array_in(answer, "/rows"));
+    cJSON *repairs = cJSON_AddArrayToObject(findings, "to_repair");
+    for (struct sc_json_walk row = sc_json_walk(array_in(answer, "/rows")); sc_json_next(&row);)
+        describe_repair(sc_add_object_item(repairs), inquest->ctl, row.value);
     return answer.text != NULL;
 }
 

@@ -69,19 +69,13 @@ static void print_report(struct sc_span report, struct sc_arena *arena)
     say("  next    engine-ctl report show %s", id);
 }
 
-static const char *as_listing_command(struct sc_span row, struct sc_arena *arena)
-{
-    return sc_arena_printf(arena, "engine-ctl list %s --status %s", text_in(row, "/type", arena),
-                           text_in(row, "/status", arena));
-}
-
 static void print_repairs(struct sc_span rows)
 {
     static const struct column columns[] = {
         {"TYPE", "/type", as_text, PLAIN},
         {"STATUS", "/status", as_text, STATUS},
         {"RUNS", "/count", as_text, RIGHT},
-        {"NEXT", "", as_listing_command, PLAIN},
+        {"NEXT", "/next", as_text, PLAIN},
         {0},
     };
     say_nothing();

@@ -1,5 +1,6 @@
 #include "tools/ctl/stats/question.h"
 
+#include "engine/analytics/buckets.h"
 #include "engine/runtime/zone.h"
 #include "proto/answer.h"
 #include "tools/ctl/cells.h"
@@ -87,6 +88,17 @@ static bool add_filters(struct ctl *ctl, cJSON *body, enum sc_stats_of of, struc
     return add_label(ctl, body, error);
 }
 
+/* A first bucket that is only a part of one would look like a quiet spell. */
+static void begin_at_an_edge(cJSON *body, const struct question *buckets)
+{
+    const char *since = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(body, "since"));
+    int64_t since_ns;
+    if (!since || !sc_instant_parse(since, &since_ns) || since_ns < SC_DAY)
+        return;
+    cJSON_DeleteItemFromObjectCaseSensitive(body, "since");
+    sc_add_instant(body, "since", buckets_next_edge(buckets, since_ns - 1));
+}
+
 static bool add_buckets(struct ctl *ctl, cJSON *body, struct sc_error *error)
 {
     if (!ctl_flag(ctl, "every"))
@@ -94,12 +106,16 @@ static bool add_buckets(struct ctl *ctl, cJSON *body, struct sc_error *error)
     g_autoptr(GTimeZone) local = g_time_zone_new_local();
     const char *zone =
         ctl_flag(ctl, "tz") ? ctl_flag(ctl, "tz") : g_time_zone_get_identifier(local);
-    if (!zone_find(zone, error))
+    struct question buckets = {.zone = zone_find(zone, error),
+                               .every_ns = flag_duration(ctl, "every", 0)};
+    if (!buckets.zone)
         return misuse(ctl, error, "%s: %s",
                       ctl_flag(ctl, "tz") ? "--tz" : "name a zone for the buckets with --tz",
                       error->message);
     sc_add_text(body, "every", ctl_flag(ctl, "every"));
     sc_add_text(body, "time_zone", zone);
+    if (!ctl_flag(ctl, "since") && buckets.every_ns >= SC_MINUTE)
+        begin_at_an_edge(body, &buckets);
     return true;
 }
 

@@ -60,7 +60,7 @@ interface Step
   log?: { level: string; message: string }[];
 }
 
-interface RunEvent extends Record<'step' | 'worker' | 'message', string | null> {
+interface RunEvent extends Record<'step' | 'worker' | 'child' | 'message', string | null> {
   at: Instant;
   event: string;
   index: number | null;

@@ -162,7 +162,7 @@ function causes(rows, runsLink) {
               'Workflow and step',
               (row) =>
                 link(
-                  runsLink({ type: row.type, reason: row.failure_reason }),
+                  runsLink({ type: row.type, reason: row.failure_reason, step: row.failed_step }),
                   row.type,
                   row.failed_step && [soft(' › '), row.failed_step],
                 ),

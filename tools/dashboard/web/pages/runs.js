@@ -48,6 +48,14 @@ function moment(query, name, label) {
   );
 }
 
+/** A filter that a click removes. @param {string} text @param {Parameters<typeof here>[0]} without */
+const chip = (text, without) =>
+  h(
+    'a.chip.chosen',
+    { key: text, href: here(without), 'aria-label': `Remove ${text}` },
+    `${text} ×`,
+  );
+
 /** @param {string[]} chosen @param {{name: string, values: string[]}[]} known */
 function labelFilter(chosen, known) {
   const onsubmit = onSubmit(({ label }, form) => {
@@ -75,17 +83,7 @@ function labelFilter(chosen, known) {
       }),
       h('datalist', { id: 'labels' }, options),
     ),
-    chosen.map((label) =>
-      h(
-        'a.chip.chosen',
-        {
-          key: label,
-          href: here({ label: chosen.filter((each) => each !== label) }),
-          'aria-label': `Remove ${label}`,
-        },
-        `${label} ×`,
-      ),
-    ),
+    chosen.map((label) => chip(label, { label: chosen.filter((each) => each !== label) })),
   ];
 }
 
@@ -122,6 +120,7 @@ const nothingFound = (isFiltered) =>
 /** @type {Page} */
 export async function runs(query) {
   const labels = query.getAll('label');
+  const step = query.get('step');
   const byEnd = query.get('by') === 'ended_at';
   const [{ instances, cursor }, { definitions }, known] = await Promise.all([
     ask('workflow.v1.instances.list', {
@@ -129,6 +128,7 @@ export async function runs(query) {
         ['type', 'status', 'by', 'since', 'until', 'cursor'].map((name) => [name, query.get(name)]),
       ),
       failure_reason: query.get('reason'),
+      failed_step: step,
       labels: Object.fromEntries(labels.map(labelOf)),
       limit: PAGE_RUNS,
     }),
@@ -157,6 +157,7 @@ export async function runs(query) {
       moment(query, 'since', 'from'),
       moment(query, 'until', 'before'),
       labelFilter(labels, known.labels),
+      step && chip(`failed at ${step}`, { step: null }),
     ),
     h(
       'section.card.holds',

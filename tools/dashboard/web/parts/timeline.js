@@ -1,6 +1,5 @@
 // A run's steps and compensations along one axis of time. Each opens to show all that it has.
 
-import { to } from '../address.js';
 import { h } from '../dom.js';
 import { NOTHING, duration, elapsed, msOf, number, relative, words } from '../format.js';
 import { partsOf } from '../json.js';
@@ -12,7 +11,6 @@ import {
   callout,
   code,
   facts,
-  link,
   payload,
   runLink,
   soft,
@@ -62,7 +60,7 @@ function remarkOn({ items, attempts, waiting_for, wakes_at, status }) {
 }
 
 /** The last word on each item, the troubled first. @param {Step} step @param {Axis} axis */
-function items(step, { run, events, isWhole }) {
+function items(step, { events, isWhole }) {
   const all = [...events.values()]
     .map((own) => own[own.length - 1])
     .filter((last) => last.step === step.name && last.index !== null && !last.compensation)
@@ -72,20 +70,16 @@ function items(step, { run, events, isWhole }) {
       Number(a.event === 'completed') - Number(b.event === 'completed') ||
       Number(a.index) - Number(b.index),
   );
-  /** @param {RunEvent} last */
-  const child = ({ index }) =>
-    link(
-      to('find', { id: `${run.instance_id}/${step.name}/${index}`, parent: run.instance_id }),
-      `child run ${index}`,
-    );
   return (
     all.length > 0 && [
       h('h3', null, isWhole ? 'Items' : 'Items that end on this page of the history'),
       table(ordered, (last) => String(last.index), [
-        ['Item', (last) => (step.workflow ? child(last) : last.index)],
+        ['Item', (last) => last.index],
         ['State', (last) => badge(last.event)],
         ['Message', (last) => last.message, 'wide'],
-        ['Worker', (last) => soft(last.worker)],
+        step.workflow
+          ? ['Child run', (last) => last.child && runLink(last.child)]
+          : ['Worker', (last) => soft(last.worker)],
       ]),
     ]
   );
