@@ -12,6 +12,7 @@ static const char *lifetime_of(const struct relation *relation)
         [ORIGIN_ENGINE] = "durable, in engine.db",
         [ORIGIN_REPORTING] = "durable, in reporting.db",
         [ORIGIN_SCHEDULER] = "durable, in scheduler.db",
+        [ORIGIN_ALERTS] = "durable, in alerts.db",
         [ORIGIN_PROCESS] = "one process's view",
     };
     return lifetimes[relation->origin];

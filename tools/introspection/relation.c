@@ -12,14 +12,18 @@ static const char *const type_words[] = {
 const struct sc_vocabulary field_types = SC_VOCABULARY(type_words);
 
 static const char *const role_words[] = {
-    [ORIGIN_ENGINE] = "engine", [ORIGIN_REPORTING] = "reporting", [ORIGIN_SCHEDULER] = "scheduler"};
+    [ORIGIN_ENGINE] = "engine",
+    [ORIGIN_REPORTING] = "reporting",
+    [ORIGIN_SCHEDULER] = "scheduler",
+    [ORIGIN_ALERTS] = "alerts",
+};
 const struct sc_vocabulary origin_roles = SC_VOCABULARY(role_words);
 
 const struct relation *relation_at(int index)
 {
     static const struct relation *const lists[] = {
-        statistics_relations, run_relations,      task_relations,  definition_relations,
-        process_relations,    schedule_relations, report_relations};
+        statistics_relations, run_relations,      task_relations,   definition_relations,
+        process_relations,    schedule_relations, report_relations, alert_relations};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         for (const struct relation *relation = lists[i]; relation->name; relation++) {
             if (index-- == 0)

@@ -41,7 +41,7 @@ enum { FIELDS_MAX = 32 };
 #define FIELDS(...) ((const struct field[]){__VA_ARGS__, {0}})
 
 /* Where rows come from: a role's file, or the memory of the running engine. */
-enum origin { ORIGIN_ENGINE, ORIGIN_REPORTING, ORIGIN_SCHEDULER, ORIGIN_PROCESS };
+enum origin { ORIGIN_ENGINE, ORIGIN_REPORTING, ORIGIN_SCHEDULER, ORIGIN_ALERTS, ORIGIN_PROCESS };
 extern const struct sc_vocabulary origin_roles; /* of those that are files */
 
 struct scan;
@@ -70,7 +70,8 @@ struct relation {
 
 /* Each list ends in a zeroed one. */
 extern const struct relation statistics_relations[], run_relations[], task_relations[],
-    definition_relations[], process_relations[], schedule_relations[], report_relations[];
+    definition_relations[], process_relations[], schedule_relations[], report_relations[],
+    alert_relations[];
 
 /* All of them, in the order of the lists above; NULL past the last. */
 const struct relation *relation_at(int index);

@@ -1,5 +1,6 @@
 /* engine-ctl sql, beside a real server. */
 
+#include "proto/alerts.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "tests/support/doc.h"
@@ -160,6 +161,14 @@ static void fire_a_schedule(struct world *world)
                        "/job/unanswered", "0"));
 }
 
+static void fire_an_alert(struct world *world)
+{
+    world_ok(world, SC_ALERT_SUBJECT_RULES_PUT,
+             json("{'name':'busy','signal':'backlog','of':'open_runs','above':0,"
+                  "'notify':[{'subject':'to.me'},{'subject':'to.you'}]}"));
+    WAIT_UNTIL(json_is(world_ok(world, SC_ALERT_SUBJECT_STATUS, "{}"), "/firing", "1"));
+}
+
 /* It must have rows, whose every value is null or of its column's type. */
 static void check_types(struct world *world, const char *relation)
 {
@@ -212,6 +221,11 @@ TEST(reports_and_schedules_show_their_links_and_every_column_has_its_type)
                 "[['daily','accepted','backfill',2]]");
     assert_rows(world, "select as_of, status from firings_raw join runs_raw using (instance_id)",
                 "[['2024-01-01','queued'],['2025-01-01','queued']]");
+    fire_an_alert(world);
+    assert_rows(world,
+                "select is_firing, event, target, state from alerts"
+                " join notices_raw using (rule, alert_id) where rule = 'busy' order by target",
+                "[[1,'firing','subject:to.me','waiting'],[1,'firing','subject:to.you','waiting']]");
 
     world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'second'}"));
     const char *relations = json_at(ctl_ok(world, ARGS("relations", "--json")), "/relations");
