@@ -142,6 +142,21 @@ TEST(stats_take_every_dimension_and_metric)
     assert_json(ctl_ok(world, ARGS("stats", "--json")), "/total/failed", "12");
 }
 
+TEST(a_misspelt_type_does_not_pass_for_a_quiet_one)
+{
+    g_autoptr(world_t) world = world_open("engine,alerts");
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'order','steps':[{'name':'z','sleep':'1h'}]}"));
+    const char *rule = world_file(world, "rule.json",
+                                  json("{'name':'r','metric':'failed','above':0,"
+                                       "'query':{'type':'ordre'},'notify':[{'subject':'to.me'}]}"));
+    const char *warning = "there is no workflow ordre";
+    assert_ended(world_ctl(world, ARGS("alert", "define", rule)), 0, warning);
+    assert_ended(world_ctl(world, ARGS("stats", "--type", "order,ordre")), 0, warning);
+    assert_ended(world_ctl(world, ARGS("failures", "--type", "ordre")), 0, warning);
+    ctl_ok(world, ARGS("failures", "--type", "order"));
+}
+
 TEST(the_help_has_every_reason)
 {
     const char *help = ctl_alone(ARGS("help", "failures")).out;

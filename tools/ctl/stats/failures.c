@@ -234,6 +234,7 @@ bool show_failures(struct ctl *ctl, struct sc_error *error)
     if (!add_label(ctl, scope, error) || !add_window(ctl, scope, SC_DAY, error) ||
         !count_causes(&inquest, error))
         return false;
+    remark_on_unknown_names(ctl, inquest.stats);
 
     g_autoptr(cJSON) findings = sc_answer_new();
     for (const char *const *member = LINES("since", "until", "tiers"); *member; member++)

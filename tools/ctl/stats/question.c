@@ -6,6 +6,7 @@
 #include "tools/ctl/cells.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/runs/filter.h"
+#include "tools/ctl/workflows/definitions.h"
 
 enum { BUCKETS_DEFAULT = 14 };
 
@@ -140,8 +141,11 @@ cJSON *read_question(struct ctl *ctl, enum sc_stats_of of, struct sc_error *erro
     return g_steal_pointer(&body);
 }
 
-void remark_on_unknown_reasons(struct sc_span answer)
+void remark_on_unknown_names(struct ctl *ctl, struct sc_span answer)
 {
+    cJSON *types = cJSON_CreateObject();
+    add_list(ctl, "type", types, "type");
+    warn_of_unknown_types(ctl, json_of(types, &ctl->arena));
     SC_ARENA(arena);
     for (struct sc_json_walk reason = sc_json_walk(array_in(answer, "/unknown_reasons"));
          sc_json_next(&reason);)

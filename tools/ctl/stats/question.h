@@ -19,5 +19,5 @@ SC_MUST_CHECK bool add_label(struct ctl *ctl, cJSON *body, struct sc_error *erro
 /* Of the options of `stats`. The caller owns it; NULL on failure. */
 cJSON *read_question(struct ctl *ctl, enum sc_stats_of of, struct sc_error *error);
 
-/* Names on standard error each of the answer's unknown reasons, and those that there are. */
-void remark_on_unknown_reasons(struct sc_span answer);
+/* Names on standard error each --type that is no workflow, and the answer's unknown reasons. */
+void remark_on_unknown_names(struct ctl *ctl, struct sc_span answer);

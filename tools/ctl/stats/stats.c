@@ -1,4 +1,5 @@
 /* The verbs that count: runs, steps, failures, labels and workers. */
+#include "engine/analytics/histogram.h"
 #include "proto/reports.h"
 #include "proto/subjects.h"
 #include "tools/ctl/listing.h"
@@ -23,7 +24,7 @@ static bool stats(struct ctl *ctl, struct sc_error *error)
         ctl->misused |= error->code == SC_CODE_INVALID && ctl->session->was_answered;
         return false;
     }
-    remark_on_unknown_reasons(answer);
+    remark_on_unknown_names(ctl, answer);
     if (ctl->json)
         print_json(answer);
     else
@@ -49,30 +50,24 @@ static bool labels(struct ctl *ctl, struct sc_error *error)
     return print_listing(ctl, &listing, NULL, error);
 }
 
-/* The middle of the bin that has that share of the histogram at or before it. */
-static const char *quantile_text(struct sc_span worker, double share, struct sc_arena *arena)
+static const char *quantile_text(struct sc_span worker, int thousandths, struct sc_arena *arena)
 {
-    struct sc_span bins = array_in(worker, "/duration_histogram");
-    int64_t total = 0, seen = 0;
-    for (struct sc_json_walk bin = sc_json_walk(bins); sc_json_next(&bin);)
-        total += integer_in(bin.value, "/2");
-    for (struct sc_json_walk bin = sc_json_walk(bins); sc_json_next(&bin);) {
-        seen += integer_in(bin.value, "/2");
-        if ((double)seen >= share * (double)total)
-            return duration_text((integer_in(bin.value, "/0") + integer_in(bin.value, "/1")) / 2,
-                                 arena);
-    }
-    return "";
+    g_auto(histogram_t) durations = {0};
+    for (struct sc_json_walk bin = sc_json_walk(array_in(worker, "/duration_histogram"));
+         sc_json_next(&bin);)
+        histogram_add(&durations, integer_in(bin.value, "/0"), integer_in(bin.value, "/2"));
+    int64_t duration_ns = histogram_quantile(&durations, thousandths);
+    return duration_ns < 0 ? "" : duration_text(duration_ns, arena);
 }
 
 static const char *as_median(struct sc_span worker, struct sc_arena *arena)
 {
-    return quantile_text(worker, 0.5, arena);
+    return quantile_text(worker, 500, arena);
 }
 
 static const char *as_p99(struct sc_span worker, struct sc_arena *arena)
 {
-    return quantile_text(worker, 0.99, arena);
+    return quantile_text(worker, 990, arena);
 }
 
 static bool workers(struct ctl *ctl, struct sc_error *error)

@@ -16,21 +16,41 @@ static const char *advice_on_kind(const char *subject, struct sc_span definition
                : "";
 }
 
+/* False too if the role does not say. */
+static bool is_missing(struct ctl *ctl, const char *subject, const char *member, const char *name)
+{
+    struct sc_span body = json_of(body_with(member, name), &ctl->arena);
+    struct sc_span answer = session_probe(ctl->session, subject, body.text, &ctl->arena);
+    struct sc_error refusal;
+    return answer.text && !sc_answer_check(&answer, &refusal) && refusal.code == SC_CODE_NOT_FOUND;
+}
+
 /* A report's job is kept all the same, and would fire on the holidays. */
 static void warn_of_unknown_calendars(struct ctl *ctl, const char *path, struct sc_span definition)
 {
     for (struct sc_json_walk walk = sc_json_walk(array_in(definition, "/schedule/calendars"));
          sc_json_next(&walk);) {
         const char *name = sc_json_text(walk.value, &ctl->arena);
-        struct sc_span body = json_of(body_with("name", name), &ctl->arena);
-        struct sc_span answer =
-            session_probe(ctl->session, SC_SUBJECT_CALENDARS_GET, body.text, &ctl->arena);
-        struct sc_error refusal;
-        if (answer.text && !sc_answer_check(&answer, &refusal) && refusal.code == SC_CODE_NOT_FOUND)
+        if (is_missing(ctl, SC_SUBJECT_CALENDARS_GET, "name", name))
             complain("warning: %s: there is no calendar %s, so the report fires on its holidays "
                      "until `engine-ctl calendar put %s FILE`",
                      path, name, name);
     }
+}
+
+static void warn_if_unknown(struct ctl *ctl, const char *type)
+{
+    if (type && is_missing(ctl, SC_SUBJECT_DEFINITIONS_GET, "type", type))
+        complain("warning: there is no workflow %s, so that filter matches nothing; "
+                 "`engine-ctl definitions` lists them",
+                 type);
+}
+
+void warn_of_unknown_types(struct ctl *ctl, struct sc_span question)
+{
+    warn_if_unknown(ctl, sc_json_text(sc_json_member(question, "type"), &ctl->arena));
+    for (struct sc_json_walk type = sc_json_walk(array_in(question, "/type")); sc_json_next(&type);)
+        warn_if_unknown(ctl, sc_json_text(type.value, &ctl->arena));
 }
 
 struct sc_span put_definition(struct ctl *ctl, const char *subject, const char *path,
@@ -43,8 +63,10 @@ struct sc_span put_definition(struct ctl *ctl, const char *subject, const char *
     if (!answer.text && error->code != SC_CODE_UNAVAILABLE)
         sc_error_set(error, error->code, "%s: %s%s", path, error->message,
                      advice_on_kind(subject, definition));
-    if (answer.text)
-        warn_of_unknown_calendars(ctl, path, definition);
+    if (!answer.text)
+        return SC_NO_SPAN;
+    warn_of_unknown_calendars(ctl, path, definition);
+    warn_of_unknown_types(ctl, sc_json_member(definition, "query")); /* an alert rule's */
     return answer;
 }
 

@@ -7,6 +7,10 @@
 struct sc_span put_definition(struct ctl *ctl, const char *subject, const char *path,
                               struct sc_error *error);
 
+/* Of a question of statistics, which may be absent: a misspelt type passes for one that is quiet.
+ */
+void warn_of_unknown_types(struct ctl *ctl, struct sc_span question);
+
 /* Puts the file of each operand, and says so; `name` points to the name in an answer. */
 SC_MUST_CHECK bool define_each(struct ctl *ctl, const char *subject, const char *name,
                                struct sc_error *error);
