@@ -1,5 +1,6 @@
 /* Two threads count under GLib's locks: under one lock, or with an argument under one each. The
- * sanitizer must pass the first and report the second, or its silence about the rest means nothing. */
+ * sanitizer must pass the first and report the second, or its silence about the rest means nothing.
+ */
 #include <glib.h>
 
 static GMutex locks[2];

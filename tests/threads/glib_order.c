@@ -176,3 +176,12 @@ void g_thread_pool_free(GThreadPool *pool, gboolean immediate, gboolean wait)
         free(wrapped);
     }
 }
+
+/* ---- What GLib makes once, under its own lock, and never changes ---- */
+
+const char *g_strerror(int number)
+{
+    const char *text;
+    UNWATCHED(text = REAL(g_strerror)(number));
+    return text;
+}
