@@ -1,0 +1,303 @@
+#include "tests/chaos/cast.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/chaos/clock.h"
+#include "tests/chaos/ledger.h"
+#include "tests/chaos/line.h"
+
+#define SERVER server_path, "--config", "server.conf"
+#define COMMAND(...) g_strdupv((char **)(const char *[]){__VA_ARGS__, NULL})
+
+enum { ACTORS_MAX = 8 };
+
+static const char server_path[] = BUILD_ROOT "/tools/engine-server";
+static const char ctl_path[] = BUILD_ROOT "/tools/engine-ctl";
+static const char worker_path[] = BUILD_ROOT "/tests/chaos/worker";
+
+static struct actor actors[ACTORS_MAX];
+static int actor_count;
+
+/* ---- The process tree ---- */
+
+struct relative {
+    GPid process, parent;
+    char name[16];
+};
+
+/* Every living process. */
+static GArray *read_processes(void)
+{
+    GArray *all = g_array_new(false, false, sizeof(struct relative));
+    g_autoptr(GDir) entries = g_dir_open("/proc", 0, NULL);
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_strdup_printf("/proc/%s/stat", name);
+        g_autofree char *status = NULL;
+        if (!g_ascii_isdigit(*name) || !g_file_get_contents(path, &status, NULL, NULL))
+            continue;
+        /* PID (NAME) STATE PARENT */
+        char *name_end = strrchr(status, ')');
+        if (!name_end || strchr("ZX", name_end[2]))
+            continue;
+        struct relative one = {.process = (GPid)strtol(name, NULL, 10),
+                               .parent = (GPid)strtol(name_end + 3, NULL, 10)};
+        *name_end = '\0';
+        g_strlcpy(one.name, strchr(status, '(') + 1, sizeof one.name);
+        g_array_append_val(all, one);
+    }
+    return all;
+}
+
+static bool is_private_broker(const struct relative *one)
+{
+    return actors[0].process && one->parent == actors[0].process &&
+           g_str_equal(one->name, "nats-server");
+}
+
+static GPid find_private_broker(void)
+{
+    g_autoptr(GArray) all = read_processes();
+    for (guint i = 0; i < all->len; i++) {
+        if (is_private_broker(&g_array_index(all, struct relative, i)))
+            return g_array_index(all, struct relative, i).process;
+    }
+    return 0;
+}
+
+static struct actor *actor_of(GPid process)
+{
+    for (int i = 0; process && i < actor_count; i++) {
+        if (actors[i].process == process)
+            return &actors[i];
+    }
+    return NULL;
+}
+
+char *cast_stray(void)
+{
+    g_autoptr(GArray) all = read_processes();
+    for (guint i = 0; i < all->len; i++) {
+        const struct relative *one = &g_array_index(all, struct relative, i);
+        if ((one->parent == getpid() || actor_of(one->parent)) && !actor_of(one->process) &&
+            !is_private_broker(one))
+            return g_strdup_printf("%s (%d)", one->name, one->process);
+    }
+    return NULL;
+}
+
+/* ---- Supervising ---- */
+
+/* In a session of its own: a frozen process gets SIGHUP if its group is orphaned, as when the shell
+ * that began a long run exits. */
+static void die_with_parent(void *unused G_GNUC_UNUSED)
+{
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+static void start(struct actor *actor)
+{
+    g_autofree char *log_path = g_strdup_printf("%s.log", actor->name);
+    g_autofree char *temporary = g_canonicalize_filename("tmp", NULL);
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TMPDIR", temporary, true);
+    if (!actor->keeps_true_time)
+        environment = clock_impose(environment);
+    int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    g_autoptr(GError) error = NULL;
+    REQUIRE(g_spawn_async_with_fds(NULL, actor->command, environment, G_SPAWN_DO_NOT_REAP_CHILD,
+                                   die_with_parent, NULL, &actor->process, -1, log, log, &error),
+            "cannot start the %s: %s", actor->name, error->message);
+    close(log);
+}
+
+/* `engine-ctl worker` gives up if there is no broker when it starts. */
+static void note_end(struct actor *actor, int status)
+{
+    REQUIRE(WIFEXITED(status), "the %s was ended by signal %d", actor->name, WTERMSIG(status));
+    REQUIRE(actor->needs_broker, "the %s ended by itself, with status %d", actor->name,
+            WEXITSTATUS(status));
+    actor->process = 0;
+    actor->frozen = false;
+    actor->due_ns = sc_monotonic_ns() + 200 * SC_MILLISECOND;
+}
+
+static void thaw(struct actor *actor)
+{
+    GPid process = actor->command ? actor->process : find_private_broker();
+    if (process)
+        kill(process, SIGCONT);
+    actor->frozen = false;
+}
+
+static void reap(void)
+{
+    int status = 0;
+    for (GPid ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+        clock_forget(ended);
+        if (actor_of(ended))
+            note_end(actor_of(ended), status);
+    }
+}
+
+void cast_tend(void)
+{
+    reap();
+    for (struct actor *actor = actors; actor < actors + actor_count; actor++) {
+        if (sc_monotonic_ns() < actor->due_ns)
+            continue;
+        if (actor->frozen)
+            thaw(actor);
+        else if (!actor->process && actor->command)
+            start(actor);
+    }
+}
+
+void cast_pass(int64_t duration_ns)
+{
+    int64_t end_ns = sc_monotonic_ns() + duration_ns;
+    do {
+        cast_tend();
+        g_usleep((gulong)MIN(NAP_US, duration_ns / 1000));
+    } while (sc_monotonic_ns() < end_ns);
+}
+
+void cast_revive(void)
+{
+    for (int i = 0; i < actor_count; i++)
+        actors[i].due_ns = 0;
+    cast_tend();
+}
+
+/* ---- Harming ---- */
+
+static bool send_signal(const struct actor *actor, int signal)
+{
+    GPid process = actor->command ? actor->process : find_private_broker();
+    return process && kill(process, signal) == 0;
+}
+
+static int await_end(struct actor *actor)
+{
+    int status = 0;
+    REQUIRE(waitpid(actor->process, &status, 0) > 0, "cannot wait for the %s", actor->name);
+    clock_forget(actor->process);
+    actor->process = 0;
+    return status;
+}
+
+bool actor_kill(struct actor *actor, int64_t down_ns)
+{
+    if (!send_signal(actor, SIGKILL))
+        return false;
+    int status = actor->command ? await_end(actor) : SIGKILL;
+    if (status != SIGKILL) {
+        note_end(actor, status);
+        return false;
+    }
+    actor->frozen = false;
+    actor->due_ns = sc_monotonic_ns() + down_ns;
+    return true;
+}
+
+bool actor_freeze(struct actor *actor, int64_t frozen_ns)
+{
+    if (actor->frozen || !send_signal(actor, SIGSTOP))
+        return false;
+    actor->frozen = true;
+    actor->due_ns = sc_monotonic_ns() + frozen_ns;
+    return true;
+}
+
+/* ---- Who they are ---- */
+
+static void add(struct actor actor)
+{
+    g_assert(actor_count < ACTORS_MAX);
+    actors[actor_count++] = actor;
+}
+
+static void add_roles_and_broker(void)
+{
+    /* All of 127/8 is loopback, so nobody can take this address while the broker is down. */
+    unsigned pid = (unsigned)getpid();
+    g_autofree char *host =
+        g_strdup_printf("127.%u.%u.%u", 64 + (pid >> 16), (pid >> 8) & 255, pid & 255);
+    g_autofree char *url = g_strdup_printf("nats://%s:14222", host);
+    REQUIRE(g_file_set_contents(URL_FILE, url, -1, NULL), "cannot write the broker's URL");
+    g_setenv("NATS_URL", url, true);
+
+    static const char *const roles[][2] = {{"engine", "data/engine.db-wal"},
+                                           {"reporting", "data/reporting.db-wal"},
+                                           {"scheduler", "data/scheduler.db-wal"},
+                                           {"compute", "data/scratch"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+        add((struct actor){.name = roles[i][0],
+                           .sign = roles[i][1],
+                           .command = COMMAND(SERVER, "--role", roles[i][0])});
+    }
+    /* Debian installs it outside an ordinary user's PATH. */
+    g_autofree char *found = g_find_program_in_path("nats-server");
+    add((struct actor){.name = "broker",
+                       .sign = "data/engine.db-wal",
+                       .command = COMMAND(found ? found : "/usr/sbin/nats-server", "-a", host, "-p",
+                                          "14222", "-js", "-sd", "broker"),
+                       .keeps_true_time = true});
+}
+
+static void add_all_in_one(void)
+{
+    REQUIRE(symlink("data/nats.url", URL_FILE) == 0, "cannot link to the broker's URL");
+    g_unsetenv("NATS_URL");
+    add((struct actor){.name = "server", .sign = "data/scratch", .command = COMMAND(SERVER)});
+    add((struct actor){.name = "private broker", .sign = "data/reporting.db-wal"});
+}
+
+void cast_open(const struct settings *settings)
+{
+    static const char configuration[] = "data = data\nsources = sources\ndeliveries = deliveries\n"
+                                        "slots = 4\n"
+                                        "[app double]\nprogram = \"" CHAOS_SOURCE "/double.sh\"\n";
+    REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && mkdir("tmp", 0700) == 0 &&
+                g_file_set_contents("server.conf", configuration, -1, NULL),
+            "cannot prepare for the servers");
+    (settings->all_in_one ? add_all_in_one : add_roles_and_broker)();
+    add((struct actor){
+        .name = "library worker", .sign = LEDGER_FILE, .command = COMMAND(worker_path, "serve")});
+    add((struct actor){.name = "program worker",
+                       .sign = LEDGER_FILE,
+                       .command =
+                           COMMAND(ctl_path, "--data", "data", "worker", "chaos.program", "--slots",
+                                   "4", "--", "env", "-u", "LD_PRELOAD", worker_path, "once"),
+                       .needs_broker = true});
+    cast_tend();
+}
+
+int cast_size(void)
+{
+    return actor_count;
+}
+
+struct actor *cast_actor(int index)
+{
+    return &actors[index];
+}
+
+void cast_close(void)
+{
+    for (struct actor *actor = actors; actor < actors + actor_count; actor++) {
+        if (!actor->process)
+            continue;
+        bool is_server = g_str_equal(actor->command[0], server_path);
+        send_signal(actor, is_server ? SIGTERM : SIGKILL);
+        int status = await_end(actor);
+        REQUIRE(!is_server || status == 0, "on SIGTERM the %s ended with wait status %#x",
+                actor->name, status);
+    }
+    for (; actor_count > 0; actor_count--)
+        g_strfreev(actors[actor_count - 1].command);
+}
