@@ -1,6 +1,7 @@
 #include "reporting/retention.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "engine/runtime/log.h"
 #include "proto/times.h"
@@ -58,7 +59,38 @@ struct collection {
     struct artifact_key keys[SLICE_MAX];
     size_t count;
     int64_t removed;
+    GHashTable *sightings; /* of this round, by key */
+    GHashTable *earlier;   /* those of the round before */
 };
+
+/* Of an artifact that nothing names. */
+struct sighting {
+    struct timespec put_at;
+    int64_t last_open; /* the newest instance that was open when it was first seen so, or 0 */
+};
+
+/* A workunit's output has no name until it is collected, and its age proves nothing if the clock
+ * was behind when it was put. So it also waits for the end of every instance that may have put it.
+ */
+static bool may_be_in_use(struct collection *collection, struct db *db, const char *key)
+{
+    struct sc_error gone;
+    g_autofree char *path = artifact_fetch(collection->retention->reporting->store, key, &gone);
+    struct stat status;
+    if (!path || stat(path, &status) != 0)
+        return true;
+    const struct sighting *earlier = g_hash_table_lookup(collection->earlier, key);
+    bool same = earlier && earlier->put_at.tv_sec == status.st_mtim.tv_sec &&
+                earlier->put_at.tv_nsec == status.st_mtim.tv_nsec;
+    struct sighting sighting = {status.st_mtim,
+                                db_scalar(db,
+                                          "SELECT coalesce(max(serial), 0) FROM instances"
+                                          " WHERE state IN ('pending', 'running') AND serial <= ?",
+                                          DB_INT(same ? earlier->last_open : INT64_MAX))};
+    g_hash_table_insert(collection->sightings, g_strdup(key),
+                        g_memdup2(&sighting, sizeof sighting));
+    return sighting.last_open != 0;
+}
 
 static bool is_named(struct db *db, const char *key)
 {
@@ -86,13 +118,19 @@ static void collect_slice(void *argument, struct db *db)
         oldest_open_ns - retention->grace_ns};
     for (size_t i = 0; i < collection->count; i++) {
         const char *key = collection->keys[i].text;
-        if (!is_named(db, key) && db_is_sound(db))
+        if (!is_named(db, key) && !may_be_in_use(collection, db, key) && db_is_sound(db))
             collection->removed +=
                 artifact_discard(retention->reporting->store, key, ages, collection->bin);
     }
 }
 
-static int64_t collect_artifacts(const struct retention *retention)
+static GHashTable *sightings_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+/* Replaces *sightings with this round's. */
+static int64_t collect_artifacts(const struct retention *retention, GHashTable **sightings)
 {
     struct artifact_store *store = retention->reporting->store;
     struct sc_error error;
@@ -102,7 +140,10 @@ static int64_t collect_artifacts(const struct retention *retention)
         log_warning(REPORTING, "cannot look for artifacts to remove: %s", error.message);
         return 0;
     }
-    struct collection collection = {retention, .bin = bin};
+    g_autoptr(GHashTable) earlier = *sightings;
+    *sightings = sightings_new();
+    struct collection collection = {retention, .bin = bin, .sightings = *sightings,
+                                    .earlier = earlier};
     do {
         for (collection.count = 0; collection.count < SLICE_MAX &&
                                    artifact_next(walk, &collection.keys[collection.count]);)
@@ -117,9 +158,10 @@ static void *tidy(void *context)
 {
     const struct retention *retention = context;
     int64_t pause_us = MIN(retention->grace_ns / 2, SC_HOUR) / 1000;
+    g_autoptr(GHashTable) sightings = sightings_new();
     do {
         int64_t instances = retention->keep_ns > 0 ? remove_instances(retention) : 0;
-        int64_t artifacts = collect_artifacts(retention);
+        int64_t artifacts = collect_artifacts(retention, &sightings);
         if (instances > 0 || artifacts > 0)
             log_info(REPORTING, "retention removed instances: %" PRId64 ", artifacts: %" PRId64,
                      instances, artifacts);

@@ -1,4 +1,6 @@
 /* An instance as a record: its inputs and parameters, reruns, cancelling, and retention. */
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/reporting/reports.h"
@@ -260,9 +262,9 @@ TEST(retention_leaves_only_what_a_definition_names_or_is_older_than_the_database
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM finished_steps"), 0);
 }
 
-/* The orphan's going shows that a collection has passed over everything. The open instance has an
- * output that no record names yet, and shares its input with the one that is removed. */
-TEST(retention_spares_all_that_an_open_instance_has_made)
+/* The open instance shares its input with the one that is removed. Its output, which no record
+ * names yet, seems older than itself, as if the clock had been behind for a moment. */
+TEST(retention_spares_all_that_an_open_instance_has_made_whatever_the_clock_said)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "sum", NULL);
@@ -272,13 +274,21 @@ TEST(retention_spares_all_that_an_open_instance_has_made)
     WAIT_UNTIL(sc_wall_clock_ns() > orphaned_ns + SC_SECOND);
     struct responder *step = intercept(world, "collect_compute_results");
     const char *id = trigger(world, "sum");
-    const struct call *command = command_for(step, id);
+    const char *output = text_at(command_for(step, id)->body, "/outputs/0/output");
+    struct timespec then = {orphaned_ns / SC_SECOND, orphaned_ns % SC_SECOND};
+    ck_assert_int_eq(
+        utimensat(AT_FDCWD, artifact_path(world, output), (struct timespec[]){then, then}, 0), 0);
 
     restart_with_short_retention(world);
-    WAIT_UNTIL(!is_stored(world, orphan) && stored(world, "SELECT count(*) FROM instances") == 1);
-    WAIT_UNTIL(artifact_count(world) == 3);
-    ck_assert(is_stored(world, text_at(command->body, "/outputs/0/output")));
+    WAIT_UNTIL(stored(world, "SELECT count(*) FROM instances") == 1);
+    /* The going of one more shows that a collection has passed over everything. */
+    cancel(world, trigger(world, "sum"));
+    WAIT_UNTIL(stored(world, "SELECT count(*) FROM instances") == 1);
+    ck_assert(is_stored(world, output));
     ck_assert(is_stored(world, text_at(report(world, id), "/bundle/trades")));
+
+    cancel(world, id);
+    WAIT_UNTIL(!is_stored(world, orphan) && !is_stored(world, output));
 }
 
 TEST(retention_keeps_an_instance_whose_batch_has_not_heard_of_its_end)
