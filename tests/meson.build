@@ -22,7 +22,9 @@ support = declare_dependency(
 # Each folder lists its suites: {'name': NAME of NAME_test.c, 'uses': [...], 'sources': [...]}.
 foreach folder : [
   'client',
+  'disk',
   'engine',
+  'formats',
   'fuzz',
   'overload',
   'proto',

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 
 #include "engine/intake/copies.h"
+#include "engine/intake/intake.h"
 #include "engine/runtime/log.h"
 #include "proto/times.h"
 
@@ -183,6 +184,9 @@ struct catch *catch_open(struct engine *engine)
 
 void catch_read_first(struct catch *catch)
 {
+    struct engine *engine = catch->engine;
+    if (engine->host->missed.length > 0 && service_call(engine->service, take_missed, engine))
+        host_forget_missed(engine->host);
     service_route(catch->engine->service, catch->barrier_subject, pass_barrier);
     catch->failing_since_ns = sc_monotonic_ns();
     struct sc_error left_to_the_thread;

@@ -18,12 +18,15 @@ service_listener take_reply;
 request_handler take_caught_message;
 void take_copy(struct engine *engine, natsMsg *copy);
 
+/* What host->missed holds, before any copy of it. */
+service_work take_missed;
+
 enum verdict {
     VERDICT_REFUSED,
     VERDICT_IGNORED, /* changed nothing, though at another time it might */
     VERDICT_TAKEN,   /* can change nothing a second time */
 };
-enum verdict judge_start(struct engine *engine, struct request *request);
+enum verdict judge_start(struct engine *engine, struct request *request, bool is_copy);
 enum verdict judge_step_event(struct engine *engine, struct request *request, bool is_copy);
 
 /* A JSON object of labels, for a start or a filter, or the absent span. */

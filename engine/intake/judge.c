@@ -18,7 +18,7 @@ static enum verdict judge(struct engine *engine, struct request *request, bool i
 {
     const char *subject = natsMsg_GetSubject(request->message);
     enum verdict verdict = strcmp(subject, SC_SUBJECT_START) == 0
-                               ? judge_start(engine, request)
+                               ? judge_start(engine, request, is_copy)
                                : judge_step_event(engine, request, is_copy);
     if (verdict != VERDICT_REFUSED)
         return verdict;
@@ -36,6 +36,21 @@ bool take_caught_message(void *context, struct request *request)
     ledger_await_copy(engine->ledger, request->message, verdict != VERDICT_TAKEN,
                       engine->clock.read_at_ns);
     return verdict != VERDICT_REFUSED;
+}
+
+void take_missed(void *context, struct db *db)
+{
+    struct engine *engine = context;
+    for (const GList *link = engine->host->missed.head; link; link = link->next) {
+        struct request request;
+        request_open(&request, link->data, db, 0);
+        /* Whoever asked was refused, so its copy must not take effect either. */
+        if (natsMsg_GetReply(request.message))
+            ledger_await_copy(engine->ledger, request.message, true, engine->clock.read_at_ns);
+        else
+            take_caught_message(engine, &request);
+        request_close(&request);
+    }
 }
 
 void take_copy(struct engine *engine, natsMsg *copy)

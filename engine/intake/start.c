@@ -1,16 +1,12 @@
 #include "engine/intake/intake.h"
 
-#include <sys/statvfs.h>
-
 #include "engine/core/memory.h"
+#include "engine/runtime/disk.h"
 #include "proto/bounds.h"
 #include "proto/client/link.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
-
-/* Below this much free space, starts are refused so that the open runs can finish. */
-enum { DISK_RESERVE_MIB = 64 };
 
 static const char *label_fault(const char *text)
 {
@@ -46,11 +42,9 @@ struct sc_span read_labels(struct sc_reader *reader)
 static bool has_disk_to_spare(struct engine *engine, struct sc_error *error)
 {
     int64_t now_ns = engine->clock.read_at_ns;
-    struct statvfs disk;
-    if (now_ns - engine->disk_checked_at_ns > SC_SECOND / 10 &&
-        statvfs(engine->host->data_dir, &disk) == 0) {
+    if (now_ns - engine->disk_checked_at_ns > SC_SECOND / 10) {
         engine->disk_checked_at_ns = now_ns;
-        engine->disk_is_low = disk.f_bavail * disk.f_frsize < (size_t)DISK_RESERVE_MIB << 20;
+        engine->disk_is_low = disk_has_less_than(engine->host->data_dir, DISK_RESERVE_MIB);
     }
     return !engine->disk_is_low ||
            sc_fail(error, SC_CODE_UNAVAILABLE,
@@ -78,7 +72,8 @@ static const char *traceparent_of(struct request *request)
 
 struct start {
     const char *type;
-    const char *owner; /* that it claims, or NULL */
+    const char *owner;    /* that it claims, or NULL */
+    bool may_use_reserve; /* its sender would not hear of a refusal, so would not try again */
     struct run_origin origin;
 };
 
@@ -90,7 +85,8 @@ static bool start_run(struct engine *engine, struct request *request, struct sta
     start->origin.traceparent = traceparent_of(request);
     bool started = start->origin.definition &&
                    comes_from_owner(start->origin.definition, start->owner, error) &&
-                   has_disk_to_spare(engine, error) && runner_start(runner, start->origin, error);
+                   (start->may_use_reserve || has_disk_to_spare(engine, error)) &&
+                   runner_start(runner, start->origin, error);
     runner_settle(runner);
     return started;
 }
@@ -119,11 +115,12 @@ static void read_common(struct sc_reader *reader, struct start *start)
         (int)sc_read_integer(reader, "priority", -SC_PRIORITY_MAX, SC_PRIORITY_MAX, 0);
 }
 
-enum verdict judge_start(struct engine *engine, struct request *request)
+enum verdict judge_start(struct engine *engine, struct request *request, bool is_copy)
 {
     struct sc_reader *reader = &request->reader;
-    struct start start = {
-        .owner = sc_foreign_header(request->message, SC_HEADER_OWNER, &request->arena)};
+    struct start start = {.owner =
+                              sc_foreign_header(request->message, SC_HEADER_OWNER, &request->arena),
+                          .may_use_reserve = is_copy || !natsMsg_GetReply(request->message)};
     read_common(reader, &start);
     start.origin.instance_id = sc_read_text(reader, "instance_id", SC_REQUIRED, sc_id_fault);
     start.origin.correlation_id = sc_read_text(reader, "correlation_id", SC_OPTIONAL, sc_id_fault);

@@ -1,6 +1,7 @@
 #include "engine/runtime/db_internal.h"
 
 #include <assert.h>
+#include <errno.h>
 
 static bool poisoned(const struct db *db)
 {
@@ -12,20 +13,51 @@ bool db_is_sound(const struct db *db)
     return !poisoned(db);
 }
 
+/* Whoever only reads may always try again. */
+static void poison(struct db *db, bool may_pass, const char *cause)
+{
+    if (!poisoned(db))
+        sc_error_set(&db->fault,
+                     may_pass || db->lock_fd < 0 ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID, "%s: %s",
+                     db->path, cause);
+}
+
 void db_fail(struct db *db, const char *format, ...)
 {
-    if (poisoned(db))
-        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    sc_error_set(&db->fault, SC_CODE_UNAVAILABLE, "%s: %s", db->path, cause);
+    poison(db, false, cause);
+}
+
+void db_keep_as_found(struct db *db, bool keep)
+{
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, keep, NULL);
+}
+
+void db_fail_as_damaged(struct db *db, const char *finding)
+{
+    db_keep_as_found(db, true);
+    db_fail(db, "is damaged, or is no database (%s); restore a backup with engine-ctl restore",
+            finding);
+}
+
+void db_fail_with_status(struct db *db, int status, const char *cause)
+{
+    status &= 0xff;
+    if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
+        db_fail_as_damaged(db, cause);
+    else
+        poison(db, status == SQLITE_FULL || status == SQLITE_IOERR, cause);
 }
 
 void db_fail_as_sqlite_says(struct db *db)
 {
-    db_fail(db, "%s", sqlite3_errmsg(db->sqlite));
+    int status = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
+    if (status == SQLITE_CANTOPEN && (cause == ENOSPC || cause == EDQUOT))
+        status = SQLITE_FULL;
+    db_fail_with_status(db, status, sqlite3_errmsg(db->sqlite));
 }
 
 static sqlite3_stmt *prepare(struct db *db, const char *sql)

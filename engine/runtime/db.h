@@ -2,7 +2,8 @@
  *
  * A statement that fails poisons its transaction: later ones do nothing and find no rows, and
  * db_commit() reports the first fault. So callers check nothing but the commit, and must not
- * assert that a row is there. */
+ * assert that a row is there. A writer fails with `unavailable` only for a full or failing disk,
+ * after which it is to be closed: a commit that failed may have happened. */
 #pragma once
 
 #include <glib.h>
@@ -19,7 +20,8 @@ struct db;
 typedef const char *const *db_migrations;
 
 /* The file's only writer: WAL, every commit synced. It holds PATH.lock, so a second one fails with
- * `conflict`. A file of a newer format is refused untouched. */
+ * `conflict`. A file that is damaged, of a newer format, or was made under another name or by
+ * another program, is refused untouched. All that it shows once open is synced. */
 struct db *db_open_writer(const char *path, db_migrations migrations, struct sc_error *error);
 
 /* Close every reader before the writer, which checkpoints last. */

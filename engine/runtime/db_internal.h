@@ -11,5 +11,10 @@ struct db {
     struct sc_error fault;
 };
 
-/* Poisons the transaction with SQLite's own last error. */
+/* Each poisons the transaction; the first with SQLite's own last error. */
 void db_fail_as_sqlite_says(struct db *db);
+void db_fail_with_status(struct db *db, int status, const char *cause);
+void db_fail_as_damaged(struct db *db, const char *finding);
+
+/* Whether the close leaves the file and its log alone, where it would checkpoint. */
+void db_keep_as_found(struct db *db, bool keep);

@@ -7,14 +7,45 @@
 static const int64_t connect_pause_ns = 25 * SC_MILLISECOND;
 static const int64_t quiet_wait_ns = SC_SECOND;
 
-void host_halt(struct host *host, const struct sc_error *fault)
+static void halt(struct host *host, const struct sc_error *fault, bool may_pass)
 {
     g_mutex_lock(&host->lock);
-    if (fault && !host->halted)
-        host->fault = *fault;
+    if (!host->halted || (host->only_suspended && !fault)) {
+        host->fault = fault ? *fault : (struct sc_error){0};
+        host->only_suspended = may_pass;
+    }
     host->halted = true;
     g_cond_broadcast(&host->changed);
     g_mutex_unlock(&host->lock);
+}
+
+void host_halt(struct host *host, const struct sc_error *fault)
+{
+    halt(host, fault, false);
+}
+
+void host_suspend(struct host *host, const struct sc_error *fault)
+{
+    halt(host, fault, true);
+}
+
+bool host_resume(struct host *host, struct sc_error *cause)
+{
+    g_mutex_lock(&host->lock);
+    bool resumes = host->only_suspended;
+    if (resumes) {
+        *cause = host->fault;
+        host->fault.code = SC_CODE_NONE;
+        host->halted = host->only_suspended = false;
+    }
+    g_mutex_unlock(&host->lock);
+    return resumes;
+}
+
+void host_forget_missed(struct host *host)
+{
+    while (host->missed.length > 0)
+        natsMsg_Destroy(g_queue_pop_head(&host->missed));
 }
 
 bool host_wait(struct host *host, int64_t timeout_ns)

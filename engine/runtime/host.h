@@ -12,14 +12,27 @@ struct host {
     const char *data_dir;
     const char *nats_url; /* may be set after the roles open, but before they start */
 
+    /* Of natsMsg: the starts and answers by event that came while the roles were suspended. Those
+     * that have a reply subject were refused. The engine takes them when it next starts. */
+    GQueue missed;
+
     GMutex lock;
     GCond changed;
-    bool halted;
+    bool halted, only_suspended;
     struct sc_error fault; /* the first, if the halt was one; read it once the roles are closed */
 };
 
 /* Asks the process to stop, from any thread: for a fault, or cleanly if that is NULL. */
 void host_halt(struct host *host, const struct sc_error *fault);
+
+/* A halt for a fault of the disk, which may pass: the roles are to be closed, and opened again from
+ * what is on disk. A later host_halt() without a fault makes it final. */
+void host_suspend(struct host *host, const struct sc_error *fault);
+
+/* Once the roles are closed: if the host was only suspended, lifts the halt and gives its cause. */
+bool host_resume(struct host *host, struct sc_error *cause);
+
+void host_forget_missed(struct host *host);
 
 /* Waits that long for a halt, and says whether there has been one. */
 bool host_wait(struct host *host, int64_t timeout_ns);

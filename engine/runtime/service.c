@@ -103,7 +103,7 @@ static void *take_turns(void *context)
     while (mailbox_wait(&service->mailbox, timers_next(&service->timers))) {
         if (!take_turn(service, &fault)) {
             sc_error_prefix(&fault, "a write failed, and nothing was acted on");
-            host_halt(service->host, &fault);
+            (fault.code == SC_CODE_UNAVAILABLE ? host_suspend : host_halt)(service->host, &fault);
             mailbox_close(&service->mailbox);
         }
     }

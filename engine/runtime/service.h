@@ -3,7 +3,8 @@
  * In a turn the writer's thread handles what has arrived, fires the timers that are due, commits
  * once, and only then sends what the handlers asked it to. So nobody hears of a change that a crash
  * could take back. A commit that fails may or may not have happened: the service sends nothing
- * more and halts its host, and the next start reads the truth from disk.
+ * more and halts its host, or only suspends it if the disk was at fault, and the next start reads
+ * the truth from disk.
  *
  *     service_open -> service_start -> service_route... -> service_stop -> service_close
  */

@@ -1,7 +1,7 @@
 libarchive = dependency('libarchive', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 
-artifacts_uses = [client, crypto, glib, libarchive, sqlite, zlib]
+artifacts_uses = [crypto, libarchive, runtime, zlib]
 artifacts_library = static_library('artifacts',
   'digest.c',
   'file.c',

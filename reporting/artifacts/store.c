@@ -7,11 +7,20 @@
 #include <sys/stat.h>
 #include <utime.h>
 
+#include "engine/runtime/disk.h"
 #include "proto/times.h"
 #include "reporting/artifacts/digest.h"
 
+/* A file that is read page by page is not hashed for each page: a large one is trusted for a while
+ * after its digest was seen to be right, unless it has changed. */
+enum { TRUSTED_BYTES_MIN = 1 << 20, TRUSTED_FILES_MAX = 4096 };
+static const int64_t trust_ns = 10 * SC_MINUTE;
+
 struct artifact_store {
     char *artifacts, *scratch;
+    GMutex lock;
+    GHashTable *trusted; /* a set of state_of() */
+    int64_t trusted_since_ns;
 };
 
 const char *artifact_key_fault(const char *text)
@@ -28,24 +37,22 @@ static bool sync_path(const char *path, struct sc_error *error)
     return file >= 0 && (fsync(file) == 0 || fail_errno(error, "sync", path));
 }
 
-static bool make_folder(const char *path, struct sc_error *error)
-{
-    return g_mkdir_with_parents(path, 0700) == 0 || fail_errno(error, "make", path);
-}
-
 struct artifact_store *artifact_store_open(const char *data_dir, struct sc_error *error)
 {
-    struct artifact_store *store = g_new(struct artifact_store, 1);
+    struct artifact_store *store = g_new0(struct artifact_store, 1);
+    store->trusted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *root = g_canonicalize_filename(data_dir, NULL);
     store->artifacts = g_build_filename(root, "artifacts", NULL);
     store->scratch = g_build_filename(root, "scratch", NULL);
-    if (make_folder(store->artifacts, error) && make_folder(store->scratch, error) &&
-        sync_path(root, error)) {
+    if (folder_make(store->artifacts, error) && folder_make(store->scratch, error) &&
+        (disk_sync_names(root) || fail_errno(error, "sync", root))) {
         /* Making one sweeps, and shows that the folder can be written. */
         g_autoptr(scratch_t) first = artifact_scratch(store, error);
         if (first)
             return store;
     }
+    if (!disk_is_full(root, DISK_FLOOR_MIB))
+        error->code = SC_CODE_INVALID;
     artifact_store_close(store);
     return NULL;
 }
@@ -54,6 +61,7 @@ void artifact_store_close(struct artifact_store *store)
 {
     if (!store)
         return;
+    g_hash_table_destroy(store->trusted);
     g_free(store->artifacts);
     g_free(store->scratch);
     g_free(store);
@@ -63,6 +71,70 @@ struct scratch *artifact_scratch(struct artifact_store *store, struct sc_error *
 {
     return scratch_new(store->scratch, error);
 }
+
+bool artifact_store_is_full(const struct artifact_store *store)
+{
+    return disk_is_full(store->artifacts, DISK_RESERVE_MIB);
+}
+
+/* ---- Trust ---- */
+
+/* Text that changes when the file does, or NULL for one that is never trusted. */
+static char *state_of(file_t file, const char *key)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0 || status.st_size < TRUSTED_BYTES_MIN)
+        return NULL;
+    return g_strdup_printf("%s %ju %jd %jd.%ld", key, (uintmax_t)status.st_ino,
+                           (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
+                           status.st_ctim.tv_nsec);
+}
+
+/* The caller holds the lock. */
+static GHashTable *trusted_now(struct artifact_store *store)
+{
+    int64_t now_ns = sc_monotonic_ns();
+    if (now_ns - store->trusted_since_ns > trust_ns ||
+        g_hash_table_size(store->trusted) > TRUSTED_FILES_MAX) {
+        g_hash_table_remove_all(store->trusted);
+        store->trusted_since_ns = now_ns;
+    }
+    return store->trusted;
+}
+
+static bool is_trusted(struct artifact_store *store, const char *state)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->lock);
+    return state && g_hash_table_contains(trusted_now(store), state);
+}
+
+static void trust(struct artifact_store *store, const char *state)
+{
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&store->lock);
+    if (state)
+        g_hash_table_add(trusted_now(store), g_strdup(state));
+}
+
+static bool is_whole(struct artifact_store *store, const char *path, const char *key,
+                     struct sc_error *error)
+{
+    g_auto(file_t) file = file_open(path, error);
+    g_autofree char *state = file < 0 ? NULL : state_of(file, key);
+    if (is_trusted(store, state))
+        return true;
+    struct artifact found;
+    if (file < 0 || !file_digest(file, ALWAYS_WANTED, &found, error))
+        return false;
+    if (!g_str_equal(found.key, key))
+        return sc_fail(error, SC_CODE_INVALID,
+                       "the artifact %s is damaged: its content no longer has that digest; copy it "
+                       "from a backup, or run the report again",
+                       path);
+    trust(store, state);
+    return true;
+}
+
+/* ---- Putting and fetching ---- */
 
 /* The lock keeps it from falling between artifact_discard()'s look at an old copy and its move. */
 static bool move_in(const struct artifact_store *store, const char *path, const char *place,
@@ -83,7 +155,11 @@ bool artifact_put(struct artifact_store *store, const char *path, struct wanted 
     if (file < 0 || !file_digest(file, wanted, artifact, error) || !sync_path(path, error))
         return false;
     g_autofree char *place = g_build_filename(store->artifacts, artifact->key, NULL);
-    return move_in(store, path, place, error) && sync_path(store->artifacts, error);
+    if (!move_in(store, path, place, error) || !sync_path(store->artifacts, error))
+        return false;
+    g_autofree char *state = state_of(file, artifact->key);
+    trust(store, state);
+    return true;
 }
 
 char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error)
@@ -95,7 +171,7 @@ char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_er
     }
     g_autofree char *path = g_build_filename(store->artifacts, key, NULL);
     if (access(path, R_OK) == 0)
-        return g_steal_pointer(&path);
+        return is_whole(store, path, key, error) ? g_steal_pointer(&path) : NULL;
     sc_error_set(error, errno == ENOENT ? SC_CODE_NOT_FOUND : SC_CODE_UNAVAILABLE,
                  "cannot read artifact %s in %s: %s", key, store->artifacts, g_strerror(errno));
     return NULL;

@@ -30,6 +30,10 @@ struct artifact_store *artifact_store_open(const char *data_dir, struct sc_error
 /* Accepts NULL. */
 void artifact_store_close(struct artifact_store *store);
 
+/* Whether work that has failed, and has removed its scratch, should wait for room and not count as
+ * an attempt. What fails on a disk that then has room was too large for it. */
+bool artifact_store_is_full(const struct artifact_store *store);
+
 /* A folder in which to make artifacts. */
 struct scratch *artifact_scratch(struct artifact_store *store, struct sc_error *error);
 
@@ -39,7 +43,7 @@ SC_MUST_CHECK bool artifact_put(struct artifact_store *store, const char *path,
                                 struct sc_error *error);
 
 /* The path of a local file with the artifact's content, only to read. The caller frees the text.
- * Fails with `invalid` for what is no key, and with `not_found`. */
+ * Fails with `invalid` for what is no key or a file that is damaged, and with `not_found`. */
 char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error);
 
 /* ---- Removing ---- */

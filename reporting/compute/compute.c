@@ -64,6 +64,10 @@ static void answer(const struct served *served, struct sc_step *step)
         g_autofree char *result =
             g_strdup_printf("{\"output\":\"%s\",\"bytes\":%" PRId64 "}", output.key, output.bytes);
         sc_step_complete(step, result);
+    } else if (host_wait(served->compute->host, 0) ||
+               artifact_store_is_full(served->compute->store)) {
+        /* Whatever the code: an app that finds no room fails in a way of its own. */
+        sc_step_busy(step);
     } else if (error.code == SC_CODE_UNAVAILABLE) {
         sc_step_fail(step, error.message);
     } else {

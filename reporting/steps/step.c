@@ -122,10 +122,11 @@ static void answer_success(const struct step *step, struct sc_step *command)
         sc_step_complete(command, step->recorded_result);
 }
 
-/* A server that is stopping spends none of the step's attempts. */
+/* A server that is stopping, or has a full disk, spends none of the step's attempts. */
 static void answer_failure(const struct step *step, struct sc_step *command)
 {
-    if (step->is_early || host_wait(step->reporting->host, 0))
+    if (step->is_early || host_wait(step->reporting->host, 0) ||
+        artifact_store_is_full(step->reporting->store))
         sc_step_busy(command);
     else if (step->error.code == SC_CODE_UNAVAILABLE)
         sc_step_fail(command, step->error.message);

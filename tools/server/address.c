@@ -73,8 +73,12 @@ bool address_choose(struct address *address, const char *data_dir, struct sc_err
     return true;
 }
 
+/* What is there already is left, so that the broker can start on a full disk. */
 static bool write_private(const char *path, const char *text, struct sc_error *error)
 {
+    g_autofree char *present = NULL;
+    if (g_file_get_contents(path, &present, NULL, NULL) && g_str_equal(present, text))
+        return true;
     g_autoptr(GError) fault = NULL;
     return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &fault) ||
            sc_fail(error, SC_CODE_UNAVAILABLE, "%s", fault->message);

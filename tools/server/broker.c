@@ -2,11 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "engine/runtime/disk.h"
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
 #include "proto/times.h"
@@ -19,10 +21,14 @@ enum {
     STOP_PAUSES_MAX = 500,
     /* Another program can take a free port before the broker binds it. */
     FIRST_STARTS_MAX = 3,
+    /* Well below DISK_FLOOR_MIB, so that a disk near either does not restart it over and over. */
+    STREAMS_STOP_MIB = 1,
 };
 
 /* A broker that dies as it starts is not started more often than this. */
 static const int64_t restart_pause_ns = 2 * SC_SECOND;
+
+enum errand { ERRAND_NONE, ERRAND_LOOK, ERRAND_RENEW };
 
 struct broker {
     struct host *host;
@@ -34,10 +40,12 @@ struct broker {
     char *url;
     struct sc_error fault;
 
+    atomic_int errand; /* the keeper clears it when it is done */
+
     /* The keeper's. */
     struct address address;
     int lock_fd;
-    bool locked;
+    bool locked, has_streams;
     GPid process; /* 0 while none runs */
 };
 
@@ -74,6 +82,9 @@ static bool spawn(struct broker *broker, struct sc_error *error)
      * waits until the store and the port are really free. */
     const char *arguments[] = {program,        "-c", broker->config_path, "-js", "-sd",
                                broker->folder, NULL};
+    broker->has_streams = !disk_has_less_than(broker->folder, DISK_FLOOR_MIB);
+    if (!broker->has_streams)
+        arguments[3] = NULL;
     g_autoptr(GError) fault = NULL;
     bool spawned = g_spawn_async_with_fds(NULL, (char **)arguments, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
                                           bind_to_parent, &(pid_t){getpid()}, &broker->process,
@@ -146,10 +157,31 @@ static bool settle(struct broker *broker, struct sc_error *error)
     return sc_fail(error, SC_CODE_UNAVAILABLE, "the server is stopping");
 }
 
+/* A stream of nats-server 2.9 hangs for good at the first write that finds no room, and with it
+ * each client that publishes there, and the process on SIGTERM. So on a full disk it runs without.
+ */
+static void follow_disk(struct broker *broker)
+{
+    int errand = broker->errand;
+    bool is_full =
+        disk_has_less_than(broker->folder, broker->has_streams ? STREAMS_STOP_MIB : DISK_FLOOR_MIB);
+    if (broker->process &&
+        (is_full == broker->has_streams || (errand == ERRAND_RENEW && broker->has_streams))) {
+        log_info("server", "starting the private broker again, for the state of its disk");
+        kill(broker->process, SIGKILL);
+        end_process(broker);
+        struct sc_error error;
+        if (!spawn(broker, &error) || !settle(broker, &error))
+            log_warning("server", "the private broker is not back: %s", error.message);
+    }
+    atomic_compare_exchange_strong(&broker->errand, &errand, ERRAND_NONE);
+}
+
 static void keep_running(struct broker *broker)
 {
     int64_t next_start_ns = 0;
     while (!g_async_queue_timeout_pop(broker->closing, WATCH_PAUSE_US)) {
+        follow_disk(broker);
         struct sc_error error;
         if (has_ended(broker, &error))
             log_warning("server", "the private broker is down: %s", error.message);
@@ -207,6 +239,15 @@ struct broker *broker_open(struct host *host, struct sc_error *error)
     sc_error_prefix(error, "cannot start the private broker");
     broker_close(broker);
     return NULL;
+}
+
+void broker_follow_disk(struct broker *broker, bool after_fault)
+{
+    if (!broker)
+        return;
+    broker->errand = after_fault ? ERRAND_RENEW : ERRAND_LOOK;
+    while (broker->errand != ERRAND_NONE && !host_wait(broker->host, 10 * SC_MILLISECOND))
+        continue;
 }
 
 void broker_withdraw(const char *data_dir)

@@ -12,6 +12,10 @@ struct broker;
  * the close, a broker that dies is started again. Borrows the host. */
 struct broker *broker_open(struct host *host, struct sc_error *error);
 
+/* The broker runs without JetStream while its disk is full. Waits until it fits the disk as it is
+ * now; after a fault, which may have hung its stream, until it has restarted. Accepts NULL. */
+void broker_follow_disk(struct broker *broker, bool after_fault);
+
 /* For a server on another broker: takes away the URL that would lead engine-ctl to the private one,
  * unless that is running. */
 void broker_withdraw(const char *data_dir);

@@ -1,6 +1,9 @@
-/* engine-server: runs the roles in one process, until a signal or a fault. */
+/* engine-server: runs the roles in one process, until a signal or a fault. A full or failing disk
+ * is no such fault: the roles are closed, and opened again from what is stored once it can be
+ * written. */
 #include <signal.h>
 
+#include "engine/runtime/disk.h"
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
 #include "proto/times.h"
@@ -8,8 +11,12 @@
 #include "tools/common/places.h"
 #include "tools/server/broker.h"
 #include "tools/server/roles.h"
+#include "tools/server/stand_in.h"
 
 enum { EXIT_USAGE = 2, NATS_CLOSE_TIMEOUT_MS = 2000 };
+
+/* A disk that fails again soon after each start is tried less and less often. */
+static const int64_t first_pause_ns = SC_SECOND / 4, longest_pause_ns = 16 * SC_SECOND;
 
 /* Static, as the thread that waits for a signal may outlast main(). */
 static struct host host;
@@ -30,47 +37,93 @@ static void halt_on_signal(void)
     sigemptyset(&stop_signals);
     sigaddset(&stop_signals, SIGINT);
     sigaddset(&stop_signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stop_signals, NULL);
+    /* A limit on the size of files is a full disk like any other. */
+    sigset_t blocked = stop_signals;
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
     g_thread_unref(g_thread_new("signals", await_signal, NULL));
 }
 
+struct server {
+    const struct options *options;
+    struct roles roles;
+    struct broker *broker;
+};
+
+static bool find_broker(struct server *server, struct sc_error *error)
+{
+    if (server->options->nats_url) {
+        broker_withdraw(host.data_dir);
+        host.nats_url = server->options->nats_url;
+    } else if (!server->broker && (server->broker = broker_open(&host, error))) {
+        host.nats_url = broker_url(server->broker);
+    }
+    return host.nats_url != NULL;
+}
+
+static void await_disk(struct server *server, const struct sc_error *cause, int64_t pause_ns)
+{
+    log_error("server", "%s; suspended until the disk can be written and has %d MiB free",
+              cause->message, DISK_FLOOR_MIB);
+    broker_follow_disk(server->broker, true);
+    struct sc_error error;
+    struct stand_in *stand_in = NULL;
+    /* A private broker may not start on this disk; then there is nobody to answer. */
+    if (find_broker(server, &error) && !(stand_in = stand_in_open(&host, server->options, &error)))
+        host_halt(&host, &error);
+    while (!host_wait(&host, pause_ns) && disk_is_full(host.data_dir, DISK_FLOOR_MIB))
+        pause_ns = first_pause_ns;
+    broker_follow_disk(server->broker, false);
+    stand_in_close(stand_in);
+}
+
 /* The roles take their files first, so a second server on the folder gets no further than that. */
-static bool start(const struct options *options, struct roles *roles, struct broker **broker,
-                  struct sc_error *error)
+static void run_roles(struct server *server)
+{
+    struct sc_error error;
+    if (!check_not_restoring(host.data_dir, &error)) {
+        host_halt(&host, &error);
+    } else if (disk_is_full(host.data_dir, DISK_FLOOR_MIB)) {
+        sc_error_set(&error, SC_CODE_UNAVAILABLE, "the disk of %s is full", host.data_dir);
+        host_suspend(&host, &error);
+    } else if (!roles_open(&server->roles, &host, server->options, &error)) {
+        (error.code == SC_CODE_UNAVAILABLE ? host_suspend : host_halt)(&host, &error);
+    } else if (!find_broker(server, &error) || !roles_start(&server->roles, &error)) {
+        (disk_is_full(host.data_dir, DISK_FLOOR_MIB) ? host_suspend : host_halt)(&host, &error);
+    } else {
+        log_info("server", "ready: %s on %s", server->options->role_names,
+                 sc_public_url(host.nats_url).text);
+    }
+    while (!host_wait(&host, SC_DAY))
+        continue;
+    roles_close(&server->roles);
+}
+
+static void run_through_disk_faults(struct server *server)
+{
+    for (int64_t pause_ns = first_pause_ns; !host_wait(&host, 0);
+         pause_ns = MIN(2 * pause_ns, longest_pause_ns)) {
+        int64_t began_ns = sc_monotonic_ns();
+        run_roles(server);
+        if (sc_monotonic_ns() - began_ns > longest_pause_ns)
+            pause_ns = first_pause_ns;
+        struct sc_error cause;
+        if (host_resume(&host, &cause))
+            await_disk(server, &cause, pause_ns);
+    }
+}
+
+static int serve(const struct options *options)
 {
     log_info("server", "Stepchain " STEPCHAIN_VERSION " starts, with its data in %s",
              options->data_dir);
     if (options->runs[ROLE_REPORTING])
         log_info("server", "reports read their files from %s", options->reporting.sources_dir);
-
     host.data_dir = options->data_dir;
-    if (!check_not_restoring(options->data_dir, error) || !roles_open(roles, &host, options, error))
-        return false;
-    if (options->nats_url) {
-        broker_withdraw(options->data_dir);
-    } else {
-        *broker = broker_open(&host, error);
-        if (!*broker)
-            return false;
-    }
-    host.nats_url = *broker ? broker_url(*broker) : options->nats_url;
-    if (!roles_start(roles, error))
-        return false;
-    log_info("server", "ready: %s on %s", options->role_names, sc_public_url(host.nats_url).text);
-    return true;
-}
-
-static int serve(const struct options *options)
-{
-    struct roles roles = {0};
-    struct broker *broker = NULL;
-    struct sc_error error;
-    if (!start(options, &roles, &broker, &error))
-        host_halt(&host, &error);
-    while (!host_wait(&host, SC_DAY))
-        continue;
-    roles_close(&roles);
-    broker_close(broker);
+    struct server server = {.options = options};
+    run_through_disk_faults(&server);
+    host_forget_missed(&host);
+    broker_close(server.broker);
     nats_CloseAndWait(NATS_CLOSE_TIMEOUT_MS);
 
     if (host.fault.code != SC_CODE_NONE) {

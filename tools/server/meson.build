@@ -6,5 +6,6 @@ server_sources = files(
   'roles.c',
   'settings.c',
   'settings_file.c',
+  'stand_in.c',
 )
 server_uses = [alerts, common, compute, dashboard, engine, reporting, scheduler]

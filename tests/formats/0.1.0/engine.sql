@@ -1,0 +1,228 @@
+-- Synthetic; written by tests/formats/store. Once 0.1.0 is released, never change it.
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE engine (
+    id                INTEGER PRIMARY KEY CHECK (id = 1),
+    inbox             TEXT NOT NULL,    -- where workers reply; kept, so a reply outlasts a restart
+    now_clock         INTEGER NOT NULL,
+    all_paused        INTEGER NOT NULL, -- so a type that is defined now begins paused
+    catch_sequence    INTEGER NOT NULL, -- the last message of the catch stream that was judged,
+    catch_stamp       INTEGER NOT NULL, -- and the broker's time for it
+    runs_kept_from_at INTEGER NOT NULL, -- retention has taken no run that ended since
+    rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
+) STRICT;
+INSERT INTO engine VALUES(1,'_INBOX.b8de211796426dbfa02c2d50f96d346f',1348178096,0,4,1799076203339397284,0,NULL);
+CREATE TABLE definitions (
+    id         INTEGER PRIMARY KEY,
+    type       TEXT NOT NULL,
+    version    INTEGER NOT NULL,
+    created_at INTEGER NOT NULL,
+    body       TEXT NOT NULL,
+    UNIQUE (type, version)
+) STRICT;
+INSERT INTO definitions VALUES(1,'saga',1,1799076200750178000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
+INSERT INTO definitions VALUES(2,'report_execution',1,1799076201946883000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "30s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
+CREATE TABLE paces (
+    type          TEXT PRIMARY KEY,
+    paused        INTEGER NOT NULL,
+    lag_ns        INTEGER NOT NULL,
+    stopped_clock INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+INSERT INTO paces VALUES('report_execution',1,0,866049367);
+INSERT INTO paces VALUES('saga',1,0,471087001);
+CREATE TABLE rates (
+    subject    TEXT PRIMARY KEY,
+    rate       TEXT NOT NULL,   -- as written: 50/s
+    next_clock INTEGER NOT NULL -- of the next send; kept up only at less than one a second
+) STRICT, WITHOUT ROWID;
+CREATE TABLE runs (
+    id              INTEGER PRIMARY KEY,
+    id_count        INTEGER NOT NULL, -- the size of the range
+    instance_id     TEXT NOT NULL UNIQUE,
+    type            TEXT NOT NULL,
+    definition      INTEGER NOT NULL, -- definitions.id
+    nonce           TEXT NOT NULL,    -- makes its step ids unique
+    priority        INTEGER NOT NULL,
+    concurrency_key TEXT,
+    parent          INTEGER,          -- runs.id, while that run is kept
+    parent_task     INTEGER,
+    status          TEXT NOT NULL,
+    started_at      INTEGER NOT NULL,
+    ended_at        INTEGER,
+    deadline_clock  INTEGER,
+    finished_clock  INTEGER,          -- the engine's; set once nothing can need the run any more
+    cancelled       INTEGER NOT NULL DEFAULT 0,
+    retries         INTEGER NOT NULL DEFAULT 0, -- of all its tasks, once it has ended
+    failure_reason  TEXT,
+    failed_step     TEXT,
+    error           TEXT
+) STRICT;
+INSERT INTO runs VALUES(1,6,'ended','saga',1,'eaf2f43d00ed2fe06d8ea859e383f793',0,NULL,NULL,NULL,'completed',1799076200790103000,1799076200860643002,NULL,110679958,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(7,6,'forward','saga',1,'98f2d1d80574ad8ae0d95175131695cd',0,NULL,NULL,NULL,'in_progress',1799076200860643000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(13,6,'undoing','saga',1,'d97dfe8bf873f8ba27185985da9ae667',0,NULL,NULL,NULL,'compensating',1799076200939007000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
+INSERT INTO runs VALUES(19,1004002,'aa4367cc-93e4-426a-aa1a-6a0257ee2755','report_execution',2,'36c5ee47deb8cf2dccf6f33e1fa4d3cc',0,NULL,NULL,NULL,'in_progress',1799076203341448000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+CREATE TABLE starts (
+    run            INTEGER PRIMARY KEY,
+    labels         TEXT, -- a JSON object
+    correlation_id TEXT,
+    traceparent    TEXT,
+    request        TEXT NOT NULL
+) STRICT;
+INSERT INTO starts VALUES(1,NULL,NULL,NULL,'null');
+INSERT INTO starts VALUES(7,NULL,NULL,NULL,'null');
+INSERT INTO starts VALUES(13,NULL,NULL,NULL,'null');
+INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"aa4367cc-93e4-426a-aa1a-6a0257ee2755","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
+CREATE TABLE labels (
+    name       TEXT NOT NULL,
+    value      TEXT NOT NULL,
+    started_at INTEGER NOT NULL,
+    run        INTEGER NOT NULL,
+    PRIMARY KEY (name, value, started_at, run)
+) STRICT, WITHOUT ROWID;
+INSERT INTO labels VALUES('as_of','2026-03-31',1799076203341448000,19);
+INSERT INTO labels VALUES('report','sum',1799076203341448000,19);
+CREATE TABLE tasks (
+    id                INTEGER PRIMARY KEY, -- its run's id plus its place
+    state             TEXT NOT NULL,
+    attempts          INTEGER NOT NULL,
+    failures          INTEGER NOT NULL,
+    failures_forgiven INTEGER NOT NULL,
+    doubts            INTEGER NOT NULL,
+    tainted           INTEGER NOT NULL,
+    succeeded_late    INTEGER NOT NULL,
+    deadline_clock    INTEGER,
+    wake_clock        INTEGER,          -- but for a sleep, on the wall clock
+    started_at        INTEGER NOT NULL, -- 0 for not yet, as is ended_at
+    ended_at          INTEGER NOT NULL,
+    child             INTEGER,          -- runs.id
+    failure_reason    TEXT,
+    message           TEXT,
+    log               TEXT,
+    found_no_worker   INTEGER NOT NULL,
+    worker            TEXT,
+    result            TEXT
+) STRICT;
+INSERT INTO tasks VALUES(1,'completed',1,0,0,1,0,0,NULL,NULL,1799076200790103001,1799076200813959001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(3,'completed',1,0,0,1,0,0,NULL,NULL,1799076200813959002,1799076200860643001,NULL,NULL,NULL,NULL,0,NULL,'2');
+INSERT INTO tasks VALUES(7,'completed',1,0,0,1,0,0,NULL,NULL,1799076200860643003,1799076200909463001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(9,'sent',1,0,0,2,0,0,600383628948,30383628948,1799076200909463002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(13,'completed',1,0,0,1,0,0,NULL,NULL,1799076200939007001,1799076200966828001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(14,'sent',1,0,0,2,0,0,600251978934,30383628948,1799076201001941003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799076200966828002,1799076201001941002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(19,'ready',0,0,0,0,0,0,NULL,NULL,0,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+CREATE TABLE parked (
+    run             INTEGER PRIMARY KEY,
+    type            TEXT NOT NULL,
+    concurrency_key TEXT,
+    due_clock       INTEGER,
+    wakes_at        INTEGER,
+    subject         TEXT,             -- on which it has a command to send,
+    priority        INTEGER NOT NULL, -- and its place in that line
+    ticket          INTEGER NOT NULL
+) STRICT;
+CREATE TABLE signals (
+    run   INTEGER NOT NULL,
+    name  TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (run, name)
+) STRICT;
+CREATE TABLE history (
+    id      INTEGER PRIMARY KEY,
+    run     INTEGER NOT NULL,
+    task    INTEGER, -- NULL for the run as a whole
+    at      INTEGER NOT NULL,
+    event   TEXT NOT NULL,
+    message TEXT,
+    worker  TEXT
+) STRICT;
+INSERT INTO history VALUES(1,13,2,1799076201001941001,'failed','step_failed: synthetic',NULL);
+INSERT INTO history VALUES(2,7,2,1799076202768359002,'sent','attempt 1',NULL);
+INSERT INTO history VALUES(3,13,1,1799076202768359004,'sent','attempt 1',NULL);
+CREATE TABLE families (
+    id    INTEGER PRIMARY KEY,
+    label TEXT UNIQUE
+) STRICT;
+INSERT INTO families VALUES(1,NULL);
+INSERT INTO families VALUES(2,NULL);
+INSERT INTO families VALUES(3,'report');
+INSERT INTO families VALUES(4,'as_of');
+CREATE TABLE series (
+    id             INTEGER PRIMARY KEY,
+    family         INTEGER NOT NULL,
+    type           TEXT NOT NULL,
+    status         TEXT NOT NULL,
+    failure_reason TEXT,
+    step           TEXT,
+    kind           TEXT,
+    subject        TEXT,
+    label          TEXT -- its value; NULL also for all those that are not tracked
+) STRICT;
+INSERT INTO series VALUES(1,1,'saga','in_progress',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO series VALUES(2,2,'saga','completed',NULL,'a','command','do.a',NULL);
+INSERT INTO series VALUES(3,2,'saga','completed',NULL,'b','command','do.b',NULL);
+INSERT INTO series VALUES(4,1,'saga','completed',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO series VALUES(5,2,'saga','failed','step_failed','b','command','do.b',NULL);
+INSERT INTO series VALUES(6,1,'saga','compensating','step_failed','b',NULL,NULL,NULL);
+INSERT INTO series VALUES(7,1,'report_execution','in_progress',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO series VALUES(8,3,'report_execution','in_progress',NULL,NULL,NULL,NULL,'sum');
+INSERT INTO series VALUES(9,4,'report_execution','in_progress',NULL,NULL,NULL,NULL,'2026-03-31');
+CREATE TABLE rollups (
+    tier               INTEGER NOT NULL, -- 1 for a minute, 2 for an hour
+    family             INTEGER NOT NULL,
+    minute             INTEGER NOT NULL, -- at which it begins, since 1970
+    series             INTEGER NOT NULL,
+    count              INTEGER NOT NULL,
+    retries            INTEGER NOT NULL,
+    duration_histogram BLOB NOT NULL,    -- see analytics/histogram.h
+    PRIMARY KEY (tier, family, minute, series)
+) STRICT, WITHOUT ROWID;
+INSERT INTO rollups VALUES(1,1,29984603,1,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984603,4,1,0,X'820301');
+INSERT INTO rollups VALUES(1,1,29984603,6,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984603,7,1,0,X'');
+INSERT INTO rollups VALUES(1,2,29984603,2,3,0,X'ce020108011901');
+INSERT INTO rollups VALUES(1,2,29984603,3,1,0,X'ed0201');
+INSERT INTO rollups VALUES(1,2,29984603,5,1,0,X'e20201');
+INSERT INTO rollups VALUES(1,3,29984603,8,1,0,X'');
+INSERT INTO rollups VALUES(1,4,29984603,9,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984580,1,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984580,4,1,0,X'820301');
+INSERT INTO rollups VALUES(2,1,29984580,6,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984580,7,1,0,X'');
+INSERT INTO rollups VALUES(2,2,29984580,2,3,0,X'ce020108011901');
+INSERT INTO rollups VALUES(2,2,29984580,3,1,0,X'ed0201');
+INSERT INTO rollups VALUES(2,2,29984580,5,1,0,X'e20201');
+INSERT INTO rollups VALUES(2,3,29984580,8,1,0,X'');
+INSERT INTO rollups VALUES(2,4,29984580,9,1,0,X'');
+CREATE TABLE refusals (
+    id          INTEGER PRIMARY KEY, -- grows by each row's size, so that a range of ids bounds them
+    at          INTEGER NOT NULL,
+    subject     TEXT NOT NULL,
+    code        TEXT NOT NULL,
+    message     TEXT NOT NULL,
+    instance_id TEXT,
+    body        BLOB NOT NULL
+) STRICT;
+CREATE TABLE awaited_copies (
+    digest BLOB PRIMARY KEY,
+    copies INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX runs_by_time ON runs (started_at);
+CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX runs_by_type ON runs (type, started_at);
+CREATE INDEX runs_by_status ON runs (status, started_at);
+CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX failures_by_reason ON runs (failure_reason, ended_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX failures_by_status ON runs (status, ended_at) WHERE failure_reason IS NOT NULL;
+CREATE INDEX failures_by_step ON runs (failed_step, ended_at) WHERE failed_step IS NOT NULL;
+CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
+CREATE INDEX runs_by_finish ON runs (finished_clock) WHERE finished_clock IS NOT NULL;
+CREATE INDEX runs_in_queue ON runs (type, concurrency_key, priority DESC) WHERE status = 'queued';
+CREATE INDEX parked_by_due ON parked (type, due_clock) WHERE due_clock IS NOT NULL;
+CREATE INDEX parked_by_wake ON parked (wakes_at) WHERE wakes_at IS NOT NULL;
+CREATE INDEX parked_in_line ON parked (subject, type, priority DESC, ticket)
+    WHERE subject IS NOT NULL;
+CREATE INDEX history_by_run ON history (run);
+CREATE INDEX series_by_family ON series (family, label);
+COMMIT;
+PRAGMA application_id = 1396925806; PRAGMA user_version = 1;
