@@ -176,16 +176,14 @@ void dispatcher_skip_tickets(struct dispatcher *dispatcher, int64_t ticket)
 
 struct moment dispatcher_next_due(const struct dispatcher *dispatcher)
 {
-    if (dispatcher->held)
-        return (struct moment){NEVER, NEVER};
     return (struct moment){timers_next(&dispatcher->timers), timers_next(&dispatcher->sleeps)};
 }
 
 bool dispatcher_fire_one(struct dispatcher *dispatcher)
 {
     struct moment now = dispatcher->decision->now;
-    return !dispatcher->held && (timers_fire_one(&dispatcher->sleeps, now.wall_ns) ||
-                                 timers_fire_one(&dispatcher->timers, now.clock_ns));
+    return timers_fire_one(&dispatcher->sleeps, now.wall_ns) ||
+           timers_fire_one(&dispatcher->timers, now.clock_ns);
 }
 
 const struct pace *dispatcher_pace(struct dispatcher *dispatcher, const char *type)
@@ -218,6 +216,11 @@ void dispatcher_hold(struct dispatcher *dispatcher)
 void dispatcher_release(struct dispatcher *dispatcher)
 {
     dispatcher->held = false;
+}
+
+bool dispatcher_is_held(const struct dispatcher *dispatcher)
+{
+    return dispatcher->held;
 }
 
 /* ---- Life ---- */

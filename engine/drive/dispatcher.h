@@ -37,9 +37,11 @@ void dispatcher_settle(struct dispatcher *dispatcher);
 /* Before a commit. Recovery takes an open task with no row as sent, so those that wait need one. */
 void dispatcher_record_unsent(struct dispatcher *dispatcher);
 
-/* Takes every unanswered command as lost, and sends and fires nothing until the release. */
+/* Takes every unanswered command as lost, and sends nothing until the release. Meanwhile
+ * no timer is to be fired. */
 void dispatcher_hold(struct dispatcher *dispatcher);
 void dispatcher_release(struct dispatcher *dispatcher);
+bool dispatcher_is_held(const struct dispatcher *dispatcher);
 
 /* The next timer on each clock, perhaps NEVER. Firing gives one that is due its event. */
 struct moment dispatcher_next_due(const struct dispatcher *dispatcher);

@@ -164,6 +164,8 @@ void runner_settle(struct runner *runner)
 
 struct moment runner_next_due(const struct runner *runner)
 {
+    if (dispatcher_is_held(runner->dispatcher))
+        return (struct moment){NEVER, NEVER};
     struct moment held = dispatcher_next_due(runner->dispatcher),
                   parked = parking_next_due(runner->parking);
     return (struct moment){MIN(held.clock_ns, parked.clock_ns), MIN(held.wall_ns, parked.wall_ns)};
@@ -171,6 +173,8 @@ struct moment runner_next_due(const struct runner *runner)
 
 bool runner_fire_one(struct runner *runner)
 {
+    if (dispatcher_is_held(runner->dispatcher))
+        return false;
     if (!dispatcher_fire_one(runner->dispatcher) &&
         !bring_back(runner, parking_due_run(runner->parking)))
         return false;

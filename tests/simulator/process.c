@@ -12,6 +12,9 @@
 
 extern const char engine_store_schema_sql[];
 
+/* Of one life, in any trial. */
+enum { TURNS_MAX = 5000 };
+
 struct route {
     const char *subject; /* or, with a listener, up to its first * */
     request_handler *handler;
@@ -37,7 +40,7 @@ struct service {
     struct timers timers;
     GArray *routes, *letters, *done;
     int64_t turn_due_ns;
-    unsigned link, stream_read;
+    unsigned link, stream_read, turns;
     bool is_catching;
 };
 
@@ -175,6 +178,7 @@ static void take_turn(void *context G_GNUC_UNUSED)
     if (!living || living->turn_due_ns > sim.now_ns)
         return;
     living->turn_due_ns = TIMER_NEVER;
+    promise(++living->turns < TURNS_MAX, "the engine rests when it has nothing to do");
     db_begin(db);
     living->role->turn_begins(living->engine);
     for (unsigned i = 0; i < living->letters->len; i++)
