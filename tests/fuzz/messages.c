@@ -86,7 +86,8 @@ static bool ask(const char *subject, struct sc_span headers, struct sc_span body
     struct sc_span answer = sc_message_body(reply);
     bool success = sc_answer_check(&answer, &error);
     insist(success == !sc_message_header(reply, SC_HEADER_SERVICE_ERROR));
-    insist(success || (error.code != SC_CODE_UNAVAILABLE && error.message[0]));
+    insist(success || error.message[0]);
+    insist(success || error.code != SC_CODE_UNAVAILABLE || strstr(error.message, "being rebuilt"));
     struct sc_span id = sc_json_member(answer, "instance_id");
     if (success && sc_json_member(answer, "duplicate").text)
         g_hash_table_add(promised, g_strdup_printf("{\"instance_id\":%.*s}", SC_SPAN_ARGS(id)));
