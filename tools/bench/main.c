@@ -7,16 +7,17 @@
 #include "tools/bench/fill.h"
 #include "tools/bench/measures.h"
 
-enum task { FILL, QUERIES, ROLLUPS, ANALYTICS };
-static const char *const task_words[] = {"fill", "queries", "rollups", "analytics"};
+enum task { FILL, QUERIES, ROLLUPS, ANALYTICS, RETENTION };
+static const char *const task_words[] = {"fill", "queries", "rollups", "analytics", "retention"};
 static const struct sc_vocabulary tasks = SC_VOCABULARY(task_words);
 
 static const char summary[] =
     "  fill       fills a new data folder with synthetic runs\n"
     "  queries    times the questions of the dashboard, alerts and failures\n"
     "  rollups    compares throughput with that of a server that keeps no rollups\n"
-    "  analytics  does both\n\n"
-    "The last three fill the folder first, unless that has been done.";
+    "  analytics  does both\n"
+    "  retention  shows what the engine holds under a steady load, in a new folder\n\n"
+    "queries, rollups and analytics fill the folder first, unless that has been done.";
 
 struct options {
     int task;
@@ -59,6 +60,8 @@ static bool carry_out(const struct options *options, struct sc_error *error)
     int task = options->task;
     if (nats_Open(-1) != NATS_OK)
         return sc_fail(error, SC_CODE_UNAVAILABLE, "libnats does not start");
+    if (task == RETENTION)
+        return measure_retention(folder, error);
     if (task == FILL)
         return fill(&options->plan, error);
     return (is_filled(folder) || fill(&options->plan, error)) &&

@@ -10,5 +10,8 @@ SC_MUST_CHECK bool measure_queries(const char *data_dir, int rounds, struct sc_e
 SC_MUST_CHECK bool measure_rollups(const char *data_dir, int rounds, int runs,
                                    struct sc_error *error);
 
+/* Whether all levels off under a steady load. This one takes a folder that is not there yet. */
+SC_MUST_CHECK bool measure_retention(const char *data_dir, struct sc_error *error);
+
 /* Sorts them. */
 double median_of(double *values, int count);

@@ -208,7 +208,7 @@ static bool time_all(struct trial *trial)
 
 bool measure_queries(const char *data_dir, int rounds, struct sc_error *error)
 {
-    g_autoptr(server_t) server = server_start(REAL_SERVER, data_dir, error);
+    g_autoptr(server_t) server = server_start(REAL_SERVER, data_dir, KEEP_ALL, error);
     struct trial trial = {.server = server, .rounds = rounds, .error = error};
     bool measured = server && find_newest(&trial) && time_all(&trial);
     sc_arena_release(&trial.arena);

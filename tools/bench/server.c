@@ -19,13 +19,13 @@ static void end_with_parent(void *unused G_GNUC_UNUSED)
 }
 
 static bool spawn(struct server *server, const char *program, const char *data_dir,
-                  const char *log_path, struct sc_error *error)
+                  const char *retention, const char *log_path, struct sc_error *error)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self);
     g_autofree char *path = g_build_filename(folder, program, NULL);
-    const char *const arguments[] = {path,     "--data",      data_dir, "--role",
-                                     "engine", "--retention", "3650d",  NULL};
+    const char *const arguments[] = {path,     "--data",      data_dir,  "--role",
+                                     "engine", "--retention", retention, NULL};
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "NATS_URL");
     int log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (log < 0)
@@ -66,11 +66,12 @@ static bool connect_to(struct server *server, const char *data_dir, struct sc_er
     return server->nats != NULL;
 }
 
-struct server *server_start(const char *program, const char *data_dir, struct sc_error *error)
+struct server *server_start(const char *program, const char *data_dir, const char *retention,
+                            struct sc_error *error)
 {
     g_autoptr(server_t) server = g_new0(struct server, 1);
     g_autofree char *log_path = g_build_filename(data_dir, "bench.log", NULL);
-    bool serves = spawn(server, program, data_dir, log_path, error) &&
+    bool serves = spawn(server, program, data_dir, retention, log_path, error) &&
                   await_readiness(server, log_path, error) && connect_to(server, data_dir, error);
     return serves ? g_steal_pointer(&server) : NULL;
 }

@@ -9,13 +9,17 @@
 #define REAL_SERVER "../engine-server"
 #define SERVER_WITHOUT_ROLLUPS "engine-server-without-rollups"
 
+/* A retention that keeps a filled folder as it is. */
+#define KEEP_ALL "3650d"
+
 typedef struct server {
     GPid process;
     natsConnection *nats;
 } server_t;
 
 /* Returns once it serves. It logs to bench.log in the folder, and ends if this process does. */
-struct server *server_start(const char *program, const char *data_dir, struct sc_error *error);
+struct server *server_start(const char *program, const char *data_dir, const char *retention,
+                            struct sc_error *error);
 void server_stop(struct server *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(server_t, server_stop)
 

@@ -83,7 +83,7 @@ static bool time_load(struct load *load, int runs, struct pace *pace, struct sc_
 static bool time_program(const char *program, const char *data_dir, int runs, struct pace *pace,
                          struct sc_error *error)
 {
-    g_autoptr(server_t) server = server_start(program, data_dir, error);
+    g_autoptr(server_t) server = server_start(program, data_dir, KEEP_ALL, error);
     if (!server)
         return false;
     struct load load = {.server = server, .tag = sc_wall_clock_ns() / SC_MILLISECOND};
