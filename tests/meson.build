@@ -21,6 +21,7 @@ support = declare_dependency(
 
 # Each folder lists its suites: {'name': NAME of NAME_test.c, 'uses': [...], 'sources': [...]}.
 foreach folder : [
+  'chaos',
   'client',
   'disk',
   'engine',
