@@ -1,7 +1,6 @@
 #include "reporting/retention.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "engine/runtime/log.h"
 #include "proto/times.h"
@@ -65,7 +64,7 @@ struct collection {
 
 /* Of an artifact that nothing names. */
 struct sighting {
-    struct timespec put_at;
+    int64_t put_at_ns;
     int64_t last_open; /* the newest instance that was open when it was first seen so, or 0 */
 };
 
@@ -74,15 +73,10 @@ struct sighting {
  */
 static bool may_be_in_use(struct collection *collection, struct db *db, const char *key)
 {
-    struct sc_error gone;
-    g_autofree char *path = artifact_fetch(collection->retention->reporting->store, key, &gone);
-    struct stat status;
-    if (!path || stat(path, &status) != 0)
-        return true;
+    int64_t put_at_ns = artifact_put_at(collection->retention->reporting->store, key);
     const struct sighting *earlier = g_hash_table_lookup(collection->earlier, key);
-    bool same = earlier && earlier->put_at.tv_sec == status.st_mtim.tv_sec &&
-                earlier->put_at.tv_nsec == status.st_mtim.tv_nsec;
-    struct sighting sighting = {status.st_mtim,
+    bool same = earlier && earlier->put_at_ns == put_at_ns;
+    struct sighting sighting = {put_at_ns,
                                 db_scalar(db,
                                           "SELECT coalesce(max(serial), 0) FROM instances"
                                           " WHERE state IN ('pending', 'running') AND serial <= ?",

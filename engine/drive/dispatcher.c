@@ -60,7 +60,8 @@ static struct flight *flight_new(struct dispatcher *dispatcher, struct task *tas
         .sleep = {.fire = wake, .context = flight},
         .window = task_awaits_worker(task) ? window_of(dispatcher, task->policy->subject) : NULL,
         /* After a restart, what was under way goes before what had been waiting. */
-        .ticket = dispatcher->tickets++ - (task->doubts > 0 ? INT64_MAX / 2 : 0),
+        .ticket =
+            dispatcher->tickets++ - (dispatcher->held && task->doubts > 0 ? INT64_MAX / 2 : 0),
     };
     g_queue_push_tail_link(&flight->type->flights, &flight->in_type);
     return flight;

@@ -203,16 +203,23 @@ void artifact_walk_end(struct artifact_walk *walk)
     closedir((DIR *)walk);
 }
 
+int64_t artifact_put_at(const struct artifact_store *store, const char *key)
+{
+    g_autofree char *path = g_build_filename(store->artifacts, key, NULL);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return -1;
+    return CLAMP(status.st_mtim.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND +
+           status.st_mtim.tv_nsec;
+}
+
 bool artifact_discard(struct artifact_store *store, const char *key, struct artifact_ages ages,
                       struct scratch *bin)
 {
     g_auto(file_t) folder = file_open(store->artifacts, &(struct sc_error){0});
-    struct stat status;
-    if (folder < 0 || flock(folder, LOCK_EX | LOCK_NB) != 0 ||
-        fstatat(folder, key, &status, 0) != 0)
+    if (folder < 0 || flock(folder, LOCK_EX | LOCK_NB) != 0)
         return false;
-    int64_t put_ns = CLAMP(status.st_mtim.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND +
-                     status.st_mtim.tv_nsec;
+    int64_t put_ns = artifact_put_at(store, key);
     return put_ns >= ages.from_ns && put_ns < ages.until_ns &&
            renameat(folder, key, AT_FDCWD, scratch_path(bin, key)) == 0;
 }

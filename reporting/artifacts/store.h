@@ -64,6 +64,9 @@ struct artifact_ages {
     int64_t from_ns, until_ns;
 };
 
+/* When it was last put, without reading it; -1 if it is not there. */
+int64_t artifact_put_at(const struct artifact_store *store, const char *key);
+
 /* Moves an artifact into `bin` if it was last put at such a time, and says whether it did. That is
  * quick whatever its size, never waits, and never takes one that is being put again. */
 bool artifact_discard(struct artifact_store *store, const char *key, struct artifact_ages ages,

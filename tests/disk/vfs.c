@@ -33,7 +33,7 @@ static bool fails(enum deed deed)
 /* Takes the event's bytes. False if the deed is to fail. */
 static bool note(struct event event)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     bool failed = fails(event.deed);
     if (failed && event.deed == DEED_SYNC)
         event.deed = DEED_FAILED_SYNC;
@@ -178,7 +178,7 @@ GPtrArray *vfs_stop(void)
 
 bool vfs_has_sent(const char *pattern)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     for (unsigned i = 0; i < recording->len; i++) {
         const struct event *event = recording->pdata[i];
         if (event->deed == DEED_SEND && g_pattern_match_simple(pattern, event->name))
@@ -226,7 +226,7 @@ static void write_sectors(struct platter *file, const struct event *event, GRand
     const char *bytes = g_bytes_get_data(event->bytes, &length);
     size_t end = event->offset + length;
     if (!file->content || end > file->content->len)
-        resize(file, end, luck ? (char)g_rand_int(luck) : '\0');
+        resize(file, end, (char)(luck ? g_rand_int(luck) : 0));
     for (size_t at = event->offset, next; at < end; at = next) {
         next = MIN(end, (at / SECTOR_BYTES + 1) * SECTOR_BYTES);
         if (!luck || g_rand_boolean(luck))

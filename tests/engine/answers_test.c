@@ -15,8 +15,13 @@ static const struct call *begin(const char *steps, const char *more)
 
 TEST(a_warning_lets_the_run_go_on_and_marks_its_end)
 {
-    call_answer(begin(STEP("a") "," STEP("b"), ""), "completed_with_warnings",
-                "2 rows \xff skipped");
+    const char *reply = natsMsg_GetReply(begin(STEP("a") "," STEP("b"), "")->message);
+    natsMsg *warning = sc_message_new(reply, NULL, SC_LITERAL(""),
+                                      ARGS(SC_HEADER_OUTCOME, "completed_with_warnings"));
+    /* As another client might send it: ours would mend the text. */
+    ck_assert_int_eq(natsMsgHeader_Set(warning, SC_HEADER_MESSAGE, "2 rows \xff skipped"), NATS_OK);
+    ck_assert_int_eq(natsConnection_PublishMsg(world->nats, warning), NATS_OK);
+    natsMsg_Destroy(warning);
     call_complete(expect_call(worker, "do.b"), "");
     const char *run = expect_end(world, "r", "completed_with_warnings", NULL);
     assert_json(run, "/steps/0/status", "'completed_with_warnings'");

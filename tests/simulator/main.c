@@ -27,6 +27,8 @@ static bool is_at_rest(void)
 {
     if (!process_is_up() || !network_is_up())
         return false;
+    if (text_in(process_ask(SC_SUBJECT_STATS_QUERY, sim_text("{'metrics':'count'}")), "/code"))
+        return false; /* the rollups are being rebuilt */
     const GPtrArray *stream = network_stream();
     struct sc_span status = process_ask(SC_SUBJECT_STATUS, "{}");
     if (number_in(status, "/open_runs") == 0)

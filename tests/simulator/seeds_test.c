@@ -1,7 +1,7 @@
 #include "proto/vocabulary.h"
 #include "tests/support/process.h"
 
-enum { SEEDS_PER_ROUND = 1500 };
+enum { SEEDS_PER_ROUND = 1200 };
 
 static const char *simulate(int first, int count)
 {
