@@ -23,6 +23,7 @@ struct presence {
     GMutex lock;
     int64_t serving_since_ns;
     struct sc_error defeat;
+    bool is_contested; /* since its latest probe began */
 };
 
 static char *claim_text(struct presence *presence)
@@ -39,8 +40,9 @@ static char *claim_text(struct presence *presence)
     return text;
 }
 
-/* Gives way if the rival's claim is the better one. What is no claim is ignored. */
-static void weigh(struct presence *presence, struct sc_span rival)
+/* Gives way to a better claim only if it answers ours: a stalled broker can deliver the last words
+ * of a process that is long dead. What is no claim is ignored. */
+static void weigh(struct presence *presence, struct sc_span rival, bool is_answer)
 {
     SC_ARENA(arena);
     struct sc_error error;
@@ -55,7 +57,9 @@ static void weigh(struct presence *presence, struct sc_span rival)
 
     g_mutex_lock(&presence->lock);
     int64_t own_ns = presence->serving_since_ns;
-    if (since_ns < own_ns || (since_ns == own_ns && strcmp(id, presence->id) < 0)) {
+    bool is_better = since_ns < own_ns || (since_ns == own_ns && strcmp(id, presence->id) < 0);
+    presence->is_contested |= is_better;
+    if (is_better && is_answer) {
         sc_error_set(&presence->defeat, SC_CODE_CONFLICT,
                      "another engine-server (process %ld on %s) is already running the %s role on "
                      "this NATS account; stop that one, or give this one an account of its own",
@@ -71,7 +75,7 @@ static void answer_claim(natsConnection *nats G_GNUC_UNUSED,
                          void *context)
 {
     struct presence *presence = context;
-    weigh(presence, sc_message_body(message));
+    weigh(presence, sc_message_body(message), false);
     const char *reply = natsMsg_GetReply(message);
     if (reply) {
         g_autofree char *claim = claim_text(presence);
@@ -88,7 +92,7 @@ static void probe(struct presence *presence)
     if (connection_is_up(presence->connection) &&
         natsConnection_RequestString(&answer, connection_nats(presence->connection),
                                      presence->subject, claim, PROBE_TIMEOUT_MS) == NATS_OK)
-        weigh(presence, sc_message_body(answer));
+        weigh(presence, sc_message_body(answer), true);
     natsMsg_Destroy(answer);
 }
 
@@ -100,16 +104,22 @@ static void *keep_probing(void *context)
     return NULL;
 }
 
+/* Probes until it has lost, or has heard no better claim meanwhile. */
 static bool begin_serving(struct presence *presence, struct sc_error *error)
 {
-    g_mutex_lock(&presence->lock);
-    bool won = presence->defeat.code == SC_CODE_NONE;
-    if (won)
-        presence->serving_since_ns = sc_wall_clock_ns();
-    else
-        *error = presence->defeat;
-    g_mutex_unlock(&presence->lock);
-    return won;
+    for (;;) {
+        probe(presence);
+        g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&presence->lock);
+        if (presence->defeat.code != SC_CODE_NONE) {
+            *error = presence->defeat;
+            return false;
+        }
+        if (!presence->is_contested) {
+            presence->serving_since_ns = sc_wall_clock_ns();
+            return true;
+        }
+        presence->is_contested = false;
+    }
 }
 
 struct presence *presence_claim(struct host *host, const char *role, const char *subject,
@@ -126,10 +136,8 @@ struct presence *presence_claim(struct host *host, const char *role, const char 
     };
     presence->connection =
         connection_open(host, (struct connection_settings){.role = role, .no_echo = true}, error);
-    if (presence->connection) {
+    if (presence->connection)
         connection_subscribe(presence->connection, subject, answer_claim, presence);
-        probe(presence);
-    }
     if (!presence->connection || !begin_serving(presence, error)) {
         presence_release(presence);
         return NULL;

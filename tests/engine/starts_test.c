@@ -189,3 +189,13 @@ TEST(only_its_owner_can_take_the_owner_off_a_type)
     assert_json(world_ask(world, SC_SUBJECT_DEFINITIONS_PUT, unowned, ARGS(SC_HEADER_OWNER, "me")),
                 "/version", "3");
 }
+
+TEST(the_claim_of_an_engine_that_no_longer_answers_stops_nothing)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    world_ok(world, SC_SUBJECT_PRESENCE,
+             json("{'success':true,'id':'0','host':'gone','pid':1,'serving_since_ns':1}"));
+    define(world, STEP("a"), "");
+    world_stop_server(world);
+    ck_assert_ptr_null(strstr(world_server_log(world), "already running"));
+}
