@@ -31,6 +31,8 @@ static bool is_at_rest(void)
         return false; /* the rollups are being rebuilt */
     const GPtrArray *stream = network_stream();
     struct sc_span status = process_ask(SC_SUBJECT_STATUS, "{}");
+    if (g_strcmp0(text_in(status, "/catch"), "catching_up") == 0)
+        return false;
     if (number_in(status, "/open_runs") == 0)
         return stream->len == 0 || ((struct packet *)stream->pdata[stream->len - 1])->was_heard;
     actors_tidy_up();
