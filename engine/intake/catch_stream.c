@@ -1,5 +1,6 @@
 #include "engine/intake/catch_stream.h"
 
+#include "proto/client/link.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 
@@ -95,7 +96,7 @@ void catch_stream_close(struct catch_stream *stream)
 
 static void release_copy(void *copy)
 {
-    natsMsg_Destroy(((struct copy *)copy)->message);
+    sc_message_free(((struct copy *)copy)->message);
 }
 
 GArray *copies_new(void)
@@ -122,7 +123,7 @@ static natsStatus add_copy(struct catch_stream *stream, natsMsg *message, GArray
         *behind = about->NumPending;
     }
     jsMsgMetaData_Destroy(about);
-    natsMsg_Destroy(message);
+    sc_message_free(message);
     return status;
 }
 
@@ -141,7 +142,7 @@ bool catch_stream_read(struct catch_stream *stream, GArray *copies, uint64_t *be
         status = natsSubscription_NextMsg(&message, stream->deliveries, API_TIMEOUT_MS);
         /* The broker ends a short batch with a status, which has no reply subject. */
         if (status == NATS_OK && !natsMsg_GetReply(message)) {
-            natsMsg_Destroy(message);
+            sc_message_free(message);
             break;
         }
         if (status == NATS_OK)

@@ -151,7 +151,7 @@ void connection_publish(struct connection *connection, natsMsg *message)
         log_warning(connection->settings.role,
                     "a message for %s is larger than the broker's max_payload and was not sent",
                     natsMsg_GetSubject(message));
-    natsMsg_Destroy(message);
+    sc_message_free(message);
 }
 
 void connection_flush(struct connection *connection)

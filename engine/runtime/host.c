@@ -45,7 +45,7 @@ bool host_resume(struct host *host, struct sc_error *cause)
 void host_forget_missed(struct host *host)
 {
     while (host->missed.length > 0)
-        natsMsg_Destroy(g_queue_pop_head(&host->missed));
+        sc_message_free(g_queue_pop_head(&host->missed));
 }
 
 bool host_wait(struct host *host, int64_t timeout_ns)

@@ -91,7 +91,7 @@ static struct envelope *take(struct mailbox *mailbox, GQueue *queue)
 
 static void discard(struct envelope *envelope)
 {
-    natsMsg_Destroy(envelope->letter.message);
+    sc_message_free(envelope->letter.message);
     g_free(envelope);
 }
 

@@ -167,7 +167,7 @@ static void post_message(natsConnection *nats G_GNUC_UNUSED,
                     "messages on %s come faster than they are handled; dropping the excess",
                     natsMsg_GetSubject(message));
     }
-    natsMsg_Destroy(message);
+    sc_message_free(message);
 }
 
 static void add_route(struct service *service, const char *subject, struct route settings)
@@ -348,7 +348,7 @@ void service_close(struct service *service)
     db_close(service->snapshot_db);
     db_close(service->db);
     for (unsigned i = 0; i < service->outgoing->len; i++)
-        natsMsg_Destroy(service->outgoing->pdata[i]);
+        sc_message_free(service->outgoing->pdata[i]);
     g_ptr_array_unref(service->outgoing);
     g_ptr_array_unref(service->calls);
     g_ptr_array_unref(service->routes);

@@ -3,6 +3,7 @@
 
 #include "proto/answer.h"
 #include "proto/client/client.h"
+#include "proto/client/link.h"
 #include "proto/names.h"
 #include "proto/times.h"
 
@@ -18,7 +19,7 @@ static natsStatus exchange(struct sc_client *client, const struct sc_question *q
     int64_t left_ms = sc_least(deadline_ns - sc_monotonic_ns(), SC_DURATION_MAX) / SC_MILLISECOND;
     natsStatus status =
         natsConnection_RequestMsg(reply, client->nats, message, left_ms > 0 ? left_ms + 1 : 1);
-    natsMsg_Destroy(message);
+    sc_message_free(message);
     return status;
 }
 
@@ -51,7 +52,7 @@ static enum sc_status read_answer(natsMsg *reply, char **answer)
         status = sc_status_of(&error);
     else if (!(*answer = strndup(body.text, body.length)))
         status = sc_status_set(SC_UNAVAILABLE, "out of memory");
-    natsMsg_Destroy(reply);
+    sc_message_free(reply);
     return status;
 }
 

@@ -4,6 +4,7 @@
 
 #include "proto/bounds.h"
 #include "proto/client/client.h"
+#include "proto/client/link.h"
 #include "proto/json.h"
 #include "proto/names.h"
 #include "proto/subjects.h"
@@ -53,7 +54,7 @@ static void receive_notice(natsConnection *nats, natsSubscription *subscription,
         pthread_cond_broadcast(&watch->noticed);
     }
     pthread_mutex_unlock(&client->lock);
-    natsMsg_Destroy(notice);
+    sc_message_free(notice);
 }
 
 static struct watch *watch_new(struct sc_client *client, const char *instance_id)
@@ -95,7 +96,7 @@ static void watch_leave(struct sc_client *client, struct watch *watch)
     if (--watch->waiters == 0) {
         tdelete(watch, &client->watches, sc_compare_ids);
         client->watch_count--;
-        natsMsg_Destroy(watch->notice);
+        sc_message_free(watch->notice);
         free(watch);
     }
     pthread_mutex_unlock(&client->lock);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "proto/client/link.h"
 #include "proto/client/worker.h"
 #include "proto/names.h"
 #include "proto/times.h"
@@ -108,7 +109,7 @@ static void tell_flusher(struct sc_client *client, bool *news)
 natsStatus sc_client_send(struct sc_client *client, natsMsg *message)
 {
     natsStatus status = message ? natsConnection_PublishMsg(client->nats, message) : NATS_NO_MEMORY;
-    natsMsg_Destroy(message);
+    sc_message_free(message);
     if (status == NATS_OK)
         tell_flusher(client, &client->unflushed);
     return status;

@@ -145,6 +145,15 @@ natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span b
     }
     if (status == NATS_OK)
         return message;
-    natsMsg_Destroy(message);
+    sc_message_free(message);
     return NULL;
+}
+
+/* natsMsg_Destroy() wakes a thread of libnats to call this, which costs more than all else that the
+ * engine does with a message. Every release exports it, though nats.h does not declare it. */
+extern void natsMsg_free(void *message);
+
+void sc_message_free(natsMsg *message)
+{
+    natsMsg_free(message);
 }

@@ -44,3 +44,6 @@ bool sc_is_no_responders(natsMsg *message);
  * known to be safe (see names.h). The caller destroys the message; NULL if memory ran out. */
 natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,
                         const char *const *headers);
+
+/* For any message, received or made, in place of natsMsg_Destroy(). Accepts NULL. */
+void sc_message_free(natsMsg *message);

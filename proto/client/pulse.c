@@ -6,6 +6,7 @@
 #include "proto/answer.h"
 #include "proto/bounds.h"
 #include "proto/buffer.h"
+#include "proto/client/link.h"
 #include "proto/client/worker.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
@@ -49,7 +50,7 @@ static void receive_answer(natsConnection *nats, natsSubscription *subscription,
             step->unwanted = true;
         pthread_mutex_unlock(&worker->lock);
     }
-    natsMsg_Destroy(answer);
+    sc_message_free(answer);
 }
 
 static void send_heartbeat(struct sc_worker *worker, const struct sc_step *step)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "proto/alerts.h"
+#include "proto/client/link.h"
 #include "proto/names.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
@@ -46,7 +47,7 @@ static void forget(struct sc_worker *worker, struct sc_step *step)
 {
     leave_place(step);
     tdelete(step, &worker->steps, sc_compare_ids);
-    natsMsg_Destroy(step->command);
+    sc_message_free(step->command);
     sc_verdict_clear(&step->verdict);
     free(step->reply);
     free(step);
@@ -54,7 +55,7 @@ static void forget(struct sc_worker *worker, struct sc_step *step)
 
 static void remember(struct sc_worker *worker, struct sc_step *step)
 {
-    natsMsg_Destroy(step->command);
+    sc_message_free(step->command);
     step->command = NULL;
     leave_place(step);
     struct sc_steps *remembered = &worker->remembered;
@@ -242,7 +243,7 @@ static void receive_command(natsConnection *nats, natsSubscription *subscription
 {
     (void)nats, (void)subscription;
     if (!admit(worker, command))
-        natsMsg_Destroy(command);
+        sc_message_free(command);
 }
 
 /* ---- The worker ---- */

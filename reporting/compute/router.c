@@ -52,7 +52,7 @@ static bool is_served(struct router *router, const char *app, const char *subjec
     natsMsg *answer = NULL;
     bool served = natsConnection_RequestString(&answer, connection_nats(router->connection),
                                                subject, "", PROBE_TIMEOUT_MS) == NATS_OK;
-    natsMsg_Destroy(answer);
+    sc_message_free(answer);
     if (served)
         g_hash_table_insert(router->missed_since_ns, g_strdup(app), g_new0(int64_t, 1));
     return served;
@@ -103,7 +103,7 @@ static void route(natsConnection *nats G_GNUC_UNUSED, natsSubscription *subscrip
         pass_on(router, command, subject);
     else
         turn_away(router, command, app);
-    natsMsg_Destroy(command);
+    sc_message_free(command);
 }
 
 static char *describe(const char *const *apps, int slots)
@@ -126,7 +126,7 @@ static void answer_roll_call(natsConnection *nats G_GNUC_UNUSED,
 {
     struct router *router = context;
     reply(router, request, router->description, NULL);
-    natsMsg_Destroy(request);
+    sc_message_free(request);
 }
 
 struct router *router_open(struct host *host, const char *const *apps, int slots,

@@ -103,9 +103,9 @@ static void answer(void *message, void *context)
                     (page.cursor ? read_on(inquiries, &page) : work_out(inquiries, kind, &page));
     struct sending sending = {service, request_reply(&request, accepted)};
     if (!service_call(service, send_reply, &sending))
-        natsMsg_Destroy(sending.reply);
+        sc_message_free(sending.reply);
     request_close(&request);
-    natsMsg_Destroy(message);
+    sc_message_free(message);
 }
 
 static void hear(void *context, natsMsg *message)

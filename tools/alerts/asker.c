@@ -47,7 +47,7 @@ static bool request(struct asker *asker, const char *subject, const char *body,
     struct sc_span answer = sc_message_body(reply);
     if (sc_answer_check(&answer, &outcome->error))
         outcome->answer = sc_span_of(sc_arena_copy(&asker->arena, answer));
-    natsMsg_Destroy(reply);
+    sc_message_free(reply);
     return true;
 }
 

@@ -6,6 +6,7 @@
 #include "proto/alerts.h"
 #include "proto/answer.h"
 #include "proto/bounds.h"
+#include "proto/client/link.h"
 #include "proto/json.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
@@ -95,7 +96,7 @@ static natsStatus exchange(struct session *session, struct request *request, int
         struct sc_span body = sc_message_body(reply);
         request->answer = (struct sc_span){sc_arena_copy(request->arena, body), body.length};
     }
-    natsMsg_Destroy(reply);
+    sc_message_free(reply);
     return status;
 }
 
@@ -277,7 +278,7 @@ static bool notice_came(natsSubscription *notices, const char *member, const cha
     struct sc_span body = sc_message_body(notice);
     bool ours = sc_json_validate(&body, SC_MESSAGE_DEPTH_MAX, &ignored) &&
                 g_strcmp0(sc_json_text(sc_json_member(body, member), &arena), id) == 0;
-    natsMsg_Destroy(notice);
+    sc_message_free(notice);
     return ours;
 }
 

@@ -35,7 +35,7 @@ struct sc_span site_ask(struct site *site, const char *subject, struct sc_span b
     }
     struct sc_span answer = sc_message_body(reply);
     answer.text = sc_answer_check(&answer, error) ? sc_arena_copy(arena, answer) : NULL;
-    natsMsg_Destroy(reply);
+    sc_message_free(reply);
     return answer.text ? answer : SC_NO_SPAN;
 }
 

@@ -53,7 +53,7 @@ static bool ask(struct scan *scan, const cJSON *question)
             scan_add_object(scan, row.value);
     }
     request_close(&request);
-    natsMsg_Destroy(message);
+    sc_message_free(message);
     return answered;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/runtime/presence.h"
 #include "engine/runtime/request.h"
 #include "proto/alerts.h"
+#include "proto/client/link.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
@@ -72,7 +73,7 @@ static void hear(natsConnection *nats G_GNUC_UNUSED, natsSubscription *subscript
                     "a message on %s is left to the broker's stream: memory holds no more",
                     subject);
     }
-    natsMsg_Destroy(message);
+    sc_message_free(message);
 }
 
 static bool stand_in_for(struct stand_in *stand_in, size_t role, struct sc_error *error)

@@ -3,6 +3,7 @@
 
 #include "proto/answer.h"
 #include "proto/bounds.h"
+#include "proto/client/link.h"
 #include "proto/subjects.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/runs/filter.h"
@@ -68,7 +69,7 @@ static void gather_ends(natsSubscription *notices, struct round *round)
             complain("runs end faster than they can be shown, and some are left out");
         else if (status != NATS_TIMEOUT)
             nats_Sleep(left_ms);
-        natsMsg_Destroy(notice);
+        sc_message_free(notice);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <glib.h>
 
 #include "proto/answer.h"
+#include "proto/client/link.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
 
@@ -58,7 +59,7 @@ static natsStatus hear_next(struct volley *volley, natsSubscription *replies)
     natsStatus status = natsSubscription_NextMsg(&reply, replies, SILENCE_MS);
     if (status == NATS_OK)
         record(volley, reply);
-    natsMsg_Destroy(reply);
+    sc_message_free(reply);
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "tools/ctl/server/listeners.h"
 
 #include "proto/bounds.h"
+#include "proto/client/link.h"
 #include "tools/ctl/cells.h"
 
 /* Any account may ask this about itself, and each broker of a cluster answers for its clients. */
@@ -40,7 +41,7 @@ GPtrArray *listeners_find(natsConnection *nats)
                                            count > 0 ? NEXT_ANSWER_MS : FIRST_ANSWER_MS) == NATS_OK;
          count++) {
         whole = add_answer(listeners, answer);
-        natsMsg_Destroy(answer);
+        sc_message_free(answer);
     }
     natsSubscription_Destroy(answers);
     return whole && count > 0 ? g_steal_pointer(&listeners) : NULL;
