@@ -46,9 +46,9 @@ static struct results *results_new(void)
 }
 
 struct results *results_open_key(struct artifact_store *store, const char *key,
-                                 struct sc_error *error)
+                                 struct wanted wanted, struct sc_error *error)
 {
-    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *path = artifact_fetch(store, key, wanted, error);
     g_autoptr(results_t) results = results_new();
     results->db = path ? tables_create(":memory:", error) : NULL;
     if (results->db && tables_attach(results->db, path, "results", error) &&
@@ -58,10 +58,10 @@ struct results *results_open_key(struct artifact_store *store, const char *key,
 }
 
 struct results *results_open(const struct reporting *reporting, const struct instance *instance,
-                             struct sc_error *error)
+                             struct wanted wanted, struct sc_error *error)
 {
     if (instance->results[0])
-        return results_open_key(reporting->store, instance->results, error);
+        return results_open_key(reporting->store, instance->results, wanted, error);
     g_autoptr(results_t) results = results_new();
     results->db = tables_create(":memory:", error);
     if (results->db && results_copy_noted(reporting, instance, results->db, error) &&
@@ -203,7 +203,7 @@ bool results_get(void *context, struct request *request)
         return sc_fail(&request->error, SC_CODE_NOT_FOUND,
                        "table: the instance is %s, and has no result tables",
                        sc_word(&sc_report_states, (int)instance.state));
-    g_autoptr(results_t) results = results_open(context, &instance, &request->error);
+    g_autoptr(results_t) results = results_open(context, &instance, ALWAYS_WANTED, &request->error);
     const struct result_table *table =
         results ? results_table(results, name, &request->error) : NULL;
     if (!table)

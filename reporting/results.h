@@ -1,6 +1,6 @@
 /* results.h: an instance's result tables, and the way to read them. results_store.h makes them.
  *
- *     g_autoptr(results_t) results = results_open(reporting, &instance, error);
+ *     g_autoptr(results_t) results = results_open(reporting, &instance, wanted, error);
  *     for (const struct result_table *table; (table = results_next_table(results));) {
  *         while (results_next_row(results))
  *             use(table->columns[0], results_value(results, 0));
@@ -33,11 +33,11 @@ typedef struct results results_t;
 /* The tables that the instance had when it was found, which may be none. However long it stays
  * open, it holds up no writer. */
 struct results *results_open(const struct reporting *reporting, const struct instance *instance,
-                             struct sc_error *error);
+                             struct wanted wanted, struct sc_error *error);
 
 /* The same by the key of their file. */
 struct results *results_open_key(struct artifact_store *store, const char *key,
-                                 struct sc_error *error);
+                                 struct wanted wanted, struct sc_error *error);
 
 /* Each goes to before the first row of a table, which lasts until the next table. The first gives
  * them in order, and NULL after the last or after a fault. The second fails with `not_found`,

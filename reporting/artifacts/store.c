@@ -116,14 +116,14 @@ static void trust(struct artifact_store *store, const char *state)
 }
 
 static bool is_whole(struct artifact_store *store, const char *path, const char *key,
-                     struct sc_error *error)
+                     struct wanted wanted, struct sc_error *error)
 {
     g_auto(file_t) file = file_open(path, error);
     g_autofree char *state = file < 0 ? NULL : state_of(file, key);
     if (is_trusted(store, state))
         return true;
     struct artifact found;
-    if (file < 0 || !file_digest(file, ALWAYS_WANTED, &found, error))
+    if (file < 0 || !file_digest(file, wanted, &found, error))
         return false;
     if (!g_str_equal(found.key, key))
         return sc_fail(error, SC_CODE_INVALID,
@@ -162,7 +162,8 @@ bool artifact_put(struct artifact_store *store, const char *path, struct wanted 
     return true;
 }
 
-char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error)
+char *artifact_fetch(struct artifact_store *store, const char *key, struct wanted wanted,
+                     struct sc_error *error)
 {
     const char *fault = artifact_key_fault(key);
     if (fault) {
@@ -171,10 +172,15 @@ char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_er
     }
     g_autofree char *path = g_build_filename(store->artifacts, key, NULL);
     if (access(path, R_OK) == 0)
-        return is_whole(store, path, key, error) ? g_steal_pointer(&path) : NULL;
+        return is_whole(store, path, key, wanted, error) ? g_steal_pointer(&path) : NULL;
     sc_error_set(error, errno == ENOENT ? SC_CODE_NOT_FOUND : SC_CODE_UNAVAILABLE,
                  "cannot read artifact %s in %s: %s", key, store->artifacts, g_strerror(errno));
     return NULL;
+}
+
+bool artifact_is_at_hand(const struct artifact_store *store, const char *key)
+{
+    return artifact_put_at(store, key) >= 0;
 }
 
 /* ---- Removing ---- */

@@ -42,9 +42,16 @@ SC_MUST_CHECK bool artifact_put(struct artifact_store *store, const char *path,
                                 struct wanted wanted, struct artifact *artifact,
                                 struct sc_error *error);
 
-/* The path of a local file with the artifact's content, only to read. The caller frees the text.
- * Fails with `invalid` for what is no key or a file that is damaged, and with `not_found`. */
-char *artifact_fetch(struct artifact_store *store, const char *key, struct sc_error *error);
+/* The path of a local file with the artifact's content, only to read, and to be opened within
+ * minutes. The caller frees the text. Fails with `invalid` for what is no key or a file that is
+ * damaged, and with `not_found`. Like a put it may wait for the network, so it is not for a turn.
+ */
+char *artifact_fetch(struct artifact_store *store, const char *key, struct wanted wanted,
+                     struct sc_error *error);
+
+/* For a turn: whether an artifact that was put or fetched moments ago has not been discarded since.
+ * It reads nothing, and never waits. */
+bool artifact_is_at_hand(const struct artifact_store *store, const char *key);
 
 /* ---- Removing ---- */
 

@@ -66,7 +66,8 @@ static bool add_workunit(struct joining *joining, struct sc_span workunit, const
 {
     const struct compute_batch *batch = joining->batch;
     g_autoptr(scratch_t) work = artifact_scratch(batch->store, joining->error);
-    g_autofree char *path = work ? artifact_fetch(batch->store, output, joining->error) : NULL;
+    g_autofree char *path =
+        work ? artifact_fetch(batch->store, output, batch->wanted, joining->error) : NULL;
     if (!path || !tarball_unpack(path, OUTPUT_TOP, work, batch->wanted, joining->error))
         return false;
     /* What ORE should have left is read from what it was given. */
@@ -112,7 +113,8 @@ static bool furnish_sources(struct joining *joining, struct compute_command *com
     for (size_t i = 0; linked && i < computation->source_count; i++) {
         const char *table = computation->sources[i]->table;
         const char *key = sc_json_text(sc_json_member(tables, table), batch->arena);
-        linked = package_link(batch->store, key ? key : "", joining->folder, table, joining->error);
+        linked = package_link(batch->store, key ? key : "", joining->folder, table, batch->wanted,
+                              joining->error);
     }
     return linked;
 }

@@ -134,7 +134,7 @@ static struct shares *open_shares(const struct packing *packing, const struct so
                                   struct split split)
 {
     return shares_open(packing->batch->store, source->table, key_of(packing, source), split,
-                       packing->error);
+                       packing->batch->wanted, packing->error);
 }
 
 static bool write_share(const struct packing *packing, const struct portion *portion,
@@ -151,7 +151,8 @@ static bool write_whole(const struct packing *packing, const struct portion *por
 {
     if (!portion->format)
         return package_link(packing->batch->store, key_of(packing, portion->source),
-                            packing->folder, portion->source->table, packing->error);
+                            packing->folder, portion->source->table, packing->batch->wanted,
+                            packing->error);
     g_autoptr(shares_t) shares = open_shares(packing, portion->source, (struct split){0});
     return shares && write_share(packing, portion, shares, 0);
 }

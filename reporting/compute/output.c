@@ -34,7 +34,7 @@ static bool open_results(struct output *output, const char *path, struct sc_erro
 struct output *output_open(struct artifact_store *store, const char *key, struct wanted wanted,
                            struct sc_error *error)
 {
-    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *path = artifact_fetch(store, key, wanted, error);
     if (!path)
         return NULL;
     g_autoptr(output_t) output = g_new0(struct output, 1);

@@ -14,9 +14,9 @@ const char *package_path(struct scratch *folder, const char *name)
 }
 
 bool package_link(struct artifact_store *store, const char *key, struct scratch *folder,
-                  const char *table, struct sc_error *error)
+                  const char *table, struct wanted wanted, struct sc_error *error)
 {
-    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *path = artifact_fetch(store, key, wanted, error);
     g_autofree char *name = g_strconcat(table, sqlite_endings[0], NULL);
     return path &&
            (symlink(path, package_path(folder, name)) == 0 || fail_errno(error, "link", path));
@@ -25,7 +25,7 @@ bool package_link(struct artifact_store *store, const char *key, struct scratch 
 bool package_unpack(struct artifact_store *store, const char *key, struct scratch *folder,
                     struct wanted wanted, struct sc_error *error)
 {
-    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *path = artifact_fetch(store, key, wanted, error);
     return (path && tarball_unpack(path, PACKAGE_TOP, folder, wanted, error)) ||
            sc_fail_within(error, "the package");
 }
@@ -33,7 +33,7 @@ bool package_unpack(struct artifact_store *store, const char *key, struct scratc
 static bool adopt_artifact(struct artifact_store *store, const char *key, struct wanted wanted,
                            struct artifact *package, struct sc_error *error)
 {
-    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *path = artifact_fetch(store, key, wanted, error);
     struct stat status;
     if (!path || (stat(path, &status) != 0 && !fail_errno(error, "examine", path)))
         return false;

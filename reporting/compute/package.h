@@ -25,7 +25,8 @@ const char *package_path(struct scratch *folder, const char *name);
 
 /* Makes what source_gather() made appear there as TABLE.sqlite, without a copy. */
 SC_MUST_CHECK bool package_link(struct artifact_store *store, const char *key,
-                                struct scratch *folder, const char *table, struct sc_error *error);
+                                struct scratch *folder, const char *table, struct wanted wanted,
+                                struct sc_error *error);
 
 SC_MUST_CHECK bool package_unpack(struct artifact_store *store, const char *key,
                                   struct scratch *folder, struct wanted wanted,

@@ -53,9 +53,9 @@ static bool divide(struct shares *shares, struct split split, struct sc_error *e
 }
 
 struct shares *shares_open(struct artifact_store *store, const char *table, const char *key,
-                           struct split split, struct sc_error *error)
+                           struct split split, struct wanted wanted, struct sc_error *error)
 {
-    g_autofree char *path = artifact_fetch(store, key, error);
+    g_autofree char *path = artifact_fetch(store, key, wanted, error);
     g_autoptr(shares_t) shares = g_new0(struct shares, 1);
     shares->table = g_strdup(table);
     shares->count = 1;

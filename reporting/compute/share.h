@@ -9,7 +9,7 @@ typedef struct shares shares_t;
 
 /* Opens the table that source_gather() made, and divides it. With no split there is one share. */
 struct shares *shares_open(struct artifact_store *store, const char *table, const char *key,
-                           struct split split, struct sc_error *error);
+                           struct split split, struct wanted wanted, struct sc_error *error);
 
 /* At least 1; and no share is empty unless the table is. */
 int shares_count(const struct shares *shares);

@@ -59,9 +59,9 @@ static void save_if_stored(void *argument, struct db *db)
     struct sc_span files = sc_json_member(sc_span_of(round->delivery.manifest), "files");
     for (struct sc_json_walk file = sc_json_walk(files); sc_json_next(&file);) {
         const char *key = sc_json_text(sc_json_member(file.value, "sha256"), &round->arena);
-        g_autofree char *path =
-            artifact_fetch(round->courier->reporting->store, key, &round->error);
-        if (!path) {
+        if (!artifact_is_at_hand(round->courier->reporting->store, key)) {
+            sc_error_set(&round->error, SC_CODE_UNAVAILABLE,
+                         "retention removed its first files before the last was written");
             round->delivery.manifest = NULL;
             return;
         }

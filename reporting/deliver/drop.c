@@ -212,8 +212,8 @@ static bool copy_in(file_t draft, struct sc_span listed, struct artifact_store *
 {
     SC_ARENA(arena);
     const char *name = sc_json_text(sc_json_member(listed, "name"), &arena);
-    g_autofree char *path =
-        artifact_fetch(store, sc_json_text(sc_json_member(listed, "sha256"), &arena), error);
+    g_autofree char *path = artifact_fetch(
+        store, sc_json_text(sc_json_member(listed, "sha256"), &arena), wanted, error);
     g_auto(file_t) from = path ? file_open(path, error) : -1;
     g_auto(file_t) to = from < 0 ? -1 : create_in(draft, name, error);
     return to >= 0 && file_pour(from, write_chunk, &to, wanted, error) &&

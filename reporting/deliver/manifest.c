@@ -61,7 +61,7 @@ char *manifest_make(const struct reporting *reporting, const struct delivery *de
         "report_instance_id", "definition", "version", "as_of", "state",
         "overridden",         "rerun_of",   "ended_at"};
     struct sc_span view = sc_span_of(delivery->instance_view);
-    g_autoptr(results_t) results = results_open(reporting, &delivery->instance, error);
+    g_autoptr(results_t) results = results_open(reporting, &delivery->instance, wanted, error);
     struct stored_rows rows = {results, wanted};
     struct document_parts parts = {
         view, sc_json_member(view, "tables"), sc_span_of(delivery->definition), {read_rows, &rows}};

@@ -14,15 +14,19 @@ struct date {
 struct dated {
     char *name;
     struct artifact_store *store;
+    struct wanted wanted;
     GArray *dates;
     GPtrArray *columns; /* after as_of */
     GHashTable *places; /* from a column's name in lower case to one more than its index */
 };
 
-struct dated *dated_new(const char *name, struct artifact_store *store)
+struct dated *dated_new(const char *name, struct artifact_store *store, struct wanted wanted)
 {
     struct dated *dated = g_new(struct dated, 1);
-    *dated = (struct dated){g_strdup(name), store, g_array_new(false, false, sizeof(struct date)),
+    *dated = (struct dated){g_strdup(name),
+                            store,
+                            wanted,
+                            g_array_new(false, false, sizeof(struct date)),
                             g_ptr_array_new_with_free_func(g_free),
                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return dated;
@@ -167,7 +171,8 @@ static const struct date *date_at(const struct cursor *cursor, unsigned index)
 static bool open_date(struct cursor *cursor, struct sc_error *error)
 {
     const struct dated *dated = cursor->dated;
-    cursor->results = results_open_key(dated->store, date_at(cursor, cursor->date)->results, error);
+    cursor->results = results_open_key(dated->store, date_at(cursor, cursor->date)->results,
+                                       dated->wanted, error);
     const struct result_table *table =
         cursor->results ? results_table(cursor->results, dated->name, error) : NULL;
     if (!table)

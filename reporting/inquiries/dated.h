@@ -8,7 +8,7 @@
 typedef struct dated dated_t;
 
 /* Borrows the store until it is freed. */
-struct dated *dated_new(const char *name, struct artifact_store *store);
+struct dated *dated_new(const char *name, struct artifact_store *store, struct wanted wanted);
 
 /* `results` is the key of a file that has the table. Add the oldest date first. */
 void dated_add_date(struct dated *dated, const char *as_of, const char *results);

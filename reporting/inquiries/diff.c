@@ -108,8 +108,8 @@ static bool survey(struct diff *diff, const char *from, const char *to)
 
 static bool attach(const struct diff *diff, enum side side, struct sc_error *error)
 {
-    g_autofree char *path =
-        artifact_fetch(diff->inquiry->reporting->store, diff->sides[side].results, error);
+    g_autofree char *path = artifact_fetch(diff->inquiry->reporting->store,
+                                           diff->sides[side].results, diff->inquiry->wanted, error);
     return path && tables_attach(diff->comparison.db, path, side_names[side], error);
 }
 

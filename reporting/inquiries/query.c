@@ -49,7 +49,7 @@ static struct dated *table_named(struct question *question, const char *name)
     g_autofree char *folded = g_ascii_strdown(name, -1);
     struct dated *dated = g_hash_table_lookup(question->tables, folded);
     if (!dated) {
-        dated = dated_new(name, question->inquiry->reporting->store);
+        dated = dated_new(name, question->inquiry->reporting->store, question->inquiry->wanted);
         g_hash_table_insert(question->tables, g_steal_pointer(&folded), dated);
     }
     return dated;

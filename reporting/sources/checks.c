@@ -56,12 +56,12 @@ struct checks checks_read(struct sc_reader *reader, const struct parameters *par
 
 /* SQLite attaches only so many files. The last sources, which tend to be small, are copied. */
 static bool attach_tables(sqlite3 *db, const struct source *const *sources, const char *const *keys,
-                          size_t count, struct artifact_store *store, struct sc_error *error)
+                          size_t count, const struct gathering *gathering, struct sc_error *error)
 {
     size_t room = (size_t)sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, -1) - 1;
     for (size_t i = 0; i < count; i++) {
         const char *table = sources[i]->table;
-        g_autofree char *path = artifact_fetch(store, keys[i], error);
+        g_autofree char *path = artifact_fetch(gathering->store, keys[i], gathering->wanted, error);
         if (!path || !tables_attach(db, path, keys[i], error) ||
             (i >= room &&
              !tables_run(db, error, "CREATE TABLE main.%Q AS SELECT * FROM %Q.%Q; DETACH %Q", table,
@@ -103,10 +103,9 @@ bool checks_run(struct checks checks, const struct source *const *sources, const
         return true;
     g_autoptr(scratch_t) scratch = artifact_scratch(gathering->store, error);
     g_autoptr(sqlite3) db = scratch ? tables_create(scratch_path(scratch, "copies"), error) : NULL;
-    g_autoptr(sandbox_t) sandbox =
-        db && attach_tables(db, sources, keys, count, gathering->store, error)
-            ? gathering_sandbox(gathering, db, error)
-            : NULL;
+    g_autoptr(sandbox_t) sandbox = db && attach_tables(db, sources, keys, count, gathering, error)
+                                       ? gathering_sandbox(gathering, db, error)
+                                       : NULL;
     for (size_t i = 0; sandbox && i < checks.count; i++) {
         if (!run_check(sandbox, &checks.each[i], &findings[i], error))
             return false;

@@ -26,7 +26,8 @@ bool freshness_of(const struct source *source, const struct gathered *gathered,
                   struct freshness *freshness, struct sc_error *error)
 {
     *freshness = (struct freshness){0};
-    g_autofree char *path = artifact_fetch(gathering->store, gathered->artifact.key, error);
+    g_autofree char *path =
+        artifact_fetch(gathering->store, gathered->artifact.key, gathering->wanted, error);
     g_autoptr(sqlite3) db = path ? tables_create(":memory:", error) : NULL;
     if (!db || !tables_attach(db, path, "gathered", error))
         return false;

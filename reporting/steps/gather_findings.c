@@ -24,7 +24,7 @@ static bool list_left_out(struct step *step, const struct source *source, const 
                           GPtrArray *rows)
 {
     struct sc_error *error = &step->error;
-    g_autofree char *path = artifact_fetch(step->reporting->store, key, error);
+    g_autofree char *path = artifact_fetch(step->reporting->store, key, step->wanted, error);
     g_autoptr(sqlite3) db = path ? tables_create(":memory:", error) : NULL;
     if (!db || !tables_attach(db, path, "source", error))
         return false;

@@ -99,7 +99,8 @@ static bool declare_all(struct step *step, struct source *source, const struct r
 static bool fetch_table(struct step *step, const struct instance *upstream, struct source *source,
                         sqlite3 *db)
 {
-    g_autoptr(results_t) results = results_open(step->reporting, upstream, &step->error);
+    g_autoptr(results_t) results =
+        results_open(step->reporting, upstream, step->wanted, &step->error);
     const struct result_table *table =
         results ? results_table(results, source->report_table, &step->error) : NULL;
     if (!table)

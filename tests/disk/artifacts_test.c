@@ -74,7 +74,8 @@ TEST_ROUNDS(a_put_that_meets_a_fault_is_unavailable_and_can_be_repeated, 3)
     ck_assert_int_eq(count_entries(data, "artifacts"), _i == 2);
     ck_assert_int_eq(count_entries(data, "scratch"), 0);
     assert_went(put(store, "abc", &artifact, &error));
-    ck_assert_str_eq(read_file(keep(artifact_fetch(store, artifact.key, &error))), "abc");
+    ck_assert_str_eq(read_file(keep(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error))),
+                     "abc");
 }
 
 TEST_ROUNDS(a_damaged_artifact_is_noticed_and_mended_by_the_next_put, 4)
@@ -85,12 +86,13 @@ TEST_ROUNDS(a_damaged_artifact_is_noticed_and_mended_by_the_next_put, 4)
     struct sc_error error;
     struct artifact artifact;
     assert_went(put(store, content, &artifact, &error));
-    ck_assert_ptr_nonnull(keep(artifact_fetch(store, artifact.key, &error)));
+    ck_assert_ptr_nonnull(keep(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error)));
     shell(data, _i < 2 ? "truncate -s -1 artifacts/*"
                        : "sleep 0.02; printf b | dd of=$(echo artifacts/*) conv=notrunc");
-    assert_refused(artifact_fetch(store, artifact.key, &error), SC_CODE_INVALID, "is damaged");
+    assert_refused(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error), SC_CODE_INVALID,
+                   "is damaged");
     assert_went(put(store, content, &artifact, &error));
-    ck_assert_ptr_nonnull(keep(artifact_fetch(store, artifact.key, &error)));
+    ck_assert_ptr_nonnull(keep(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error)));
 }
 
 TEST(a_damaged_result_gives_an_error_and_not_other_numbers)

@@ -29,7 +29,8 @@ TEST(an_artifact_is_named_by_its_digest_and_outlasts_the_store)
     ck_assert_int_eq(artifact.bytes, 3);
 
     g_autoptr(store_t) second = open_store(data);
-    ck_assert_str_eq(read_file(keep(artifact_fetch(second, DIGEST_OF_ABC, &error))), "abc");
+    ck_assert_str_eq(read_file(keep(artifact_fetch(second, DIGEST_OF_ABC, ALWAYS_WANTED, &error))),
+                     "abc");
 }
 
 static void *put_often(void *store)
@@ -64,8 +65,10 @@ TEST(a_key_cannot_name_another_file)
     struct sc_error error;
     const char *const bad[] = {"", "../scratch", DIGEST_OF_ABC "/..", DIGEST_OF_ABC "0", "ba78"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
-        assert_refused(artifact_fetch(store, bad[i], &error), SC_CODE_INVALID, "64 of 0-9 a-f");
-    assert_refused(artifact_fetch(store, DIGEST_OF_ABC, &error), SC_CODE_NOT_FOUND, DIGEST_OF_ABC);
+        assert_refused(artifact_fetch(store, bad[i], ALWAYS_WANTED, &error), SC_CODE_INVALID,
+                       "64 of 0-9 a-f");
+    assert_refused(artifact_fetch(store, DIGEST_OF_ABC, ALWAYS_WANTED, &error), SC_CODE_NOT_FOUND,
+                   DIGEST_OF_ABC);
 }
 
 TEST(work_that_is_not_wanted_leaves_nothing)

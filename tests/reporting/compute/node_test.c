@@ -40,9 +40,10 @@ static const char *package_gathered(struct world *world, struct artifact_store *
     struct gathering gathering = {world->sources, "2026-03-31", .store = store};
     assert_went(source_gather(&source, &gathering, &gathered, &error));
     g_autoptr(scratch_t) folder = artifact_scratch(store, &error);
-    assert_went(folder_make(scratch_path(folder, PACKAGE_TOP), &error) &&
-                package_link(store, gathered.artifact.key, folder, "trades", &error) &&
-                tarball_store_folder(store, folder, PACKAGE_TOP, ALWAYS_WANTED, &package, &error));
+    assert_went(
+        folder_make(scratch_path(folder, PACKAGE_TOP), &error) &&
+        package_link(store, gathered.artifact.key, folder, "trades", ALWAYS_WANTED, &error) &&
+        tarball_store_folder(store, folder, PACKAGE_TOP, ALWAYS_WANTED, &package, &error));
     return textf("%s", package.key);
 }
 
