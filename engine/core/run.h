@@ -173,6 +173,9 @@ void run_take_reason(struct run *run, const struct task *step);
 
 void run_end(struct run *run, enum sc_run_status status, struct decision *decision);
 
+/* Has the search for the next undo begin at the last step. Its place is not stored. */
+void run_unwind_from_top(struct run *run);
+
 /* Turns a run that has its reason round. */
 void run_unwind(struct run *run, struct decision *decision);
 

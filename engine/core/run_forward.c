@@ -180,7 +180,7 @@ void run_recover(struct run *run, struct decision *decision)
 
 void run_resume(struct run *run, const struct decision *decision)
 {
-    run->unwinding = (struct task_key){run->chain.length - 1, INT_MAX, true};
+    run_unwind_from_top(run);
     for (unsigned i = 0; i < run->tasks->len; i++)
         ((struct task *)run->tasks->pdata[i])->alive_at_ns = pace_clock(run->pace, decision->now);
 }

@@ -82,12 +82,17 @@ void run_cancel_child(struct task *task, struct decision *decision)
     decide_order(decision, task, ORDER_CANCEL_CHILD);
 }
 
+void run_unwind_from_top(struct run *run)
+{
+    run->unwinding = (struct task_key){run->chain.length - 1, INT_MAX, true};
+}
+
 void run_unwind(struct run *run, struct decision *decision)
 {
     assert(run->reason != SC_REASON_NONE);
     run->status = SC_RUN_COMPENSATING;
     run->ended_at_ns = 0;
-    run->unwinding = (struct task_key){run->chain.length - 1, INT_MAX, true};
+    run_unwind_from_top(run);
     decide_save_run(decision, run);
     /* All at once, and before any undo: a child that went on would make more to undo. */
     for (unsigned i = 0; i < run->tasks->len; i++)
