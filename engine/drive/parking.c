@@ -148,11 +148,11 @@ static struct db_value unless_never(int64_t instant_ns)
 static void park(struct parking *parking, const struct run *run, const struct berth *berth)
 {
     const char *name = run->definition->type;
-    db_run(parking->db, "INSERT INTO parked VALUES (?, ?, ?, ?, ?, ?, ?, ?)", DB_INT(run->id),
-           DB_TEXT(name), DB_TEXT(run->concurrency_key), unless_never(berth->due.clock_ns),
-           unless_never(berth->due.wall_ns), DB_TEXT(berth->subject), DB_INT(run->priority),
-           DB_INT(berth->ticket));
+    db_run(parking->db, "INSERT INTO parked VALUES (?, ?, ?, ?, ?, ?, ?)", DB_INT(run->id),
+           DB_TEXT(name), unless_never(berth->due.clock_ns), unless_never(berth->due.wall_ns),
+           DB_TEXT(berth->subject), DB_INT(run->priority), DB_INT(berth->ticket));
     parking->count++;
+    gates_park(parking->runner->gates, run);
     parking->first_wake_ns = MIN(parking->first_wake_ns, berth->due.wall_ns);
     struct parked_type *type = type_named(parking, name);
     type->first_due_ns = MIN(type->first_due_ns, berth->due.clock_ns);
@@ -193,6 +193,7 @@ void parking_take_out(struct parking *parking, struct run *run)
     int64_t ticket = db_int(&row, 1);
     db_rows_close(&row);
     parking->count--;
+    gates_unpark(parking->runner->gates, run);
     if (subject)
         change_lane(parking, subject, run->definition->type, -1);
     run_resume(run, &parking->runner->decision);
@@ -231,11 +232,6 @@ struct parking *parking_load(struct runner *runner)
                  DB_NO_VALUES);
     while (db_next(&types))
         type_named(parking, db_text(&types, 0))->first_due_ns = 0;
-    g_auto(db_rows) holders = db_query(
-        runner->db, "SELECT type, concurrency_key FROM parked WHERE concurrency_key IS NOT NULL",
-        DB_NO_VALUES);
-    while (db_next(&holders))
-        gates_restore(runner->gates, g_intern_string(db_text(&holders, 0)), db_text(&holders, 1));
     return parking;
 }
 

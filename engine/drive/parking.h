@@ -5,7 +5,7 @@
 
 #include "engine/drive/runner.h"
 
-/* Counts the parked runs in, as the runner's and their gates'. */
+/* Counts the parked runs in, as the runner's. */
 struct parking *parking_load(struct runner *runner);
 void parking_free(struct parking *parking);
 

@@ -141,7 +141,7 @@ static bool admit_one(struct runner *runner)
 {
     if (runner->visitors->len > VISITORS_MAX)
         let_visitors_go(runner);
-    int64_t id = gates_next(runner->gates, runner->db, runner->catalog);
+    int64_t id = gates_next(runner->gates, runner->catalog);
     struct run *run = id != 0 ? runner_any_run(runner, id) : NULL;
     if (run)
         run_admit(run, &runner->decision);
@@ -252,7 +252,7 @@ struct runner *runner_new(struct db *db, const struct dispatcher_settings *setti
         .port = settings->port,
         .runs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)run_free),
         .visitors = g_array_new(false, false, sizeof(int64_t)),
-        .gates = gates_new(),
+        .gates = gates_new(db),
         .budget_bytes = SIZE_MAX,
     };
     decision_init(&runner->decision);

@@ -121,19 +121,26 @@ CREATE TABLE tasks (
 
 -- Active runs that are not in memory, and what brings each back: see drive/parking.h.
 CREATE TABLE parked (
-    run             INTEGER PRIMARY KEY,
-    type            TEXT NOT NULL,
-    concurrency_key TEXT,
-    due_clock       INTEGER,
-    wakes_at        INTEGER,
-    subject         TEXT,             -- on which it has a command to send,
-    priority        INTEGER NOT NULL, -- and its place in that line
-    ticket          INTEGER NOT NULL
+    run       INTEGER PRIMARY KEY,
+    type      TEXT NOT NULL,
+    due_clock INTEGER,
+    wakes_at  INTEGER,
+    subject   TEXT,             -- on which it has a command to send,
+    priority  INTEGER NOT NULL, -- and its place in that line
+    ticket    INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX parked_by_due ON parked (type, due_clock) WHERE due_clock IS NOT NULL;
 CREATE INDEX parked_by_wake ON parked (wakes_at) WHERE wakes_at IS NOT NULL;
 CREATE INDEX parked_in_line ON parked (subject, type, priority DESC, ticket)
     WHERE subject IS NOT NULL;
+
+-- How many of them hold a place under each limit on concurrency. No row has 0.
+CREATE TABLE parked_holders (
+    type            TEXT NOT NULL,
+    concurrency_key TEXT NOT NULL,
+    holders         INTEGER NOT NULL,
+    PRIMARY KEY (type, concurrency_key)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE signals (
     run   INTEGER NOT NULL,

@@ -145,15 +145,15 @@ static int assert_stored(bool only_the_acknowledged)
 }
 
 /* No start is lost, though the server is killed on the way, and operators are served throughout. */
-static void flood_against(enum worker kind)
+static void flood_against(enum worker kind, const char *more_definition)
 {
     const char *wanted = g_getenv("FLOOD_STARTS");
     g_autoptr(world_t) world = flood.world = world_open("engine");
     flood.worker = kind;
     flood.starts = wanted ? (int)strtol(wanted, NULL, 10) : SHORT_FORM_STARTS;
     flood.acknowledged = g_new0(atomic_bool, (size_t)flood.starts);
-    define(world, STEP_WITH("a", ",'deadline':'1h'"), "");
-    start(world, "early", "0");
+    define(world, STEP_WITH("a", ",'deadline':'1h'"), more_definition);
+    start(world, "early", "{'note':''}");
 
     natsConnection *worker = another_client(), *caller = another_client();
     natsSubscription *commands = NULL, *answers = NULL;
@@ -194,15 +194,20 @@ static void flood_against(enum worker kind)
 
 TEST(a_flood_is_borne_with_a_slow_worker)
 {
-    flood_against(WORKER_SLOW);
+    flood_against(WORKER_SLOW, "");
 }
 
 TEST(a_flood_is_borne_with_an_absent_worker)
 {
-    flood_against(WORKER_ABSENT);
+    flood_against(WORKER_ABSENT, "");
 }
 
 TEST(a_flood_is_borne_with_a_stalled_worker)
 {
-    flood_against(WORKER_STALLED);
+    flood_against(WORKER_STALLED, "");
+}
+
+TEST(a_flood_is_borne_when_each_run_has_its_own_concurrency_key)
+{
+    flood_against(WORKER_ABSENT, ",'concurrency':{'limit':1,'key':'$/request/note'}");
 }

@@ -11,7 +11,7 @@ CREATE TABLE engine (
     runs_kept_from_at INTEGER NOT NULL, -- retention has taken no run that ended since
     rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
 ) STRICT;
-INSERT INTO engine VALUES(1,'_INBOX.b8de211796426dbfa02c2d50f96d346f',1348178096,0,4,1799076203339397284,0,NULL);
+INSERT INTO engine VALUES(1,'_INBOX.f8bb2578d697fde7c00841539c2611b4',227635390,0,3,1799080249250091238,0,NULL);
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,
     type       TEXT NOT NULL,
@@ -20,16 +20,16 @@ CREATE TABLE definitions (
     body       TEXT NOT NULL,
     UNIQUE (type, version)
 ) STRICT;
-INSERT INTO definitions VALUES(1,'saga',1,1799076200750178000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
-INSERT INTO definitions VALUES(2,'report_execution',1,1799076201946883000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "30s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
+INSERT INTO definitions VALUES(1,'saga',1,1799080249242571000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
+INSERT INTO definitions VALUES(2,'report_execution',1,1799080249316347000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "30s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
 CREATE TABLE paces (
     type          TEXT PRIMARY KEY,
     paused        INTEGER NOT NULL,
     lag_ns        INTEGER NOT NULL,
     stopped_clock INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-INSERT INTO paces VALUES('report_execution',1,0,866049367);
-INSERT INTO paces VALUES('saga',1,0,471087001);
+INSERT INTO paces VALUES('report_execution',1,0,231492329);
+INSERT INTO paces VALUES('saga',1,0,7910669);
 CREATE TABLE rates (
     subject    TEXT PRIMARY KEY,
     rate       TEXT NOT NULL,   -- as written: 50/s
@@ -57,10 +57,10 @@ CREATE TABLE runs (
     failed_step     TEXT,
     error           TEXT
 ) STRICT;
-INSERT INTO runs VALUES(1,6,'ended','saga',1,'eaf2f43d00ed2fe06d8ea859e383f793',0,NULL,NULL,NULL,'completed',1799076200790103000,1799076200860643002,NULL,110679958,0,0,NULL,NULL,NULL);
-INSERT INTO runs VALUES(7,6,'forward','saga',1,'98f2d1d80574ad8ae0d95175131695cd',0,NULL,NULL,NULL,'in_progress',1799076200860643000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
-INSERT INTO runs VALUES(13,6,'undoing','saga',1,'d97dfe8bf873f8ba27185985da9ae667',0,NULL,NULL,NULL,'compensating',1799076200939007000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
-INSERT INTO runs VALUES(19,1004002,'aa4367cc-93e4-426a-aa1a-6a0257ee2755','report_execution',2,'36c5ee47deb8cf2dccf6f33e1fa4d3cc',0,NULL,NULL,NULL,'in_progress',1799076203341448000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(1,6,'ended','saga',1,'f9e9c230025e1968fc1ef91a6a467fb2',0,NULL,NULL,NULL,'completed',1799080249244449000,1799080249247569002,NULL,12110436,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(7,6,'forward','saga',1,'4f7321b3fa8c4a5a80d10b5e0d80fbcb',0,NULL,NULL,NULL,'in_progress',1799080249247569000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(13,6,'undoing','saga',1,'2b1ea4aa13b490c76b2eab58431e346f',0,NULL,NULL,NULL,'compensating',1799080249250491000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
+INSERT INTO runs VALUES(19,1004002,'62dd056a-9dca-493a-9102-a0fe18891a39','report_execution',2,'41741bf7076d83df3ab36c11e7851467',0,NULL,NULL,NULL,'in_progress',1799080249613088000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
 CREATE TABLE starts (
     run            INTEGER PRIMARY KEY,
     labels         TEXT, -- a JSON object
@@ -71,7 +71,7 @@ CREATE TABLE starts (
 INSERT INTO starts VALUES(1,NULL,NULL,NULL,'null');
 INSERT INTO starts VALUES(7,NULL,NULL,NULL,'null');
 INSERT INTO starts VALUES(13,NULL,NULL,NULL,'null');
-INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"aa4367cc-93e4-426a-aa1a-6a0257ee2755","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
+INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"62dd056a-9dca-493a-9102-a0fe18891a39","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
 CREATE TABLE labels (
     name       TEXT NOT NULL,
     value      TEXT NOT NULL,
@@ -79,8 +79,8 @@ CREATE TABLE labels (
     run        INTEGER NOT NULL,
     PRIMARY KEY (name, value, started_at, run)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO labels VALUES('as_of','2026-03-31',1799076203341448000,19);
-INSERT INTO labels VALUES('report','sum',1799076203341448000,19);
+INSERT INTO labels VALUES('as_of','2026-03-31',1799080249613088000,19);
+INSERT INTO labels VALUES('report','sum',1799080249613088000,19);
 CREATE TABLE tasks (
     id                INTEGER PRIMARY KEY, -- its run's id plus its place
     state             TEXT NOT NULL,
@@ -102,24 +102,29 @@ CREATE TABLE tasks (
     worker            TEXT,
     result            TEXT
 ) STRICT;
-INSERT INTO tasks VALUES(1,'completed',1,0,0,1,0,0,NULL,NULL,1799076200790103001,1799076200813959001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(3,'completed',1,0,0,1,0,0,NULL,NULL,1799076200813959002,1799076200860643001,NULL,NULL,NULL,NULL,0,NULL,'2');
-INSERT INTO tasks VALUES(7,'completed',1,0,0,1,0,0,NULL,NULL,1799076200860643003,1799076200909463001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(9,'sent',1,0,0,2,0,0,600383628948,30383628948,1799076200909463002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO tasks VALUES(13,'completed',1,0,0,1,0,0,NULL,NULL,1799076200939007001,1799076200966828001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(14,'sent',1,0,0,2,0,0,600251978934,30383628948,1799076201001941003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799076200966828002,1799076201001941002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(1,'completed',1,0,0,1,0,0,NULL,NULL,1799080249244449001,1799080249245840001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(3,'completed',1,0,0,1,0,0,NULL,NULL,1799080249245840002,1799080249247569001,NULL,NULL,NULL,NULL,0,NULL,'2');
+INSERT INTO tasks VALUES(7,'completed',1,0,0,1,0,0,NULL,NULL,1799080249247569003,1799080249248554001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(9,'sent',1,0,0,2,0,0,600000000000,30000000000,1799080249248554002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(13,'completed',1,0,0,1,0,0,NULL,NULL,1799080249250491001,1799080249253292001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(14,'sent',1,0,0,2,0,0,600018385245,30000000000,1799080249253843003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799080249253292002,1799080249253843002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
 INSERT INTO tasks VALUES(19,'ready',0,0,0,0,0,0,NULL,NULL,0,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
 CREATE TABLE parked (
-    run             INTEGER PRIMARY KEY,
-    type            TEXT NOT NULL,
-    concurrency_key TEXT,
-    due_clock       INTEGER,
-    wakes_at        INTEGER,
-    subject         TEXT,             -- on which it has a command to send,
-    priority        INTEGER NOT NULL, -- and its place in that line
-    ticket          INTEGER NOT NULL
+    run       INTEGER PRIMARY KEY,
+    type      TEXT NOT NULL,
+    due_clock INTEGER,
+    wakes_at  INTEGER,
+    subject   TEXT,             -- on which it has a command to send,
+    priority  INTEGER NOT NULL, -- and its place in that line
+    ticket    INTEGER NOT NULL
 ) STRICT;
+CREATE TABLE parked_holders (
+    type            TEXT NOT NULL,
+    concurrency_key TEXT NOT NULL,
+    holders         INTEGER NOT NULL,
+    PRIMARY KEY (type, concurrency_key)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE signals (
     run   INTEGER NOT NULL,
     name  TEXT NOT NULL,
@@ -135,9 +140,9 @@ CREATE TABLE history (
     message TEXT,
     worker  TEXT
 ) STRICT;
-INSERT INTO history VALUES(1,13,2,1799076201001941001,'failed','step_failed: synthetic',NULL);
-INSERT INTO history VALUES(2,7,2,1799076202768359002,'sent','attempt 1',NULL);
-INSERT INTO history VALUES(3,13,1,1799076202768359004,'sent','attempt 1',NULL);
+INSERT INTO history VALUES(1,13,2,1799080249253843001,'failed','step_failed: synthetic',NULL);
+INSERT INTO history VALUES(2,7,2,1799080249370805002,'sent','attempt 1',NULL);
+INSERT INTO history VALUES(3,13,1,1799080249370805004,'sent','attempt 1',NULL);
 CREATE TABLE families (
     id    INTEGER PRIMARY KEY,
     label TEXT UNIQUE
@@ -176,24 +181,24 @@ CREATE TABLE rollups (
     duration_histogram BLOB NOT NULL,    -- see analytics/histogram.h
     PRIMARY KEY (tier, family, minute, series)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO rollups VALUES(1,1,29984603,1,1,0,X'');
-INSERT INTO rollups VALUES(1,1,29984603,4,1,0,X'820301');
-INSERT INTO rollups VALUES(1,1,29984603,6,1,0,X'');
-INSERT INTO rollups VALUES(1,1,29984603,7,1,0,X'');
-INSERT INTO rollups VALUES(1,2,29984603,2,3,0,X'ce020108011901');
-INSERT INTO rollups VALUES(1,2,29984603,3,1,0,X'ed0201');
-INSERT INTO rollups VALUES(1,2,29984603,5,1,0,X'e20201');
-INSERT INTO rollups VALUES(1,3,29984603,8,1,0,X'');
-INSERT INTO rollups VALUES(1,4,29984603,9,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984580,1,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984580,4,1,0,X'820301');
-INSERT INTO rollups VALUES(2,1,29984580,6,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984580,7,1,0,X'');
-INSERT INTO rollups VALUES(2,2,29984580,2,3,0,X'ce020108011901');
-INSERT INTO rollups VALUES(2,2,29984580,3,1,0,X'ed0201');
-INSERT INTO rollups VALUES(2,2,29984580,5,1,0,X'e20201');
-INSERT INTO rollups VALUES(2,3,29984580,8,1,0,X'');
-INSERT INTO rollups VALUES(2,4,29984580,9,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984670,1,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984670,4,1,0,X'f00101');
+INSERT INTO rollups VALUES(1,1,29984670,6,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984670,7,1,0,X'');
+INSERT INTO rollups VALUES(1,2,29984670,2,3,0,X'bd01010e012001');
+INSERT INTO rollups VALUES(1,2,29984670,3,1,0,X'd60101');
+INSERT INTO rollups VALUES(1,2,29984670,5,1,0,X'a20101');
+INSERT INTO rollups VALUES(1,3,29984670,8,1,0,X'');
+INSERT INTO rollups VALUES(1,4,29984670,9,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984640,1,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984640,4,1,0,X'f00101');
+INSERT INTO rollups VALUES(2,1,29984640,6,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984640,7,1,0,X'');
+INSERT INTO rollups VALUES(2,2,29984640,2,3,0,X'bd01010e012001');
+INSERT INTO rollups VALUES(2,2,29984640,3,1,0,X'd60101');
+INSERT INTO rollups VALUES(2,2,29984640,5,1,0,X'a20101');
+INSERT INTO rollups VALUES(2,3,29984640,8,1,0,X'');
+INSERT INTO rollups VALUES(2,4,29984640,9,1,0,X'');
 CREATE TABLE refusals (
     id          INTEGER PRIMARY KEY, -- grows by each row's size, so that a range of ids bounds them
     at          INTEGER NOT NULL,

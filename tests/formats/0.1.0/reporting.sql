@@ -17,7 +17,7 @@ CREATE TABLE definition_versions (
     content   TEXT NOT NULL, -- as written
     PRIMARY KEY (name, version)
 ) STRICT;
-INSERT INTO definition_versions VALUES('sum',1,1799076202779309479,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
+INSERT INTO definition_versions VALUES('sum',1,1799080249371680934,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
 CREATE TABLE prepared_inputs (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TABLE definitions (
     name    TEXT PRIMARY KEY,
@@ -50,8 +50,8 @@ CREATE TABLE instances (
     succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;
-INSERT INTO instances VALUES(1,'aa4367cc-93e4-426a-aa1a-6a0257ee2755','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799076203280225950,1799076203280524445,NULL,NULL,NULL,NULL,NULL,'[]');
-INSERT INTO instances VALUES(2,'3bb8cb60-9a85-45e4-bd9d-c54d085997cf','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799076203352839472,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(1,'62dd056a-9dca-493a-9102-a0fe18891a39','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799080249606016002,1799080249606127689,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(2,'59d8c4aa-02b3-4938-9254-96ec49297927','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799080249612805488,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
 CREATE TABLE callers (
     instance INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     attempt  INTEGER NOT NULL, -- the step's id is the instance's trigger_run
