@@ -1,67 +1,28 @@
 #include "engine/intake/catch_stream.h"
 
+#include "engine/runtime/log.h"
 #include "proto/client/link.h"
-#include "proto/subjects.h"
 #include "proto/times.h"
 
-enum { API_TIMEOUT_MS = 1500, BATCH_MESSAGES = 4096, BATCH_BYTES_MIN = 8 * 1024 * 1024 };
+enum { BATCH_MESSAGES = 4096, BATCH_BYTES_MIN = 8 * 1024 * 1024, LAG_PAUSE_US = 10000 };
+
+static const int64_t replicate_pause_ns = 5 * SC_SECOND;
 
 struct catch_stream {
     natsConnection *nats;
-    jsCtx *jetstream;
+    struct catch_state state;
     char *next_subject, *inbox;
     natsSubscription *deliveries;
     uint64_t delivered; /* by this consumer, which numbers them from 1 */
     uint64_t read_to, trimmed_to;
+    int64_t replicate_at_ns;
 };
 
-static bool fail(natsStatus status, jsErrCode code, struct sc_error *error)
+static bool check(natsStatus status, struct sc_error *error)
 {
-    if (status == NATS_NO_RESPONDERS || code == JSNotEnabledErr ||
-        code == JSNotEnabledForAccountErr)
-        return sc_fail(error, SC_CODE_NOT_FOUND, "the broker has no JetStream for this account");
-    bool may_pass = code == 0 || code == JSClusterNotAvailErr;
-    const char *cause = nats_GetLastError(NULL);
-    return sc_fail(error, may_pass ? SC_CODE_UNAVAILABLE : SC_CODE_CONFLICT,
-                   "cannot read the stream " CATCH_STREAM ": %s",
-                   cause ? cause : natsStatus_GetText(status));
-}
-
-static bool ensure_stream(const struct catch_stream *stream, struct sc_error *error)
-{
-    const char *subjects[] = {SC_SUBJECT_START, SC_SUBJECT_STEP_COMPLETED};
-    jsStreamConfig config;
-    jsStreamConfig_Init(&config);
-    config.Name = CATCH_STREAM;
-    config.Subjects = subjects;
-    config.SubjectsLen = G_N_ELEMENTS(subjects);
-    config.NoAck = true;
-    /* At a limit that an operator has set, the oldest must not go unread. */
-    config.Discard = js_DiscardNew;
-    jsErrCode code = 0;
-    natsStatus status = js_AddStream(NULL, stream->jetstream, &config, NULL, &code);
-    return status == NATS_OK || code == JSStreamNameExistErr || fail(status, code, error);
-}
-
-/* The engine's database holds the position, so the consumer needs neither a name nor acks. */
-static bool add_consumer(struct catch_stream *stream, struct sc_error *error)
-{
-    jsConsumerConfig config;
-    jsConsumerConfig_Init(&config);
-    config.DeliverPolicy = js_DeliverAll;
-    config.AckPolicy = js_AckNone;
-    config.MemoryStorage = true;
-    config.InactiveThreshold = 30 * SC_SECOND;
-    jsConsumerInfo *info = NULL;
-    jsErrCode code = 0;
-    natsStatus status =
-        js_AddConsumer(&info, stream->jetstream, CATCH_STREAM, &config, NULL, &code);
-    if (status != NATS_OK)
-        return fail(status, code, error);
-    stream->next_subject =
-        g_strconcat("$JS.API.CONSUMER.MSG.NEXT." CATCH_STREAM ".", info->Name, NULL);
-    jsConsumerInfo_Destroy(info);
-    return true;
+    return status == NATS_OK ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "cannot read the stream " CATCH_STREAM ": %s",
+                   natsStatus_GetText(status));
 }
 
 struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *error)
@@ -70,17 +31,18 @@ struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *er
     struct catch_stream *stream = g_new(struct catch_stream, 1);
     *stream =
         (struct catch_stream){.nats = nats, .inbox = g_strconcat("_INBOX.catch.", unique, NULL)};
-    jsOptions options;
-    jsOptions_Init(&options);
-    options.Wait = API_TIMEOUT_MS;
-    natsStatus status = natsConnection_JetStream(&stream->jetstream, nats, &options);
-    if (status == NATS_OK)
-        status = natsConnection_SubscribeSync(&stream->deliveries, nats, stream->inbox);
-    if (status == NATS_OK ? ensure_stream(stream, error) && add_consumer(stream, error)
-                          : fail(status, 0, error))
+    if (check(natsConnection_SubscribeSync(&stream->deliveries, nats, stream->inbox), error) &&
+        catch_ensure(nats, &stream->state, error))
+        stream->next_subject = catch_add_reader(nats, error);
+    if (stream->next_subject)
         return stream;
     catch_stream_close(stream);
     return NULL;
+}
+
+bool catch_stream_is_clustered(const struct catch_stream *stream)
+{
+    return stream->state.is_clustered;
 }
 
 void catch_stream_close(struct catch_stream *stream)
@@ -88,7 +50,6 @@ void catch_stream_close(struct catch_stream *stream)
     if (!stream)
         return;
     natsSubscription_Destroy(stream->deliveries);
-    jsCtx_Destroy(stream->jetstream);
     g_free(stream->next_subject);
     g_free(stream->inbox);
     g_free(stream);
@@ -127,7 +88,7 @@ static natsStatus add_copy(struct catch_stream *stream, natsMsg *message, GArray
     return status;
 }
 
-bool catch_stream_read(struct catch_stream *stream, GArray *copies, uint64_t *behind,
+static bool pull_batch(struct catch_stream *stream, GArray *copies, uint64_t *behind,
                        struct sc_error *error)
 {
     int64_t bytes = MAX(BATCH_BYTES_MIN, 2 * natsConnection_GetMaxPayload(stream->nats));
@@ -139,7 +100,7 @@ bool catch_stream_read(struct catch_stream *stream, GArray *copies, uint64_t *be
     *behind = 0;
     for (int count = 0; status == NATS_OK && count < BATCH_MESSAGES; count++) {
         natsMsg *message = NULL;
-        status = natsSubscription_NextMsg(&message, stream->deliveries, API_TIMEOUT_MS);
+        status = natsSubscription_NextMsg(&message, stream->deliveries, CATCH_API_TIMEOUT_MS);
         /* The broker ends a short batch with a status, which has no reply subject. */
         if (status == NATS_OK && !natsMsg_GetReply(message)) {
             sc_message_free(message);
@@ -148,21 +109,50 @@ bool catch_stream_read(struct catch_stream *stream, GArray *copies, uint64_t *be
         if (status == NATS_OK)
             status = add_copy(stream, message, copies, behind);
     }
-    return status == NATS_OK ||
-           sc_fail(error, SC_CODE_UNAVAILABLE, "cannot read the stream " CATCH_STREAM ": %s",
-                   natsStatus_GetText(status));
+    return check(status, error);
+}
+
+/* On a cluster the consumer lives on any one replica, which may lag or be cut off, and then finds
+ * nothing more. Only the leader knows where the stream ends. */
+bool catch_stream_read(struct catch_stream *stream, GArray *copies, uint64_t *behind,
+                       struct sc_error *error)
+{
+    if (!stream->state.is_clustered)
+        return pull_batch(stream, copies, behind, error);
+    if (!catch_look(stream->nats, &stream->state, error))
+        return false;
+    uint64_t began_at = stream->read_to, end = stream->state.last_sequence;
+    int64_t until_ns = sc_monotonic_ns() + CATCH_API_TIMEOUT_MS * SC_MILLISECOND;
+    while (pull_batch(stream, copies, behind, error)) {
+        if (stream->read_to < end)
+            *behind = MAX(*behind, end - stream->read_to);
+        if (stream->read_to > began_at || *behind == 0)
+            return true;
+        if (sc_monotonic_ns() > until_ns)
+            return check(NATS_TIMEOUT, error);
+        g_usleep(LAG_PAUSE_US);
+    }
+    return false;
+}
+
+void catch_stream_replicate(struct catch_stream *stream)
+{
+    int64_t now_ns = sc_monotonic_ns();
+    if (!stream->state.lacks_replicas || now_ns < stream->replicate_at_ns)
+        return;
+    struct sc_error error;
+    if (catch_replicate(stream->nats, &error))
+        log_info("engine", "the stream " CATCH_STREAM " now has three replicas");
+    else if (stream->replicate_at_ns == 0)
+        log_warning("engine", "fewer than three replicas of the catch for now (%s)", error.message);
+    stream->replicate_at_ns = now_ns + replicate_pause_ns;
 }
 
 /* The last message read stays. Asked to drop all that it has, nats-server 2.9 drops all that it has
  * a moment later, which may include a new one. */
 void catch_stream_trim(struct catch_stream *stream)
 {
-    if (stream->read_to <= MAX(stream->trimmed_to, 1))
-        return;
-    jsOptions options;
-    jsOptions_Init(&options);
-    options.Wait = API_TIMEOUT_MS;
-    options.Stream.Purge.Sequence = stream->read_to;
-    if (js_PurgeStream(stream->jetstream, CATCH_STREAM, &options, NULL) == NATS_OK)
+    if (stream->read_to > MAX(stream->trimmed_to, 1) &&
+        catch_drop_before(stream->nats, stream->read_to))
         stream->trimmed_to = stream->read_to;
 }

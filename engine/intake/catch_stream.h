@@ -4,17 +4,19 @@
 #pragma once
 
 #include <glib.h>
-#include <nats/nats.h>
 
-#include "proto/error.h"
-
-#define CATCH_STREAM "STEPCHAIN_CATCH"
+#include "engine/intake/catch_upkeep.h"
 
 struct catch_stream;
 
 /* Makes the stream if it is not there, and begins to read at its oldest message. Fails with
  * `unavailable` if that may soon succeed, and with another code if this broker will not have it. */
 struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *error);
+
+bool catch_stream_is_clustered(const struct catch_stream *stream);
+
+/* From time to time, asks for the replicas that a stream on a cluster lacks. */
+void catch_stream_replicate(struct catch_stream *stream);
 
 /* Accepts NULL. */
 void catch_stream_close(struct catch_stream *stream);

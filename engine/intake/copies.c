@@ -7,24 +7,45 @@
 /* A copy that the stream does not have this long after the message was heard is not coming. */
 static const int64_t copy_delay_max_ns = 5 * SC_SECOND;
 
+/* How far apart the clocks of a cluster's servers are allowed for. */
+static const int64_t clock_skew_max_ns = SC_HOUR;
+
+/* A new leader's clock may be behind the old one's, whose copies must still count as read. */
+static int64_t latest_stamp(int64_t stamp, int64_t next)
+{
+    return next < stamp && stamp - next < clock_skew_max_ns ? stamp : next;
+}
+
 /* A stream that was made anew, or that lost its tail with the broker's power, uses sequence numbers
  * again, but at later times. */
-void copies_judge(struct engine *engine, const GArray *copies)
+unsigned copies_judge_ripe(struct engine *engine, const GArray *copies, int64_t ripe_to)
 {
     struct db *db = engine->runner->db;
     int64_t sequence = db_scalar(db, "SELECT catch_sequence FROM engine", DB_NO_VALUES);
     int64_t stamp = db_scalar(db, "SELECT catch_stamp FROM engine", DB_NO_VALUES);
+    int64_t latest = stamp;
     const struct copy *last = NULL;
-    for (unsigned i = 0; i < copies->len; i++) {
-        const struct copy *copy = &g_array_index(copies, struct copy, i);
+    unsigned count = 0;
+    for (; count < copies->len; count++) {
+        const struct copy *copy = &g_array_index(copies, struct copy, count);
         if (copy->sequence <= sequence && copy->stamp <= stamp)
             continue;
-        take_copy(engine, copy->message);
+        if (copy->sequence <= ripe_to)
+            take_copy(engine, copy->message);
+        else if (!ledger_strike(engine->ledger, copy->message))
+            break;
         last = copy;
+        latest = latest_stamp(latest, copy->stamp);
     }
     if (last)
         db_run(db, "UPDATE engine SET catch_sequence = ?, catch_stamp = ?", DB_INT(last->sequence),
-               DB_INT(last->stamp));
+               DB_INT(latest));
+    return count;
+}
+
+void copies_judge(struct engine *engine, const GArray *copies)
+{
+    copies_judge_ripe(engine, copies, INT64_MAX);
 }
 
 void copies_caught_up(struct engine *engine, unsigned link)

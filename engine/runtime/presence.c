@@ -9,7 +9,7 @@
 #include "proto/times.h"
 
 /* The broker says at once that nobody listens, unless a wildcard subscriber does. */
-enum { PROBE_TIMEOUT_MS = 500, PROBE_PAUSE_US = 1000000 };
+enum { PROBE_TIMEOUT_MS = 500, PROBE_PAUSE_US = 1000000, SPREAD_US = 200000 };
 static const int64_t not_serving = INT64_MAX;
 
 struct presence {
@@ -107,6 +107,9 @@ static void *keep_probing(void *context)
 /* Probes until it has lost, or has heard no better claim meanwhile. */
 static bool begin_serving(struct presence *presence, struct sc_error *error)
 {
+    /* Until a subscription has spread over a cluster, two that start together miss each other. */
+    if (sc_link_knows_several(connection_nats(presence->connection)))
+        g_usleep(SPREAD_US);
     for (;;) {
         probe(presence);
         g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&presence->lock);

@@ -14,20 +14,22 @@ enum {
     IO_BUFFER_BYTES = 128 * 1024,
 };
 
-struct sc_public_url sc_public_url(const char *url)
+static natsStatus set_servers(natsOptions *options, const struct sc_servers *servers)
 {
-    const char *secret_end = strrchr(url, '@'), *scheme_end = strstr(url, "://");
-    int kept =
-        secret_end && scheme_end && scheme_end < secret_end ? (int)(scheme_end - url) + 3 : 0;
-    struct sc_public_url out;
-    snprintf(out.text, sizeof out.text, "%.*s%s", kept, url, secret_end ? secret_end + 1 : url);
-    return out;
+    return natsOptions_SetServers(options, (const char **)servers->urls, servers->count);
 }
 
 natsOptions *sc_link_options(const char *url, const char *name, struct sc_error *error)
 {
+    SC_ARENA(arena);
+    struct sc_servers servers;
+    if (!sc_servers_read(url, &servers, &arena, error))
+        return NULL;
     natsOptions *options = NULL;
-    if (natsOptions_Create(&options) == NATS_OK && natsOptions_SetURL(options, url) == NATS_OK &&
+    if (natsOptions_Create(&options) == NATS_OK && set_servers(options, &servers) == NATS_OK &&
+        (!servers.user ||
+         natsOptions_SetUserInfo(options, servers.user, servers.password) == NATS_OK) &&
+        (!servers.token || natsOptions_SetToken(options, servers.token) == NATS_OK) &&
         natsOptions_SetName(options, name) == NATS_OK &&
         natsOptions_SetMaxReconnect(options, -1) == NATS_OK &&
         natsOptions_SetReconnectWait(options, RECONNECT_WAIT_MS) == NATS_OK &&
@@ -66,6 +68,17 @@ natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc
                      sc_public_url(url).text, natsStatus_GetText(status));
         return NULL;
     }
+}
+
+bool sc_link_knows_several(natsConnection *connection)
+{
+    char **urls = NULL;
+    int count = 0;
+    natsConnection_GetServers(connection, &urls, &count);
+    for (int i = 0; i < count; i++)
+        free(urls[i]);
+    free((void *)urls);
+    return count > 1;
 }
 
 struct sc_span sc_message_body(natsMsg *message)

@@ -4,22 +4,21 @@
 #include <nats/nats.h>
 
 #include "proto/arena.h"
+#include "proto/client/servers.h"
 #include "proto/error.h"
 #include "proto/span.h"
 
 /* Options that reconnect for ever, notice a dead broker within seconds, and never block a
- * publisher for long. `name` shows in the broker's monitoring. The caller destroys them. */
+ * publisher for long. `url` is as for sc_servers_read(). `name` shows in the broker's monitoring.
+ * The caller destroys them. */
 natsOptions *sc_link_options(const char *url, const char *name, struct sc_error *error);
 
 /* One attempt. Fails with `unavailable` if the broker cannot be reached, and with `invalid` if
  * trying again cannot help: a bad URL, or refused credentials. The caller destroys it. */
 natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc_error *error);
 
-/* `url` without its user, password or token, for messages. */
-struct sc_public_url {
-    char text[256];
-};
-struct sc_public_url sc_public_url(const char *url);
+/* Whether it was given, or has been told of, more servers than one. */
+bool sc_link_knows_several(natsConnection *connection);
 
 /* Both point into the message. An absent header is NULL. */
 struct sc_span sc_message_body(natsMsg *message);

@@ -24,3 +24,6 @@ foreach name : [
 ]
   suites += {'name': name, 'sources': files('scenario.c'), 'uses': [sqlite]}
 endforeach
+
+# Elections take seconds, so this one is run by name: build/tests/engine/cluster
+executable('cluster', 'cluster_test.c', 'scenario.c', dependencies: support, kwargs: from_root)

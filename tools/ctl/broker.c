@@ -61,21 +61,9 @@ static bool read_private_url(struct broker *broker, struct sc_error *error)
     return fail_without_private_server(broker, "", error);
 }
 
-/* For a URL with no host, libnats would try whatever listens on this machine's default port. */
-static bool check_host(const char *url, struct sc_error *error)
-{
-    struct sc_public_url public = sc_public_url(url);
-    const char *scheme_end = strstr(public.text, "://");
-    const char *host = scheme_end ? scheme_end + strlen("://") : public.text;
-    return strcspn(host, ":/") > 0 ||
-           sc_fail(error, SC_CODE_INVALID, "\"%s\" names no host; write it as nats://HOST:PORT",
-                   public.text);
-}
-
 static natsConnection *connect_to(const char *url, struct sc_error *error)
 {
-    natsOptions *options =
-        check_host(url, error) ? sc_link_options(url, "engine-ctl", error) : NULL;
+    natsOptions *options = sc_link_options(url, "engine-ctl", error);
     if (!options)
         return NULL;
     natsOptions_SetSendAsap(options, true);
