@@ -5,7 +5,6 @@ project('stepchain', 'c',
     'c_std=c17',
     'buildtype=debugoptimized',
     'warning_level=3',
-    'werror=true',
   ],
 )
 
@@ -47,6 +46,12 @@ embed = generator(find_program('tools/embed'),
   output: '@PLAINNAME@.c',
 )
 
+# A build that is made to be installed has the product alone.
+is_for_development = get_option('buildtype') not in ['plain', 'release', 'minsize']
+check = dependency('check', include_type: 'system', required: false)
+has_tests = is_for_development and check.found()
+summary('Tests (need Check, and no release build)', has_tests, bool_yn: true)
+
 # A layer is a static library with the dependencies that it may use; each folder adds its own.
 layers = []
 
@@ -55,10 +60,12 @@ subdir('engine')
 subdir('scheduler')
 subdir('reporting')
 subdir('tools')
-subdir('tests')
+if has_tests
+  subdir('tests')
+endif
 
 # Linking each layer alone makes a call into a layer that it may not use fail the build.
-foreach layer : layers
+foreach layer : is_for_development ? layers : []
   shared_library(layer['library'].name() + '-alone',
     link_whole: layer['library'],
     dependencies: layer['uses'],

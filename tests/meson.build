@@ -1,5 +1,3 @@
-check = dependency('check', include_type: 'system')
-
 support_uses = [check, client, glib]
 support = declare_dependency(
   link_with: static_library('support',

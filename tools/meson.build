@@ -4,10 +4,22 @@ subdir('dashboard')
 subdir('server')
 subdir('introspection')
 subdir('ctl')
-subdir('examples')
 subdir('schemas')
-subdir('bench')
+if is_for_development
+  subdir('examples')
+  subdir('bench')
+endif
 
 # Defined here so that both are built into this folder.
-executable('engine-server', server_sources, dependencies: server_uses, kwargs: from_root)
-executable('engine-ctl', ctl_sources, dependencies: ctl_uses, kwargs: from_root)
+engine_server = executable('engine-server', server_sources,
+  dependencies: server_uses,
+  install: true,
+  kwargs: from_root,
+)
+engine_ctl = executable('engine-ctl', ctl_sources,
+  dependencies: ctl_uses,
+  install: true,
+  kwargs: from_root,
+)
+
+subdir('packaging')

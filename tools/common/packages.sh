@@ -4,9 +4,10 @@
 # Root and users with sudo get apt-get. Anyone else gets the same packages unpacked into
 # .cache/debian, with all that they depend on, so that the folder is a whole toolchain.
 
-build_packages=(gcc libc6-dev meson ninja-build pkgconf nats-server tzdata check libarchive-dev
-    libcjson-dev libcsv-dev libglib2.0-dev libnats-dev libsmartcols-dev libsqlite3-dev libssl-dev
-    libcurl4-openssl-dev libxlsxwriter-dev libxml2-dev libmicrohttpd-dev zlib1g-dev)
+# The package's Build-Depends, but for its own tool, which has a version after it; and what a
+# developer's build needs besides.
+mapfile -t build_packages < <(sed -n 's/^ \([a-z0-9.+-]*\),$/\1/p' tools/packaging/debian/control)
+build_packages+=(check gcc libc6-dev nats-server tzdata)
 own_folder=$PWD/.cache/debian
 
 # need_packages NAME...: those, and what a build needs.

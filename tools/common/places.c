@@ -4,6 +4,10 @@
 
 char *default_data_dir(void)
 {
+    /* The convention takes a relative $XDG_DATA_HOME for none. GLib does not, and each working
+     * folder would have its own state. */
+    if (!g_path_is_absolute(g_get_user_data_dir()))
+        return g_build_filename(g_get_home_dir(), ".local", "share", "stepchain", NULL);
     return g_build_filename(g_get_user_data_dir(), "stepchain", NULL);
 }
 

@@ -1,8 +1,10 @@
 /* The help, all of which comes from the verbs' rows. */
+#include "tools/ctl/completion.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/verbs.h"
 
-enum { NAME_WIDTH = 20 };
+/* However long a name is, two spaces follow it: the man page is made by splitting there. */
+enum { NAME_WIDTH = 19 };
 
 static void print_flags(const char *title, const struct flag *flags)
 {
@@ -12,7 +14,7 @@ static void print_flags(const char *title, const struct flag *flags)
     say("%s:", title);
     for (; flags->name; flags++) {
         g_autofree char *spelling = g_strjoin(" ", flags->name, flags->value, NULL);
-        say("  --%-*s %s", NAME_WIDTH - 2, spelling, flags->help);
+        say("  --%-*s  %s", NAME_WIDTH - 2, spelling, flags->help);
     }
 }
 
@@ -26,7 +28,7 @@ static void print_verbs(const char *group)
         say_nothing();
         say("%s:", topic->title);
         for (const struct verb *verb = topic->verbs; verb->name; verb++)
-            say("  %-*s %s", NAME_WIDTH, verb->name, verb->summary);
+            say("  %-*s  %s", NAME_WIDTH, verb->name, verb->summary);
     }
     print_flags("Options of every verb, before or after it", common_flags);
     say_nothing();
@@ -83,6 +85,16 @@ const struct verb help_verbs[] = {
         .summary = "list the verbs, or explain one",
         .examples = LINES("engine-ctl help report run"),
         .run = help,
+    },
+    {
+        .name = "complete",
+        .operands = "WORD...",
+        .summary = "list what a command line's last word can be, for a shell's completion",
+        .details =
+            LINES("Each line is a word, a tab, and what it means. A line with no word asks the",
+                  "shell for files, folders or commands. The shell picks those that match."),
+        .examples = LINES("engine-ctl complete -- list --status ''"),
+        .run = complete,
     },
     {
         .name = "version",

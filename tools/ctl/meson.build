@@ -2,6 +2,7 @@ ctl_sources = files(
   'broker.c',
   'cells.c',
   'command_line.c',
+  'completion.c',
   'ctl.c',
   'help.c',
   'input.c',
@@ -17,6 +18,7 @@ ctl_sources = files(
 )
 ctl_uses = [client, common, render, timetable, dependency('smartcols', include_type: 'system')]
 
+subdir('project')
 subdir('reports')
 subdir('runs')
 subdir('schedules')

@@ -3,6 +3,7 @@
 #include "tools/common/guess.h"
 
 const struct topic topics[] = {
+    {"Getting started", project_verbs},
     {"Workflows", definition_verbs},
     {"Authoring", authoring_verbs},
     {"Workers", worker_verbs},

@@ -3,8 +3,8 @@
 
 #include "tools/ctl/ctl.h"
 
-extern const struct verb definition_verbs[], authoring_verbs[], worker_verbs[], run_verbs[],
-    repair_verbs[], dispatch_verbs[], report_verbs[], result_verbs[], history_verbs[],
+extern const struct verb project_verbs[], definition_verbs[], authoring_verbs[], worker_verbs[],
+    run_verbs[], repair_verbs[], dispatch_verbs[], report_verbs[], result_verbs[], history_verbs[],
     schedule_verbs[], sql_verbs[], stats_verbs[], alert_verbs[], server_verbs[], help_verbs[];
 
 struct topic {

@@ -1,0 +1,4 @@
+#compdef engine-server
+# From its --help.
+
+_gnu_generic
