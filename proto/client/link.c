@@ -2,9 +2,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
-
-#include "proto/utf8.h"
 
 enum {
     RECONNECT_WAIT_MS = 100,
@@ -79,94 +76,4 @@ bool sc_link_knows_several(natsConnection *connection)
         free(urls[i]);
     free((void *)urls);
     return count > 1;
-}
-
-struct sc_span sc_message_body(natsMsg *message)
-{
-    const char *data = natsMsg_GetData(message);
-    return (struct sc_span){data ? data : "", (size_t)natsMsg_GetDataLength(message)};
-}
-
-const char *sc_message_header(natsMsg *message, const char *name)
-{
-    const char *value = NULL;
-    return natsMsgHeader_Get(message, name, &value) == NATS_OK ? value : NULL;
-}
-
-/* libnats has no call for the headers as they came. It keeps a message in one block: the subject,
- * any reply subject, any headers and the body, each ending in NUL. */
-static const char *raw_headers(natsMsg *message)
-{
-    const char *reply = natsMsg_GetReply(message);
-    const char *before = reply ? reply : natsMsg_GetSubject(message);
-    const char *headers = before + strlen(before) + 1;
-    return headers == natsMsg_GetData(message) ? "" : headers;
-}
-
-size_t sc_received_bytes(natsMsg *message)
-{
-    return (size_t)(natsMsg_GetData(message) - natsMsg_GetSubject(message)) +
-           (size_t)natsMsg_GetDataLength(message);
-}
-
-const char *sc_foreign_header(natsMsg *message, const char *name, struct sc_arena *arena)
-{
-    size_t name_length = strlen(name);
-    for (const char *line = raw_headers(message); (line = strchr(line, '\n'));) {
-        line++;
-        if (strncasecmp(line, name, name_length) != 0 || line[name_length] != ':')
-            continue;
-        const char *value = line + name_length + 1;
-        value += strspn(value, " \t");
-        size_t length = strcspn(value, "\r\n");
-        while (length > 0 && strchr(" \t", value[length - 1]))
-            length--;
-        return sc_arena_copy(arena, (struct sc_span){value, length});
-    }
-    return NULL;
-}
-
-bool sc_is_no_responders(natsMsg *message)
-{
-    static const char status[] = "NATS/1.0 503";
-    return strncmp(raw_headers(message), status, sizeof status - 1) == 0;
-}
-
-/* libnats sees to line breaks only, and a header is as likely as a body to be shown on a terminal.
- */
-static natsStatus set_header(natsMsg *message, const char *name, const char *value)
-{
-    if (sc_is_plain_text(sc_span_of(value)))
-        return natsMsgHeader_Set(message, name, value);
-    char *plain = strdup(value);
-    if (!plain)
-        return NATS_NO_MEMORY;
-    sc_make_plain(plain);
-    natsStatus status = natsMsgHeader_Set(message, name, plain);
-    free(plain);
-    return status;
-}
-
-natsMsg *sc_message_new(const char *subject, const char *reply, struct sc_span body,
-                        const char *const *headers)
-{
-    natsMsg *message = NULL;
-    natsStatus status = natsMsg_Create(&message, subject, reply, body.text, (int)body.length);
-    for (; status == NATS_OK && headers && headers[0]; headers += 2) {
-        if (headers[1])
-            status = set_header(message, headers[0], headers[1]);
-    }
-    if (status == NATS_OK)
-        return message;
-    sc_message_free(message);
-    return NULL;
-}
-
-/* natsMsg_Destroy() wakes a thread of libnats to call this, which costs more than all else that the
- * engine does with a message. Every release exports it, though nats.h does not declare it. */
-extern void natsMsg_free(void *message);
-
-void sc_message_free(natsMsg *message)
-{
-    natsMsg_free(message);
 }
