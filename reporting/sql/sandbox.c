@@ -129,6 +129,9 @@ bool sandbox_fail(struct sandbox *sandbox, struct sc_error *error)
     }
     if (sqlite3_errcode(sandbox->db) == SQLITE_NOMEM)
         return refuse_memory(sandbox, error);
+    if (sqlite3_errcode(sandbox->db) == SQLITE_TOOBIG)
+        return sc_fail(error, SC_CODE_TOO_LARGE, "a value or a row is past the limit of %d MiB",
+                       VALUE_BYTES_MAX >> 20);
     tables_fail(sandbox->db, error);
     if (g_str_has_prefix(error->message, "no such table"))
         name_the_tables(sandbox->db, error);

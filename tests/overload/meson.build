@@ -4,3 +4,12 @@ suites += {'name': 'queues', 'uses': [engine]}
 suites += {'name': 'limits', 'uses': [sqlite]}
 suites += {'name': 'refusals', 'sources': scenario}
 suites += {'name': 'text', 'sources': scenario}
+suites += {
+  'name': 'reports',
+  'uses': [reporting],
+  'sources': files(
+    '../reporting/artifacts/helpers.c',
+    '../reporting/compute/batches.c',
+    '../reporting/reports.c',
+  ),
+}

@@ -48,6 +48,21 @@ TEST(urgent_letters_overtake_a_backlog_in_their_own_order_and_do_not_starve_it)
     ck_assert_str_eq(deliver(&mailbox, 6), "");
 }
 
+TEST(a_full_route_drops_its_own_letters_only_and_until_one_is_delivered)
+{
+    struct mailbox mailbox = {0};
+    struct allowance flooded = {0}, other = {0};
+    struct letter letter = {note, (void *)".", .allowance = &flooded};
+    int taken = 0;
+    while (taken <= MAILBOX_ROUTE_MESSAGES_MAX && mailbox_post(&mailbox, letter))
+        taken++;
+    ck_assert_int_eq(taken, MAILBOX_ROUTE_MESSAGES_MAX);
+    ck_assert(mailbox_post(&mailbox, (struct letter){.allowance = &other}));
+    deliver(&mailbox, 1);
+    ck_assert(mailbox_post(&mailbox, letter));
+    mailbox_close(&mailbox);
+}
+
 TEST(headers_count_against_the_allowance_of_their_route)
 {
     enum { HEADER_BYTES = 1000000, FITTING = MAILBOX_ROUTE_BYTES_MAX / HEADER_BYTES + 1 };

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "proto/alerts.h"
+#include "proto/bounds.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "tests/engine/scenario.h"
@@ -22,6 +23,8 @@ struct limit {
 #define QUERY "'queries':{'q':'select 1'},"
 #define SOURCE "{'file':'a.csv','columns':{'a':'text'}}"
 #define TRADES "'trades':" SOURCE
+#define SOURCE_WITH(more) "'trades':{'file':'a.csv','columns':{'a':'text'}," more
+#define CHART "{'type':'histogram','x':'a'}"
 #define JOB SC_SUBJECT_JOBS_PUT, "{'name':'j','subject':'a',"
 #define RULE SC_ALERT_SUBJECT_RULES_PUT, "{'name':'a','signal':'no_worker',"
 
@@ -34,6 +37,10 @@ static const struct limit limits[] = {
     {START "'e','labels':{'", "x", "':''}}", 256, "invalid", "256"},
     {SC_SUBJECT_START, "{'type':'keyed','instance_id':'f','request':'", "x", "'}", 1024, "invalid",
      "1024"},
+    {START "'g','priority':1", "0", "}", 3, "invalid", "1000"},
+    {START "'h','priority':-1", "0", "}", 3, "invalid", "-1000"},
+    {WORKFLOW "{'name':'a','subject':'a'}],'concurrency':{'limit':1", "0", "}}", 6, "invalid",
+     "1000000"},
     {WORKFLOW, "{'name':'s#','sleep':'1s'},", "{'name':'z','fail':'z'}]}", 1999, "too_large",
      "2000"},
     {WORKFLOW "{'subject':'a','name':'", "x", "'}]}", 64, "invalid", "64"},
@@ -59,6 +66,11 @@ static const struct limit limits[] = {
      "too_large", "1024"},
     {REPORT QUERY TRADES ",'deliver':[", "{'subject':'s#'},", "{'subject':'z'}]}", 7, "too_large",
      "8"},
+    {REPORT QUERY SOURCE_WITH("'tolerate':1"), "0", "}}", 4, "invalid", "10000"},
+    {REPORT QUERY SOURCE_WITH("'settle':'1"), "0", "m'}}", 1, "invalid", "10m"},
+    {REPORT TRADES ",'queries':{'q':'select 1", " ", "'}}", 128 * 1024 - 16, "too_large", "128"},
+    {REPORT QUERY TRADES ",'presentation':{'tables':{'q':{'charts':[", CHART ",", CHART "]}}}}", 11,
+     "too_large", "12"},
 
     {JOB "'cron':'0", ",0", " * * * *'}", 507, "invalid", "1024"},
     {JOB "'cron':'@daily','body':'", "x", "'}", 256 * 1024 - 2, "too_large", "body"},
@@ -149,4 +161,83 @@ TEST(too_many_items_fail_their_step_before_any_is_sent)
     assert_contains(text_at(expect_end(world, "r", "failed", "payload_too_large"), "/error"),
                     "100001 items, past the limit of 100000");
     ck_assert_int_eq(calls_waiting(worker), 0);
+}
+
+static const char *repeated(const char *each, int count)
+{
+    return body_of(&(struct limit){.before = "", each, ""}, count);
+}
+
+TEST(a_workers_message_is_cut_and_its_log_keeps_what_fits)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    struct responder *worker = responder_open(world, "do.a");
+    define(world, STEP("a"), "");
+    start(world, "r", "0");
+    const char *entry = textf("{'level':'info','message':'%s'}", repeated("x", 970));
+    const char *more =
+        textf(",'message':'%s','log':[%s%s]", repeated("y", 2 * SC_MESSAGE_BYTES_MAX),
+              repeated(textf("%s,", entry), 99), entry);
+    world_ok(world, SC_SUBJECT_STEP_COMPLETED,
+             event_for(next_call(worker), "completed_with_warnings", more));
+    const char *run = world_ended_run(world, "r");
+    ck_assert_uint_eq(strlen(text_at(run, "/steps/0/warning")), SC_MESSAGE_BYTES_MAX);
+    ck_assert_int_eq(count_at(run, "/steps/0/log"), SC_LOG_BYTES_MAX / ((int)strlen(entry) + 1));
+}
+
+TEST(the_oldest_refused_messages_go)
+{
+    enum { KEPT = 64 * 1024 * 1024 / MESSAGE_BYTES + 1 };
+    g_autoptr(world_t) world = world_open_broker(ARGS(NULL));
+    world_start_server(world, ARGS("--role", "engine"));
+    const char *noise = keep(g_strnfill(MESSAGE_BYTES, 'x'));
+    for (int i = 0; i < KEPT + 2; i++)
+        world_refused(world, SC_SUBJECT_START, noise, "invalid");
+    int listed = 0;
+    for (const char *cursor = "null"; listed == 0 || !g_str_equal(cursor, "null");) {
+        const char *page = world_ok(world, SC_SUBJECT_REFUSED_LIST, json("{'cursor':%s}", cursor));
+        ck_assert_int_gt(count_at(page, "/refused"), 0);
+        listed += count_at(page, "/refused");
+        cursor = json_at(page, "/cursor");
+    }
+    ck_assert_int_eq(listed, KEPT);
+}
+
+static const char *rule_named(int number)
+{
+    return json("{'name':'r%d','signal':'no_worker','notify':[{'subject':'s'}]}", number);
+}
+
+TEST(a_rule_too_many_is_refused_and_the_others_can_still_be_changed)
+{
+    g_autoptr(world_t) world = world_open("engine,alerts");
+    for (int i = 1; i < SC_ALERT_RULES_MAX; i++)
+        natsConnection_PublishString(world->nats, SC_ALERT_SUBJECT_RULES_PUT, rule_named(i));
+    world_ok(world, SC_ALERT_SUBJECT_RULES_PUT, rule_named(0));
+    assert_contains(world_refused(world, SC_ALERT_SUBJECT_RULES_PUT, rule_named(-1), "too_large"),
+                    "1000 rules");
+    world_ok(world, SC_ALERT_SUBJECT_RULES_PUT, rule_named(1));
+}
+
+/* ---- The server's configuration ---- */
+
+static const struct limit settings[] = {
+    {NULL, "", "[app a#]\nprogram = true\n", "", 32, NULL, "at most 32 apps"},
+    {NULL, "", "[webhook w#]\nurl = http://127.0.0.1/\n", "", 32, NULL, "at most 32 webhooks"},
+    {NULL, "[app a]\nprogram = true\ntimeout = 24", "0", "m", 1, NULL, "to 4h"},
+};
+
+TEST_ROUNDS(a_server_starts_at_a_limit_and_past_it_names_the_cause, G_N_ELEMENTS(settings))
+{
+    const struct limit *limit = &settings[_i];
+    g_autoptr(world_t) world = world_open_broker(ARGS(NULL));
+    const char *file = write_file(textf("%s/conf", world->folder), body_of(limit, limit->most + 1));
+    const char *const *options = ARGS("--role", "compute,alerts", "--config", file);
+    struct finished refused = process_run(args_join(
+        ARGS(build_path("tools/engine-server"), "--data", world->data, "--nats", world->url),
+        options));
+    ck_assert_int_eq(refused.status, 2);
+    assert_contains(refused.err, limit->cause);
+    write_file(file, body_of(limit, limit->most));
+    world_start_server(world, options);
 }

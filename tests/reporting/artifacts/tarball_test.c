@@ -58,6 +58,7 @@ static const struct {
     {"tar -czf p --transform s,fx,a.csv, Input", SC_CODE_INVALID, "both a file and a folder"},
     {"truncate -s 5G Input/holes; tar -czSf p Input", SC_CODE_TOO_LARGE, "4 GiB"},
     {"yes Input | head -10001 | tar -czf p --no-recursion -T -", SC_CODE_TOO_LARGE, "entries"},
+    {"tar -czf p --transform s,a.csv,$(seq -s/ 400), Input", SC_CODE_TOO_LARGE, "1024 bytes"},
 };
 
 TEST_ROUNDS(a_bad_archive_is_refused_and_writes_nothing_outside, G_N_ELEMENTS(bad))

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/reports.h"
 #include "proto/subjects.h"
 #include "tests/support/doc.h"
 #include "tests/support/responder.h"
@@ -55,22 +56,33 @@ struct response {
     const char *whole, *body;
 };
 
-static struct response request(const struct world *world, const char *method_and_path,
-                               const char *headers, const char *body)
+static int send_request(const struct world *world, const char *method_and_path, const char *headers,
+                        const char *body)
 {
     const char *length = body ? textf("Content-Length: %zu\r\n", strlen(body)) : "";
     const char *text = textf("%s HTTP/1.1\r\nConnection: close\r\n%s%s\r\n%s", method_and_path,
                              headers, length, body ? body : "");
     int line = dial(world);
     ck_assert_int_gt(send(line, text, strlen(text), MSG_NOSIGNAL), 0);
+    return line;
+}
+
+static struct response response_on(int line)
+{
     GString *read = g_string_new(NULL);
     char part[4096];
     for (ssize_t size; (size = recv(line, part, sizeof part, 0)) > 0;)
         g_string_append_len(read, part, size);
     close(line);
     const char *whole = keep(g_string_free(read, false)), *gap = strstr(whole, "\r\n\r\n");
-    ck_assert_msg(gap, "%s had no response", method_and_path);
+    ck_assert_msg(gap, "there was no response");
     return (struct response){(int)strtol(strchr(whole, ' '), NULL, 10), whole, gap + 4};
+}
+
+static struct response request(const struct world *world, const char *method_and_path,
+                               const char *headers, const char *body)
+{
+    return response_on(send_request(world, method_and_path, headers, body));
 }
 
 static const char *bearing(const char *secret)
@@ -206,6 +218,25 @@ TEST(bad_requests_are_refused_with_their_cause)
         ck_assert_int_eq(post(world, "/download", json("%s", *body)).status, 400);
     ck_assert_int_eq(
         post(world, "/download", json("{'format':'html','report_instance_id':'a'}")).status, 404);
+}
+
+TEST(downloads_from_a_silent_role_keep_others_out_only_until_they_are_given_up)
+{
+    g_autoptr(world_t) world = world_open("dashboard");
+    struct responder *role = responder_open(world, SC_REPORT_SUBJECT_INSTANCES_GET);
+    const char *order = json("{'format':'html','report_instance_id':'a'}");
+    int lines[2];
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        lines[i] = send_request(world, "POST /download", bearing(kept(world, "secret")), order);
+        next_call(role);
+    }
+    struct response third = post(world, "/download", order);
+    ck_assert_int_eq(third.status, 503);
+    assert_contains(third.body, "2 downloads are being made");
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        assert_contains(response_on(lines[i]).body, "no answer came");
+    responder_leave(role);
+    assert_contains(post(world, "/download", order).body, "its role is not running");
 }
 
 TEST(connections_that_ask_nothing_give_way)

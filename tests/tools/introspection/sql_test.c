@@ -244,3 +244,16 @@ TEST(relations_lists_and_describes_with_no_server)
                     "request json by name as it was sent");
     assert_ended(ctl_alone(ARGS("relations", "step")), 1, "did you mean steps?");
 }
+
+#define COUNTING "with recursive n (i) as (values (1) union all select i + 1 from n) "
+
+TEST(a_query_is_held_to_its_rows_and_its_memory_by_default)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    ck_assert_int_eq(count_at(rows_of(world, COUNTING "select i from n limit 10000"), ""), 10000);
+    assert_ended(sql(world, ARGS(COUNTING "select i from n limit 10001")), 1, "than 10000 rows");
+    assert_ended(sql(world, ARGS("select 1", "--limit", "100001")), 2, "from 1 to 100000");
+    assert_ended(sql(world, ARGS(textf(COUNTING "select '%050000d' from n", 0))), 1, "256 MiB");
+    assert_ended(sql(world, ARGS(COUNTING "select zeroblob(8000000), i from n order by -i")), 1,
+                 "1024 MiB");
+}
