@@ -41,19 +41,19 @@ static char *claim_text(struct presence *presence)
 }
 
 /* Gives way to a better claim only if it answers ours: a stalled broker can deliver the last words
- * of a process that is long dead. What is no claim is ignored. */
-static void weigh(struct presence *presence, struct sc_span rival, bool is_answer)
+ * of a process that is long dead. Says whether the claim is better, which no other text is. */
+static bool weigh(struct presence *presence, struct sc_span rival, bool is_answer)
 {
     SC_ARENA(arena);
     struct sc_error error;
     if (!sc_answer_check(&rival, &error))
-        return;
+        return false;
     const char *id = sc_json_text(sc_json_member(rival, "id"), &arena);
     const char *host = sc_json_text(sc_json_member(rival, "host"), &arena);
     int64_t since_ns, pid;
     if (!id || !host || !sc_json_integer(sc_json_member(rival, "pid"), &pid) ||
         !sc_json_integer(sc_json_member(rival, "serving_since_ns"), &since_ns))
-        return;
+        return false;
 
     g_mutex_lock(&presence->lock);
     int64_t own_ns = presence->serving_since_ns;
@@ -68,16 +68,18 @@ static void weigh(struct presence *presence, struct sc_span rival, bool is_answe
             host_halt(presence->host, &presence->defeat);
     }
     g_mutex_unlock(&presence->lock);
+    return is_better;
 }
 
+/* A claimant hears only the first answer, so one that it beats would hide one that beats it. */
 static void answer_claim(natsConnection *nats G_GNUC_UNUSED,
                          natsSubscription *subscription G_GNUC_UNUSED, natsMsg *message,
                          void *context)
 {
     struct presence *presence = context;
-    weigh(presence, sc_message_body(message), false);
+    bool is_beaten = weigh(presence, sc_message_body(message), false);
     const char *reply = natsMsg_GetReply(message);
-    if (reply) {
+    if (reply && !is_beaten) {
         g_autofree char *claim = claim_text(presence);
         connection_publish(presence->connection,
                            sc_message_new(reply, NULL, sc_span_of(claim), NULL));

@@ -1,7 +1,7 @@
 /* presence.h: one process serves a role on a NATS account.
  *
  * Each claimant states its claim on the role's subject, at its start and then every second, and
- * answers the others' claims with its own. One that is serving beats one that is starting, and of
+ * answers each worse claim with its own. One that is serving beats one that is starting, and of
  * two that are serving, which a stall or a partition can bring about, the earlier wins. */
 #pragma once
 
