@@ -10,8 +10,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "proto/alerts.h"
 #include "proto/schedules.h"
 #include "tests/reporting/reports.h"
+#include "tests/support/doc.h"
 #include "tools/common/places.h"
 
 #define FULL "disk is full"
@@ -142,11 +144,26 @@ TEST_ROUNDS(starts_are_unavailable_while_no_write_succeeds_and_then_work_resumes
     expect_resumption(world, worker);
 }
 
-TEST(a_suspended_server_stops_cleanly_on_a_signal)
+TEST(a_suspended_server_refuses_on_every_subject_and_stops_cleanly_on_a_signal)
 {
     g_autoptr(world_t) world = world_open(NULL);
     limit_files(world->server, 0);
     await_suspension(world);
+    const char *const *roles[] = {
+        header_texts("proto/subjects.h", "SC_SUBJECT_", SC_WORKFLOW_PREFIX),
+        header_texts("proto/reports.h", "SC_REPORT_SUBJECT_", SC_REPORTING_PREFIX),
+        header_texts("proto/schedules.h", "SC_SUBJECT_", SC_SCHEDULER_PREFIX),
+        header_texts("proto/alerts.h", "SC_ALERT_SUBJECT_", SC_ALERTS_PREFIX),
+    };
+    WAIT_UNTIL(says(world, SC_ALERT_SUBJECT_STATUS, "", FULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
+        ck_assert_ptr_nonnull(*roles[i]);
+        for (const char *const *subject = roles[i]; *subject; subject++) {
+            bool is_a_command = g_str_equal(*subject, SC_REPORT_SUBJECT_FAIL);
+            if (!is_a_command && !g_str_has_suffix(*subject, ".presence"))
+                assert_contains(world_refused(world, *subject, "{}", "unavailable"), FULL);
+        }
+    }
     world_stop_server(world);
 }
 
@@ -225,6 +242,33 @@ TEST(the_reserve_refuses_who_asks_and_takes_what_is_published)
     WAIT_UNTIL(has_run(world, "published"));
     make_room(disk);
     WAIT_UNTIL(says(world, SC_SUBJECT_START, start_of("asked"), "\"duplicate\":false"));
+}
+
+TEST(what_a_suspended_server_cannot_hold_comes_from_the_stream_and_is_logged_once)
+{
+    enum { STARTS = 72, PADDING = 1000000 };
+    const char *disk = small_disk();
+    if (!disk)
+        return;
+    g_autoptr(world_t) world = world_on(disk, ARGS("--role", "engine,scheduler"));
+    define_t(world);
+    world_stop_server(world);
+    leave_free(disk, 0);
+    world->server = process_start(ARGS(build_path("tools/engine-server"), "--data", world->data,
+                                       "--nats", world->url, "--role", "engine,scheduler"),
+                                  textf("%s/server.log", world->folder));
+    await_suspension(world);
+    for (int i = 0; i < STARTS; i++) {
+        g_autofree char *padded = g_strdup_printf("%-*s", PADDING, start_of(textf("r%d", i)));
+        world_publish(world, SC_SUBJECT_START, padded);
+    }
+    await_suspension(world);
+    const char *said = "memory holds no more", *log = world_server_log(world);
+    assert_contains(log, said);
+    ck_assert_ptr_eq(strstr(log, said), g_strrstr(log, said));
+    make_room(disk);
+    for (int i = 0; i < STARTS; i++)
+        WAIT_UNTIL(has_run(world, textf("r%d", i)));
 }
 
 TEST(a_report_that_finds_no_room_waits_for_it_and_spends_no_attempt)

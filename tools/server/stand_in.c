@@ -10,9 +10,9 @@
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 
-enum { MISSED_BYTES_MAX = 64 << 20, MISSED_BYTES_EACH = 512, ENDINGS_MAX = 12 };
+enum { MISSED_BYTES_MAX = 64 << 20, MISSED_BYTES_EACH = 512, ENDINGS_MAX = 16 };
 
-/* Not the subjects of steps, for which no responder is the right answer. */
+/* Not the subjects of commands, for which no responder is the right answer. */
 static const struct {
     enum role_id id;
     const char *name, *prefix, *endings[ENDINGS_MAX];
@@ -20,7 +20,7 @@ static const struct {
     {ROLE_ENGINE,
      "engine",
      SC_WORKFLOW_PREFIX,
-     {"start", "trigger", "status", "events.step-completed", "definitions.*", "instances.*",
+     {"start", "trigger", "status", "events.*", "steps.*", "definitions.*", "instances.*",
       "dispatch.*", "stats.*", "workers.*", "refused.*"}},
     {ROLE_REPORTING,
      "reporting",
@@ -36,6 +36,7 @@ struct stand_in {
     struct presence *claims[G_N_ELEMENTS(roles)];
     GStringChunk *subjects;
     size_t missed_bytes;
+    bool has_overflowed;
 };
 
 static size_t weight_of(natsMsg *message)
@@ -67,11 +68,11 @@ static void hear(natsConnection *nats G_GNUC_UNUSED, natsSubscription *subscript
         refuse(stand_in, message);
         stand_in->missed_bytes += weight_of(message);
         g_queue_push_tail(&stand_in->host->missed, g_steal_pointer(&message));
-    } else {
+    } else if (!stand_in->has_overflowed) {
         /* No answer is the true one: the stream's copy may take effect. */
-        log_warning("server",
-                    "a message on %s is left to the broker's stream: memory holds no more",
-                    subject);
+        stand_in->has_overflowed = true;
+        log_warning("server", "memory holds no more starts and answers by event; further ones are "
+                              "left to the broker's stream");
     }
     sc_message_free(message);
 }
