@@ -1,8 +1,8 @@
 /* The fuzz targets hold on their seeds, and on each input that once broke them. */
 #include "tests/support/process.h"
 
-static const char *const targets[] = {"cells",  "cron", "json",  "messages",
-                                      "report", "rows", "times", "workflow"};
+static const char *const targets[] = {"cells",  "cron", "holidays", "json",    "messages",
+                                      "report", "rows", "times",    "workflow"};
 
 TEST_ROUNDS(each_target_holds_on_its_corpus, G_N_ELEMENTS(targets))
 {

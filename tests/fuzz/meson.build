@@ -33,9 +33,15 @@ lone_engine = declare_dependency(
   link_args: lone_engine_wraps,
 )
 
+holiday_file = declare_dependency(
+  sources: '../../tools/ctl/schedules/holiday_file.c',
+  dependencies: sources,
+)
+
 foreach name, uses : {
   'cells': [sources, libm],
   'cron': [proto],
+  'holidays': [holiday_file],
   'json': [proto, sqlite],
   'messages': [lone_engine],
   'report': [reporting],
