@@ -25,6 +25,7 @@ foreach folder : [
   'engine',
   'formats',
   'fuzz',
+  'install',
   'overload',
   'proto',
   'reporting',

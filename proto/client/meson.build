@@ -30,8 +30,10 @@ libstepchain_library = shared_library('stepchain',
 )
 libstepchain = declare_dependency(link_with: libstepchain_library, include_directories: '.')
 install_headers('stepchain.h')
+# Under any prefix but the system's, a program has to be told where the library is.
+run_path = get_option('prefix') == '/usr' ? [] : ['-Wl,-rpath,${libdir}']
 import('pkgconfig').generate(
   name: 'stepchain',
   description: 'Start, await and serve Stepchain workflows',
-  libraries: ['-L${libdir}', '-lstepchain'],
+  libraries: ['-L${libdir}', '-lstepchain'] + run_path,
 )

@@ -191,7 +191,8 @@ static void offer_choices(const struct flag *flag)
         return;
     g_auto(GStrv) words = g_strsplit_set(flag->help, " ,;:()", -1);
     for (char **word = words; *word; word++) {
-        if (g_ascii_islower(**word) && !flag->check(*word))
+        bool comes_again = g_strv_contains((const char *const *)word + 1, *word);
+        if (g_ascii_islower(**word) && !comes_again && !flag->check(*word))
             offer(*word, "");
     }
 }
