@@ -3,8 +3,8 @@
 #include "engine/analytics/series.h"
 
 #define COLUMNS                                                                                    \
-    "SELECT coalesce(ended_at, runs.started_at) AS at, type, status, failure_reason, failed_step," \
-    " runs.started_at, ended_at, retries,"                                                         \
+    "SELECT coalesce(ended_at, runs.started_at) AS at, type, status, runs.failure_reason,"         \
+    " failed_step, runs.started_at, ended_at, retries,"                                            \
     " iif(?3 IS NULL, NULL, (SELECT labels FROM starts WHERE run = runs.id))"
 
 static struct db_value status_value(enum sc_run_status status)
@@ -23,12 +23,14 @@ struct raw_scan raw_scan_by_time(struct db *db, const struct question *question,
 {
     static const char sql[] =
         COLUMNS " FROM runs WHERE ended_at >= ?1 AND ended_at < ?2 UNION ALL " COLUMNS
-                " FROM runs INDEXED BY runs_by_status WHERE status IN (?4, ?5, ?6)"
+                " FROM series CROSS JOIN runs INDEXED BY runs_by_kind USING (status, type)"
+                " WHERE family = ?7 AND status IN (?4, ?5, ?6)"
+                " AND runs.failure_reason IS series.failure_reason AND failed_step IS step"
                 " AND started_at >= ?1 AND started_at < ?2";
     return begin(question,
                  db_query(db, sql, DB_INT(since_ns), DB_INT(until_ns), DB_TEXT(question->label),
                           status_value(SC_RUN_QUEUED), status_value(SC_RUN_IN_PROGRESS),
-                          status_value(SC_RUN_COMPENSATING)));
+                          status_value(SC_RUN_COMPENSATING), DB_INT(FAMILY_RUNS)));
 }
 
 struct raw_scan raw_scan_by_label(struct db *db, const struct question *question, int64_t since_ns,

@@ -47,11 +47,12 @@ void rollups_free(struct rollups *rollups)
 
 /* ---- Counting ---- */
 
+/* A `sign` of 0 only makes the series known. */
 static void count_in_family(struct rollups *rollups, int64_t family, const struct fact *fact,
                             int sign)
 {
     int64_t series = series_number(rollups->book, family, &fact->traits);
-    for (int tier = SC_TIER_MINUTE; tier < SC_TIER_COUNT; tier++) {
+    for (int tier = SC_TIER_MINUTE; sign != 0 && tier < SC_TIER_COUNT; tier++) {
         struct cell_key key = {tier, family, round_down(fact->at_ns, tier_grain_ns[tier]), series};
         if (key.at_ns >= rollups->horizons.from_ns[tier])
             cells_add(rollups->cells, key, fact, sign);
@@ -89,8 +90,8 @@ static bool is_deferred(struct rollups *rollups, const struct run *run, const st
 void rollups_count_run(struct rollups *rollups, const struct run *run, int sign)
 {
     struct fact fact = fact_of_run(run->definition->type, run->started_at_ns, &run->stored);
-    if (!is_deferred(rollups, run, &fact))
-        count_with_labels(rollups, fact, run->labels, sign);
+    /* Lists find runs through their series, so those cannot wait for a rebuild. */
+    count_with_labels(rollups, fact, run->labels, is_deferred(rollups, run, &fact) ? 0 : sign);
 }
 
 void rollups_count_task(struct rollups *rollups, const struct task *task, int sign)

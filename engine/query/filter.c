@@ -2,142 +2,228 @@
 
 #include "engine/analytics/series.h"
 
-/* How far an index is counted to see whether it is short: further where its rows need no sorting.
- */
-enum { COUNTED_IN_ORDER = 20000, COUNTED_TO_SORT = 4000 };
+enum { MISSES_IN_A_TURN = 64 };
 
-/* A part of an index that holds all the runs that can match. Its keys are ?1 and ?2. */
-struct walk {
-    const char *rows;
-    const char *keys[2];
-    bool is_in_order;
+/* What reading a row of an index costs, against looking a run up, and the work after which a search
+ * by ends first reviews its labels. */
+enum { ROW_COST = 1, LOOKUP_COST = 16, FIRST_REVIEW_COST = 4096 };
+enum { GATHERED_MAX = 200000 };
+
+/* The conditions are the labels, by their positions, and then the kind. */
+enum { KIND = SC_LABELS_MAX, CONDITIONS };
+
+struct search {
+    struct db *db;
+    const struct filter *filter;
+    struct standing reached;
+
+    struct walk *walks[CONDITIONS]; /* NULL for a condition that has none */
+    int turn, misses;
+
+    /* Only by ends: see review_labels(). */
+    GHashTable *gathered[SC_LABELS_MAX];
+    int64_t cost, next_review_cost;
 };
 
-#define LABEL_ROWS "labels AS walk WHERE name = ?1 AND value = ?2"
-#define RUN_ROWS(index, condition) "runs AS walk INDEXED BY " index " WHERE " condition
+/* ---- Walks ---- */
 
-static void offer(GArray *walks, const char *rows, const char *key, bool is_in_order)
+#define OF_KIND " WHERE status = ?1 AND type = ?2 AND failure_reason IS ?3 AND failed_step IS ?4"
+#define OF_LABEL " WHERE name = ?1 AND value = ?2"
+
+/* By starts, and by ends. */
+static const char *const all_runs[] = {
+    STRAND_SQL("started_at", "id", "runs INDEXED BY runs_by_time WHERE true"),
+    STRAND_SQL("ended_at", "id", "runs INDEXED BY runs_by_end WHERE true"),
+};
+static const char *const runs_of_kind[] = {
+    STRAND_SQL("started_at", "id", "runs INDEXED BY runs_by_kind" OF_KIND),
+    STRAND_SQL("ended_at", "id", "runs INDEXED BY ends_by_kind" OF_KIND),
+};
+static const char *const runs_of_label[] = {
+    STRAND_SQL("started_at", "run", "labels" OF_LABEL),
+    STRAND_SQL("ended_at", "id", "labels CROSS JOIN runs ON id = run" OF_LABEL),
+};
+
+static bool asks_for_kind(const struct filter *filter)
 {
-    if (key)
-        g_array_append_vals(walks, &(struct walk){rows, {key}, is_in_order}, 1);
+    return filter->type || filter->status || filter->reason || filter->failed_step;
 }
 
-/* Those that are likely to be short come first. */
-static void offer_walks(GArray *walks, const struct filter *filter)
-{
-    bool by_end = filter->by_end;
-    offer(walks, RUN_ROWS("failures_by_step", "failed_step = ?1"), filter->failed_step, by_end);
-    offer(walks,
-          by_end ? RUN_ROWS("failures_by_reason", "failure_reason = ?1")
-                 : RUN_ROWS("runs_by_reason", "failure_reason = ?1"),
-          filter->reason, true);
-    if (by_end && filter->status && !g_str_has_prefix(filter->status, "completed"))
-        offer(walks, RUN_ROWS("failures_by_status", "status = ?1 AND failure_reason IS NOT NULL"),
-              filter->status, true);
-    for (const struct label *label = filter->labels; label < filter->labels + filter->label_count;
-         label++)
-        g_array_append_vals(walks, &(struct walk){LABEL_ROWS, {label->name, label->value}, !by_end},
-                            1);
-    offer(walks, RUN_ROWS("runs_by_type", "type = ?1"), filter->type, !by_end);
-    offer(walks, RUN_ROWS("runs_by_status", "status = ?1"), filter->status, !by_end);
-    offer(walks,
-          by_end ? RUN_ROWS("runs_by_end", "walk.ended_at IS NOT NULL")
-                 : RUN_ROWS("runs_by_time", "1"),
-          "", true);
-}
+#define MATCHING_KINDS                                                                             \
+    "SELECT status, type, failure_reason, step FROM series"                                        \
+    " WHERE (?1 IS NULL OR type = ?1) AND (?2 IS NULL OR status = ?2)"                             \
+    " AND (?3 IS NULL OR failure_reason = ?3) AND (?4 IS NULL OR step = ?4)"                       \
+    " AND family = ? AND label IS ?"
 
-static const char *time_column(const struct filter *filter)
+/* The statistics know each kind that there has been, and which of them a tracked label has met. */
+static db_rows possible_kinds(struct db *db, const struct filter *filter)
 {
-    return filter->by_end ? "ended_at" : "started_at";
-}
-
-/* INT64_MAX if it is too long to count. */
-static int64_t length_of(struct db *db, const struct walk *walk, const struct filter *filter)
-{
-    int64_t limit = walk->is_in_order ? COUNTED_IN_ORDER : COUNTED_TO_SORT;
-    g_autofree char *bounds = g_strdup_printf(" AND %s BETWEEN ?3 AND ?4", time_column(filter));
-    g_autofree char *sql = g_strdup_printf("SELECT count(*) FROM (SELECT 1 FROM %s%s LIMIT ?5)",
-                                           walk->rows, walk->is_in_order ? bounds : "");
-    int64_t length = db_scalar(db, sql, DB_TEXT(walk->keys[0]), DB_TEXT(walk->keys[1]),
-                               DB_INT(filter->since_ns), DB_INT(filter->before_ns), DB_INT(limit));
-    return length < limit ? length : INT64_MAX;
-}
-
-static struct walk choose_walk(struct db *db, const struct filter *filter)
-{
-    g_autoptr(GArray) offered = g_array_new(false, false, sizeof(struct walk));
-    offer_walks(offered, filter);
-    const struct walk *walks = &g_array_index(offered, struct walk, 0), *best = walks;
-    while (!best->is_in_order)
-        best++;
-    /* The last holds every run, so one other that is in order needs no counting. */
-    if (offered->len == 1 || (offered->len == 2 && best == walks))
-        return *best;
-    int64_t shortest = INT64_MAX;
-    for (const struct walk *walk = walks; walk < walks + offered->len; walk++) {
-        int64_t length = length_of(db, walk, filter);
-        best = length < shortest ? walk : best;
-        shortest = MIN(shortest, length);
-    }
-    return *best;
-}
-
-/* The statistics know each combination that any run has had. Without this, two common values that
- * never meet would cost a walk to the end. */
-static bool has_ever_matched(struct db *db, const struct filter *filter)
-{
-    return db_scalar(db,
-                     "SELECT 1 FROM series WHERE family = ?1 AND (?2 IS NULL OR type = ?2)"
-                     " AND (?3 IS NULL OR status = ?3) AND (?4 IS NULL OR failure_reason = ?4)"
-                     " AND (?5 IS NULL OR step = ?5) LIMIT 1",
-                     DB_INT(FAMILY_RUNS), DB_TEXT(filter->type), DB_TEXT(filter->status),
-                     DB_TEXT(filter->reason), DB_TEXT(filter->failed_step));
-}
-
-enum { FIXED_VALUES = 9 };
-
-/* A label's row is tested before the run's, which lies further away. */
-static GString *sql_for(const struct walk *walk, const struct filter *filter)
-{
-    bool is_label = walk->keys[1] != NULL;
-    const char *id = is_label ? "walk.run" : "walk.id";
-    g_autofree char *at = g_strconcat(
-        is_label && filter->by_end ? "(SELECT ended_at FROM runs WHERE id = walk.run)" : "walk.",
-        is_label && filter->by_end ? "" : time_column(filter), NULL);
-    GString *sql = g_string_new("");
-    g_string_printf(sql,
-                    "SELECT %s AS at, %s AS found FROM %s AND at >= ?3 AND (at, found) < (?4, ?5)",
-                    at, id, walk->rows);
+    struct db_value values[4 + 2 * CONDITIONS + 1] = {
+        DB_TEXT(filter->type),        DB_TEXT(filter->status), DB_TEXT(filter->reason),
+        DB_TEXT(filter->failed_step), DB_INT(FAMILY_RUNS),     DB_NULL};
+    struct db_value *next = values + 6;
+    g_autoptr(GString) sql = g_string_new(MATCHING_KINDS);
     for (int i = 0; i < filter->label_count; i++) {
-        if (filter->labels[i].name != walk->keys[0])
-            g_string_append_printf(sql,
-                                   " AND EXISTS (SELECT 1 FROM labels WHERE name = ?%d AND value = "
-                                   "?%d AND started_at = walk.started_at AND run = %s)",
-                                   FIXED_VALUES + 2 * i + 1, FIXED_VALUES + 2 * i + 2, id);
-    }
-    g_string_append_printf(
-        sql,
-        " AND (coalesce(?6, ?7, ?8, ?9) IS NULL OR EXISTS (SELECT 1 FROM runs WHERE id = %s"
-        " AND (?6 IS NULL OR type = ?6) AND (?7 IS NULL OR status = ?7)"
-        " AND (?8 IS NULL OR failure_reason = ?8) AND (?9 IS NULL OR failed_step = ?9)))"
-        " ORDER BY at DESC, found DESC LIMIT ?%d",
-        id, FIXED_VALUES + 2 * filter->label_count + 1);
-    return sql;
-}
-
-db_rows filter_runs(struct db *db, const struct filter *filter)
-{
-    struct walk walk = choose_walk(db, filter);
-    struct db_value values[FIXED_VALUES + 2 * SC_LABELS_MAX + 2] = {
-        DB_TEXT(walk.keys[0]),     DB_TEXT(walk.keys[1]),     DB_INT(filter->since_ns),
-        DB_INT(filter->before_ns), DB_INT(filter->before_id), DB_TEXT(filter->type),
-        DB_TEXT(filter->status),   DB_TEXT(filter->reason),   DB_TEXT(filter->failed_step)};
-    struct db_value *next = values + FIXED_VALUES;
-    for (int i = 0; i < filter->label_count; i++) {
-        *next++ = DB_TEXT(filter->labels[i].name);
+        int64_t family = family_of_label(db, filter->labels[i].name);
+        if (!family_knows_value(db, family, filter->labels[i].value))
+            continue;
+        g_string_append(sql, " INTERSECT " MATCHING_KINDS);
+        *next++ = DB_INT(family);
         *next++ = DB_TEXT(filter->labels[i].value);
     }
-    *next = DB_INT(has_ever_matched(db, filter) ? SC_PAGE_MAX + 1 : 0);
-    g_autoptr(GString) sql = sql_for(&walk, filter);
     return db_query_with(db, sql->str, values);
+}
+
+static void add_kinds(struct walk *walk, struct db *db, const struct filter *filter)
+{
+    g_auto(db_rows) kinds = possible_kinds(db, filter);
+    while (db_next(&kinds)) {
+        const char *kind[] = {db_text(&kinds, 0), db_text(&kinds, 1), db_text(&kinds, 2),
+                              db_text(&kinds, 3)};
+        walk_add_strand(walk, runs_of_kind[filter->by_end], kind, false);
+    }
+}
+
+static void open_walk(struct search *search, int condition)
+{
+    const struct filter *filter = search->filter;
+    struct walk *walk = search->walks[condition] = walk_new(search->db, filter->since_ns);
+    if (condition != KIND) {
+        const struct label *label = &filter->labels[condition];
+        walk_add_strand(walk, runs_of_label[filter->by_end],
+                        (const char *[STRAND_KEYS]){label->name, label->value}, filter->by_end);
+    } else if (asks_for_kind(filter)) {
+        add_kinds(walk, search->db, filter);
+    } else {
+        walk_add_strand(walk, all_runs[filter->by_end], (const char *[STRAND_KEYS]){0}, false);
+    }
+}
+
+/* ---- Labels, by ends ---- */
+
+/* The set of the ids of its runs, cut to a pointer's size; or NULL if there are that many. */
+static GHashTable *gather(struct db *db, const struct label *label, int64_t too_many)
+{
+    if (db_scalar(db, "SELECT 1 FROM labels" OF_LABEL " LIMIT 1 OFFSET ?3", DB_TEXT(label->name),
+                  DB_TEXT(label->value), DB_INT(too_many - 1)))
+        return NULL;
+    GHashTable *ids = g_hash_table_new(NULL, NULL);
+    g_auto(db_rows) rows = db_query(db, "SELECT run FROM labels" OF_LABEL, DB_TEXT(label->name),
+                                    DB_TEXT(label->value));
+    while (db_next(&rows))
+        g_hash_table_add(ids, GSIZE_TO_POINTER(db_int(&rows, 0)));
+    return ids;
+}
+
+/* Labels are kept in the order of starts. Once it would cost no more than the search has so far, a
+ * label's runs are gathered, which makes a miss cheap; and likewise sorted into a walk. */
+static void review_labels(struct search *search)
+{
+    search->next_review_cost *= 2;
+    for (int i = 0; i < search->filter->label_count; i++) {
+        GHashTable **ids = &search->gathered[i];
+        if (!*ids && search->cost / ROW_COST <= GATHERED_MAX)
+            *ids = gather(search->db, &search->filter->labels[i], search->cost / ROW_COST);
+        if (*ids && !search->walks[i] && g_hash_table_size(*ids) <= search->cost / LOOKUP_COST)
+            open_walk(search, i);
+    }
+}
+
+static bool is_in_gathered(const struct search *search, int64_t id)
+{
+    for (int i = 0; i < search->filter->label_count; i++) {
+        if (search->gathered[i] &&
+            !g_hash_table_contains(search->gathered[i], GSIZE_TO_POINTER(id)))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Searching ---- */
+
+static bool has_label(const struct search *search, const struct label *label)
+{
+    static const char *const sql[] = {
+        "SELECT 1 FROM labels" OF_LABEL " AND started_at = ?3 AND run = ?4",
+        "SELECT 1 FROM labels" OF_LABEL
+        " AND started_at = (SELECT started_at FROM runs WHERE id = ?4) AND run = ?4",
+    };
+    return db_scalar(search->db, sql[search->filter->by_end], DB_TEXT(label->name),
+                     DB_TEXT(label->value), DB_INT(search->reached.at_ns),
+                     DB_INT(search->reached.id));
+}
+
+static bool is_of_kind(const struct search *search)
+{
+    const struct filter *filter = search->filter;
+    return !asks_for_kind(filter) ||
+           db_scalar(
+               search->db,
+               "SELECT 1 FROM runs WHERE id = ?1"
+               " AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
+               " AND (?4 IS NULL OR failure_reason = ?4) AND (?5 IS NULL OR failed_step = ?5)",
+               DB_INT(search->reached.id), DB_TEXT(filter->type), DB_TEXT(filter->status),
+               DB_TEXT(filter->reason), DB_TEXT(filter->failed_step));
+}
+
+/* The walk that reached the run vouches for its own condition. */
+static bool has_reached_match(struct search *search)
+{
+    search->cost += ROW_COST;
+    if (!is_in_gathered(search, search->reached.id))
+        return false;
+    search->cost += LOOKUP_COST;
+    for (int i = 0; i < search->filter->label_count; i++) {
+        if (i != search->turn && !has_label(search, &search->filter->labels[i]))
+            return false;
+    }
+    return search->turn == KIND || is_of_kind(search);
+}
+
+static void pass_turn(struct search *search)
+{
+    search->misses = 0;
+    if (search->filter->by_end && search->cost >= search->next_review_cost)
+        review_labels(search);
+    do
+        search->turn = (search->turn + 1) % CONDITIONS;
+    while (!search->walks[search->turn]);
+}
+
+bool search_next(struct search *search, struct standing *found)
+{
+    while (walk_next(search->walks[search->turn], &search->reached)) {
+        if (has_reached_match(search)) {
+            *found = search->reached;
+            return true;
+        }
+        if (++search->misses == MISSES_IN_A_TURN)
+            pass_turn(search);
+    }
+    return false;
+}
+
+struct search *search_new(struct db *db, const struct filter *filter)
+{
+    struct search *search = g_new(struct search, 1);
+    *search = (struct search){.db = db,
+                              .filter = filter,
+                              .reached = filter->after,
+                              .turn = KIND,
+                              .next_review_cost = FIRST_REVIEW_COST};
+    for (int i = 0; !filter->by_end && i < filter->label_count; i++)
+        open_walk(search, i);
+    if (asks_for_kind(filter) || !search->walks[0])
+        open_walk(search, KIND);
+    pass_turn(search);
+    return search;
+}
+
+void search_free(struct search *search)
+{
+    for (int i = 0; i < CONDITIONS; i++)
+        g_clear_pointer(&search->walks[i], walk_free);
+    for (int i = 0; i < SC_LABELS_MAX; i++)
+        g_clear_pointer(&search->gathered[i], g_hash_table_destroy);
+    g_free(search);
 }

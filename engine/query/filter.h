@@ -1,7 +1,11 @@
-/* filter.h: finds the runs that a list asks for, by the index that leaves the fewest to look at. */
+/* filter.h: finds the runs that a list asks for.
+ *
+ * Each condition has a walk through the runs that meet it. The walks take turns, each going on from
+ * where the last one stopped, and what they meet is held against the other conditions. So a search
+ * costs about what its rarest condition would, and nothing has to be counted first. */
 #pragma once
 
-#include "engine/runtime/db.h"
+#include "engine/query/walk.h"
 #include "proto/bounds.h"
 
 struct label {
@@ -9,14 +13,21 @@ struct label {
 };
 
 struct filter {
-    const char *type, *status, *reason, *failed_step; /* each may be NULL */
+    const char *type, *status, *reason, *failed_step; /* its kind; each may be NULL */
     struct label labels[SC_LABELS_MAX];
     int label_count;
 
     bool by_end; /* the order and the bounds go by a run's end, and not by its start */
     int64_t since_ns;
-    int64_t before_ns, before_id; /* the place in the order at which the page begins */
+    struct standing after; /* where the page begins */
 };
 
-/* Rows of a run's time and its id, newest first. They borrow the filter's text. */
-db_rows filter_runs(struct db *db, const struct filter *filter);
+typedef struct search search_t;
+
+/* Borrows the filter. */
+struct search *search_new(struct db *db, const struct filter *filter);
+void search_free(struct search *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(search_t, search_free)
+
+/* The next run that matches, newest first. False if there is none. */
+bool search_next(struct search *search, struct standing *found);

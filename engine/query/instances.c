@@ -31,8 +31,9 @@ static bool read_cursor(const char *cursor, struct filter *filter)
 {
     g_auto(GStrv) parts = g_strsplit(cursor, ":", 2);
     return g_strv_length(parts) == 2 &&
-           g_ascii_string_to_signed(parts[0], 10, INT64_MIN, INT64_MAX, &filter->before_ns, NULL) &&
-           g_ascii_string_to_signed(parts[1], 10, 0, INT64_MAX, &filter->before_id, NULL);
+           g_ascii_string_to_signed(parts[0], 10, INT64_MIN, INT64_MAX, &filter->after.at_ns,
+                                    NULL) &&
+           g_ascii_string_to_signed(parts[1], 10, 0, INT64_MAX, &filter->after.id, NULL);
 }
 
 static void read_label_filter(struct sc_reader *reader, struct filter *filter)
@@ -56,8 +57,7 @@ static bool read_filter(const struct page *page, struct filter *filter)
     read_label_filter(reader, filter);
     filter->by_end = sc_read_word(reader, "by", SC_OPTIONAL, &orders, false);
     filter->since_ns = sc_read_instant(reader, "since", INT64_MIN);
-    filter->before_ns = sc_read_instant(reader, "until", INT64_MAX);
-    filter->before_id = 0;
+    filter->after = (struct standing){sc_read_instant(reader, "until", INT64_MAX), 0};
     return sc_reader_finish(reader) &&
            (!page->cursor || read_cursor(page->cursor, filter) || page_refuse_cursor(page));
 }
@@ -97,11 +97,10 @@ bool list_instances(void *context G_GNUC_UNUSED, struct request *request)
     struct filter filter;
     if (!read_filter(&page, &filter))
         return false;
-    g_auto(db_rows) rows = filter_runs(request->db, &filter);
-    while (db_next(&rows)) {
-        g_autofree char *cursor =
-            g_strdup_printf("%" PRId64 ":%" PRId64, db_int(&rows, 0), db_int(&rows, 1));
-        if (!page_add(&page, describe(request->db, db_int(&rows, 1)), cursor))
+    g_autoptr(search_t) search = search_new(request->db, &filter);
+    for (struct standing run; search_next(search, &run);) {
+        g_autofree char *cursor = g_strdup_printf("%" PRId64 ":%" PRId64, run.at_ns, run.id);
+        if (!page_add(&page, describe(request->db, run.id), cursor))
             break;
     }
     return true;

@@ -1,11 +1,12 @@
 #include "engine/store/load.h"
 
 #include "engine/core/memory.h"
+#include "engine/store/ids.h"
 #include "engine/store/places.h"
 
 int64_t store_run_id(struct db *db, const char *instance_id)
 {
-    return db_scalar(db, "SELECT id FROM runs WHERE instance_id = ?", DB_TEXT(instance_id));
+    return ids_find(db, sc_span_of(instance_id));
 }
 
 int64_t store_known_run_id(struct db *db, const char *instance_id, struct sc_error *error)
@@ -174,7 +175,7 @@ GArray *store_active_run_ids(struct db *db)
     GArray *ids = g_array_new(false, false, sizeof(int64_t));
     g_auto(db_rows) rows =
         db_query(db,
-                 "SELECT id FROM runs INDEXED BY runs_by_status WHERE status IN (?, ?)"
+                 "SELECT id FROM runs INDEXED BY runs_by_kind WHERE status IN (?, ?)"
                  " AND id NOT IN (SELECT run FROM parked) ORDER BY id",
                  DB_TEXT(sc_word(&sc_run_statuses, SC_RUN_IN_PROGRESS)),
                  DB_TEXT(sc_word(&sc_run_statuses, SC_RUN_COMPENSATING)));

@@ -1,5 +1,6 @@
 #include "engine/store/save.h"
 
+#include "engine/store/ids.h"
 #include "engine/store/places.h"
 
 static struct db_value unless(bool is_null, int64_t integer)
@@ -32,6 +33,7 @@ void store_insert_run(struct db *db, struct run *run)
            DB_TEXT(sc_word(&sc_run_statuses, (int)run->status)), DB_INT(run->started_at_ns));
     db_run(db, "INSERT INTO starts VALUES (?, ?, ?, ?, ?)", DB_INT(run->id), DB_SPAN(run->labels),
            DB_TEXT(run->correlation_id), DB_TEXT(run->traceparent), DB_SPAN(run->request));
+    ids_add(db, sc_span_of(run->instance_id), run->id);
     if (run->labels.text)
         insert_labels(db, run);
     run->stored = run_outline_of(run);
@@ -123,7 +125,7 @@ static int64_t purge_oldest(struct db *db, int64_t finished_before_ns, int64_t *
 {
     g_auto(db_rows) row =
         db_query(db,
-                 "SELECT id, id_count, started_at, finished_clock, ended_at FROM runs"
+                 "SELECT id, id_count, started_at, finished_clock, ended_at, instance_id FROM runs"
                  " WHERE finished_clock < ? ORDER BY finished_clock LIMIT 1",
                  DB_INT(finished_before_ns));
     if (!db_next(&row))
@@ -131,6 +133,7 @@ static int64_t purge_oldest(struct db *db, int64_t finished_before_ns, int64_t *
     int64_t id = db_int(&row, 0), id_count = db_int(&row, 1);
     int64_t started_at_ns = db_int(&row, 2), finished_ns = db_int(&row, 3);
     *last_end_ns = MAX(*last_end_ns, db_int(&row, 4));
+    ids_remove(db, db_span(&row, 5), id);
     db_rows_close(&row);
     release_children(db, id, finished_ns);
     delete_labels(db, id, started_at_ns);

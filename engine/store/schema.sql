@@ -2,7 +2,7 @@
 -- ending in _clock are nanoseconds on the engine's clock, which stands still during an outage;
 -- a run's and a task's are on their type's clock, which follows it (see paces).
 --
--- A run that goes well costs two inserts at its start, one for each step as it ends, and one
+-- A run that goes well costs three inserts at its start, one for each step as it ends, and one
 -- update. Commands, chains and the ordinary open step are not stored: they follow from these rows.
 
 -- One row.
@@ -14,9 +14,10 @@ CREATE TABLE engine (
     catch_sequence    INTEGER NOT NULL, -- the last message of the catch stream that was judged,
     catch_stamp       INTEGER NOT NULL, -- and the broker's time for it
     runs_kept_from_at INTEGER NOT NULL, -- retention has taken no run that ended since
+    id_sweeps         INTEGER NOT NULL, -- how many slices of ids have moved on: see ids.c
     rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
 ) STRICT;
-INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0, 0, 0, NULL);
+INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0, 0, 0, 0, NULL);
 
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,
@@ -46,7 +47,7 @@ CREATE TABLE rates (
 CREATE TABLE runs (
     id              INTEGER PRIMARY KEY,
     id_count        INTEGER NOT NULL, -- the size of the range
-    instance_id     TEXT NOT NULL UNIQUE,
+    instance_id     TEXT NOT NULL,    -- unique, and found through ids
     type            TEXT NOT NULL,
     definition      INTEGER NOT NULL, -- definitions.id
     nonce           TEXT NOT NULL,    -- makes its step ids unique
@@ -68,15 +69,39 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_time ON runs (started_at);
 CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_by_type ON runs (type, started_at);
-CREATE INDEX runs_by_status ON runs (status, started_at);
 CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
-CREATE INDEX failures_by_reason ON runs (failure_reason, ended_at) WHERE failure_reason IS NOT NULL;
-CREATE INDEX failures_by_status ON runs (status, ended_at) WHERE failure_reason IS NOT NULL;
-CREATE INDEX failures_by_step ON runs (failed_step, ended_at) WHERE failed_step IS NOT NULL;
+-- These four columns are a run's kind. The table series has every kind that there has been.
+CREATE INDEX runs_by_kind ON runs (status, type, failure_reason, failed_step, started_at);
+CREATE INDEX ends_by_kind ON runs (status, type, failure_reason, failed_step, ended_at)
+    WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
 CREATE INDEX runs_by_finish ON runs (finished_clock) WHERE finished_clock IS NOT NULL;
 -- Queued runs are only here, not in memory.
 CREATE INDEX runs_in_queue ON runs (type, concurrency_key, priority DESC) WHERE status = 'queued';
+
+-- The index of runs by instance_id: see ids.h. A row overrides its like in the tables below it.
+CREATE TABLE newest_ids (
+    hash    INTEGER NOT NULL,
+    run     INTEGER NOT NULL,
+    is_gone INTEGER NOT NULL,
+    PRIMARY KEY (hash, run)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE recent_ids (
+    hash    INTEGER NOT NULL,
+    run     INTEGER NOT NULL,
+    is_gone INTEGER NOT NULL,
+    PRIMARY KEY (hash, run)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE older_ids (
+    hash INTEGER NOT NULL,
+    run  INTEGER NOT NULL,
+    PRIMARY KEY (hash, run)
+) STRICT, WITHOUT ROWID;
+-- Every run, some twice, and some that are gone.
+CREATE VIEW ids AS
+    SELECT hash, run FROM newest_ids UNION ALL
+    SELECT hash, run FROM recent_ids UNION ALL
+    SELECT hash, run FROM older_ids;
 
 -- Apart from runs, so that a change of status does not write the request again.
 CREATE TABLE starts (

@@ -1,7 +1,9 @@
 suites = [
   {'name': 'clock', 'uses': [engine]},
   {'name': 'definition', 'uses': [core]},
+  {'name': 'ids', 'uses': [engine]},
   {'name': 'rollups', 'uses': [engine]},
+  {'name': 'search', 'uses': [engine]},
   {'name': 'task', 'uses': [core]},
 ]
 

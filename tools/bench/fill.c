@@ -12,7 +12,7 @@
 
 extern const char engine_store_schema_sql[], tools_bench_workflows_json[];
 
-enum { RUNS_PER_COMMIT = 10000, CUSTOMERS = 50000 };
+enum { RUNS_PER_COMMIT = 50000, CUSTOMERS = 50000 };
 
 struct traffic {
     const struct fill_plan *plan;
@@ -92,7 +92,7 @@ static void deliver(void *context, natsMsg *message)
     struct step_id id;
     if (id_text && step_id_parse(sc_span_of(id_text), &id))
         take_command(context, message, id);
-    natsMsg_Destroy(message);
+    sc_message_free(message);
 }
 
 static size_t max_payload(void *context G_GNUC_UNUSED)
@@ -122,20 +122,36 @@ static int64_t pause_before_start(struct traffic *traffic)
     return MIN(pause_ns, (traffic->ends_at_ns - traffic->now_ns) / 2) / 1000 * 1000;
 }
 
-static void start_run(void *context)
+static char *random_id(GRand *random)
+{
+    char *id = g_strdup("xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx");
+    for (char *digit = id; (digit = strchr(digit, 'x'));)
+        *digit = "0123456789abcdef"[g_rand_int(random) % 16];
+    return id;
+}
+
+/* Beside common values and ids, there is a rare label, and a common value that one region lacks. */
+static char *random_labels(struct traffic *traffic, int customer)
 {
     static const char *const regions[] = {"eu", "eu", "eu", "us", "us", "apac"};
-    static const char *const channels[] = {"web", "web", "mobile", "api"};
+    static const char *const channels[] = {"web", "web", "mobile", "api", "kiosk"};
+    const char *region = regions[customer % (int)G_N_ELEMENTS(regions)];
+    int channel_count = (int)G_N_ELEMENTS(channels) - !g_str_equal(region, "apac");
+    const char *channel = channels[below(traffic, channel_count)];
+    return g_strdup_printf("{\"region\":\"%s\",\"channel\":\"%s\",\"customer\":\"c%05d\"%s}",
+                           region, channel, customer,
+                           below(traffic, 300) == 0 ? ",\"campaign\":\"spring\"" : "");
+}
+
+static void start_run(void *context)
+{
     struct traffic *traffic = context;
     const struct definition *definition =
         traffic->lots->pdata[below(traffic, (int)traffic->lots->len)];
     int customer = below(traffic, CUSTOMERS);
-    const char *region = regions[customer % (int)G_N_ELEMENTS(regions)];
-    const char *channel = channels[below(traffic, G_N_ELEMENTS(channels))];
     bool is_large = below(traffic, 5) == 0;
-    g_autofree char *id = g_strdup_printf("%s-%07d", definition->type, ++traffic->runs);
-    g_autofree char *labels = g_strdup_printf(
-        "{\"region\":\"%s\",\"channel\":\"%s\",\"customer\":\"c%05d\"}", region, channel, customer);
+    g_autofree char *id = random_id(traffic->random);
+    g_autofree char *labels = random_labels(traffic, customer);
     g_autofree char *request =
         g_strdup_printf("{\"%s\":\"c%05d@example.com\",\"large\":%s,\"lines\":[1,2,3]}",
                         customer % 100 ? "email" : "e-mail", customer, is_large ? "true" : "false");
@@ -146,7 +162,7 @@ static void start_run(void *context)
     struct sc_error error;
     if (!runner_start(traffic->runner, origin, &error))
         db_fail(traffic->db, "%s", error.message);
-    if (traffic->runs < traffic->plan->runs)
+    if (++traffic->runs < traffic->plan->runs)
         timers_set(&traffic->events, &traffic->next_start,
                    traffic->now_ns + pause_before_start(traffic));
 }
@@ -210,7 +226,7 @@ static bool live(struct traffic *traffic, struct sc_error *error)
 {
     struct dispatcher_settings settings = {
         1024, 16 << 20, "inbox", {deliver, max_payload, traffic}};
-    db_script(traffic->db, "PRAGMA cache_size = -262144");
+    db_script(traffic->db, "PRAGMA cache_size = -524288");
     db_begin(traffic->db);
     traffic->runner = runner_new(traffic->db, &settings, moment_of(traffic));
     dispatcher_release(traffic->runner->dispatcher);

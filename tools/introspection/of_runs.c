@@ -17,7 +17,7 @@ const struct relation run_relations[] = {
         .row = "a run",
         .across_workers = SAME_ACROSS_WORKERS,
         .fields = FIELDS(
-            {"instance_id", FIELD_TEXT, "the run", "runs.instance_id", FIELD_KEY},
+            {"instance_id", FIELD_TEXT, "the run", "runs.instance_id", FIELD_RUN_KEY},
             {"type", FIELD_TEXT, "its workflow", "runs.type", FIELD_INDEXED},
             {"version", FIELD_INTEGER, "of the definition",
              "(SELECT version FROM definitions WHERE id = runs.definition)", 0},
@@ -63,12 +63,12 @@ const struct relation run_relations[] = {
         .across_workers = SAME_ACROSS_WORKERS,
         .notes = "The column child of steps_raw says which step started a child.",
         .fields = FIELDS(
-            {"instance_id", FIELD_TEXT, "the child", "below.instance_id", FIELD_KEY},
+            {"instance_id", FIELD_TEXT, "the child", "below.instance_id", FIELD_RUN_KEY},
             {"type", FIELD_TEXT, "its workflow", "below.type", 0},
             {"status", FIELD_TEXT, "its status", "below.status", 0},
             {"started_at", FIELD_INSTANT, "when it was started", "below.started_at", FIELD_INDEXED},
             {"ancestor", FIELD_TEXT, "its parent, or that one's, and so on", "above.instance_id",
-             FIELD_KEY},
+             FIELD_RUN_KEY},
             {"ancestor_type", FIELD_TEXT, "the workflow of that", "above.type", 0},
             {"depth", FIELD_INTEGER, "1 for the parent", "link.value", 0}),
         .from = "(SELECT * FROM runs WHERE parent > 0) AS below"

@@ -146,7 +146,7 @@ static void expand_to_events(struct scan *scan, struct run *run)
 
 // clang-format off
 #define TASK_FIELDS                                                                                \
-    {"instance_id", FIELD_TEXT, "the run", "runs.instance_id", FIELD_KEY},                         \
+    {"instance_id", FIELD_TEXT, "the run", "runs.instance_id", FIELD_RUN_KEY},                     \
     {"type", FIELD_TEXT, "its workflow", "runs.type", FIELD_INDEXED},                              \
     {"step", FIELD_TEXT, "the step's name, or " TERMINAL_COMPENSATION, NULL, 0},                   \
     {"item", FIELD_INTEGER, "the place in a for_each, from 0", NULL, 0},                           \

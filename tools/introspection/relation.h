@@ -26,6 +26,7 @@ enum field_flag {
     FIELD_WITHIN_RUN = 1 << 2,          /* an instant between its run's start and end */
     FIELD_BULKY = 1 << 3,               /* a payload or a histogram. `*` leaves these two out */
     FIELD_ARGUMENT = 1 << 4,
+    FIELD_RUN_KEY = 1 << 5 | FIELD_KEY, /* its SQL is TABLE.instance_id, of a table of runs */
 };
 
 /* A column. A list of them ends in a zeroed one, and has at most FIELDS_MAX. Arguments come before

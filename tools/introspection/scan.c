@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "engine/query/query.h"
+#include "engine/store/ids.h"
 #include "proto/times.h"
 #include "reporting/artifacts/tables.h"
 #include "reporting/cells.h"
@@ -167,6 +168,12 @@ static void require_instant(struct search *search, const struct field *field, in
         require(search, field->sql, "<=", DB_INT(at_ns + UNSHOWN_NS));
 }
 
+static void require_run(struct search *search, const struct field *field, int64_t run_id)
+{
+    g_autofree char *id = g_strdup_printf("%.*s.id", (int)strcspn(field->sql, "."), field->sql);
+    require(search, id, "=", DB_INT(run_id));
+}
+
 static struct sc_span text_of(struct scan *scan, sqlite3_value *value)
 {
     const char *text = (const char *)sqlite3_value_text(value);
@@ -187,6 +194,9 @@ static void narrow(struct scan *scan, struct search *search, struct condition_pl
         g_string_append(search->conditions, " AND false");
     else if (type == SQLITE_INTEGER && holds_integers)
         require(search, field->sql, symbol, DB_INT(sqlite3_value_int64(value)));
+    else if (type == SQLITE_TEXT && op == SQLITE_INDEX_CONSTRAINT_EQ &&
+             field_is(field, FIELD_RUN_KEY))
+        require_run(search, field, ids_find(scan->db, text_of(scan, value)));
     else if (type == SQLITE_TEXT && field->type == FIELD_TEXT)
         require(search, field->sql, symbol, DB_SPAN(text_of(scan, value)));
     else if (field->type == FIELD_INSTANT &&

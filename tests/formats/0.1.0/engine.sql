@@ -9,9 +9,10 @@ CREATE TABLE engine (
     catch_sequence    INTEGER NOT NULL, -- the last message of the catch stream that was judged,
     catch_stamp       INTEGER NOT NULL, -- and the broker's time for it
     runs_kept_from_at INTEGER NOT NULL, -- retention has taken no run that ended since
+    id_sweeps         INTEGER NOT NULL, -- how many slices of ids have moved on: see ids.c
     rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
 ) STRICT;
-INSERT INTO engine VALUES(1,'_INBOX.f8bb2578d697fde7c00841539c2611b4',227635390,0,3,1799080249250091238,0,NULL);
+INSERT INTO engine VALUES(1,'_INBOX.5f3e98c71eb83b87260db6ff0ca9739a',206648043,0,3,1799080612627743403,0,0,NULL);
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,
     type       TEXT NOT NULL,
@@ -20,16 +21,16 @@ CREATE TABLE definitions (
     body       TEXT NOT NULL,
     UNIQUE (type, version)
 ) STRICT;
-INSERT INTO definitions VALUES(1,'saga',1,1799080249242571000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
-INSERT INTO definitions VALUES(2,'report_execution',1,1799080249316347000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "30s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
+INSERT INTO definitions VALUES(1,'saga',1,1799080612597758000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
+INSERT INTO definitions VALUES(2,'report_execution',1,1799080612764698000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "30s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
 CREATE TABLE paces (
     type          TEXT PRIMARY KEY,
     paused        INTEGER NOT NULL,
     lag_ns        INTEGER NOT NULL,
     stopped_clock INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-INSERT INTO paces VALUES('report_execution',1,0,231492329);
-INSERT INTO paces VALUES('saga',1,0,7910669);
+INSERT INTO paces VALUES('report_execution',1,0,216030917);
+INSERT INTO paces VALUES('saga',1,0,0);
 CREATE TABLE rates (
     subject    TEXT PRIMARY KEY,
     rate       TEXT NOT NULL,   -- as written: 50/s
@@ -38,7 +39,7 @@ CREATE TABLE rates (
 CREATE TABLE runs (
     id              INTEGER PRIMARY KEY,
     id_count        INTEGER NOT NULL, -- the size of the range
-    instance_id     TEXT NOT NULL UNIQUE,
+    instance_id     TEXT NOT NULL,    -- unique, and found through ids
     type            TEXT NOT NULL,
     definition      INTEGER NOT NULL, -- definitions.id
     nonce           TEXT NOT NULL,    -- makes its step ids unique
@@ -57,10 +58,31 @@ CREATE TABLE runs (
     failed_step     TEXT,
     error           TEXT
 ) STRICT;
-INSERT INTO runs VALUES(1,6,'ended','saga',1,'f9e9c230025e1968fc1ef91a6a467fb2',0,NULL,NULL,NULL,'completed',1799080249244449000,1799080249247569002,NULL,12110436,0,0,NULL,NULL,NULL);
-INSERT INTO runs VALUES(7,6,'forward','saga',1,'4f7321b3fa8c4a5a80d10b5e0d80fbcb',0,NULL,NULL,NULL,'in_progress',1799080249247569000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
-INSERT INTO runs VALUES(13,6,'undoing','saga',1,'2b1ea4aa13b490c76b2eab58431e346f',0,NULL,NULL,NULL,'compensating',1799080249250491000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
-INSERT INTO runs VALUES(19,1004002,'62dd056a-9dca-493a-9102-a0fe18891a39','report_execution',2,'41741bf7076d83df3ab36c11e7851467',0,NULL,NULL,NULL,'in_progress',1799080249613088000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(1,6,'ended','saga',1,'bdd20b49f5f6ffae53c3669bf022ca56',0,NULL,NULL,NULL,'completed',1799080612599260000,1799080612624347002,NULL,13949650,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(7,6,'forward','saga',1,'f847f67a31a4c07e33fd7cc7a17ad09a',0,NULL,NULL,NULL,'in_progress',1799080612624347000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(13,6,'undoing','saga',1,'c689f49aeb6812c68ab45c0ae0aa47c9',0,NULL,NULL,NULL,'compensating',1799080612627832000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
+INSERT INTO runs VALUES(19,1004002,'22b0928d-cd21-4c60-a9f3-7d0a2025bd8f','report_execution',2,'ad6a5f25bc7c6ff1b2c545c8d18bcc80',0,NULL,NULL,NULL,'in_progress',1799080613101145000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+CREATE TABLE newest_ids (
+    hash    INTEGER NOT NULL,
+    run     INTEGER NOT NULL,
+    is_gone INTEGER NOT NULL,
+    PRIMARY KEY (hash, run)
+) STRICT, WITHOUT ROWID;
+INSERT INTO newest_ids VALUES(163996432,19,0);
+INSERT INTO newest_ids VALUES(795214903,13,0);
+INSERT INTO newest_ids VALUES(1323321120,7,0);
+INSERT INTO newest_ids VALUES(1950208976,1,0);
+CREATE TABLE recent_ids (
+    hash    INTEGER NOT NULL,
+    run     INTEGER NOT NULL,
+    is_gone INTEGER NOT NULL,
+    PRIMARY KEY (hash, run)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE older_ids (
+    hash INTEGER NOT NULL,
+    run  INTEGER NOT NULL,
+    PRIMARY KEY (hash, run)
+) STRICT, WITHOUT ROWID;
 CREATE TABLE starts (
     run            INTEGER PRIMARY KEY,
     labels         TEXT, -- a JSON object
@@ -71,7 +93,7 @@ CREATE TABLE starts (
 INSERT INTO starts VALUES(1,NULL,NULL,NULL,'null');
 INSERT INTO starts VALUES(7,NULL,NULL,NULL,'null');
 INSERT INTO starts VALUES(13,NULL,NULL,NULL,'null');
-INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"62dd056a-9dca-493a-9102-a0fe18891a39","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
+INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"22b0928d-cd21-4c60-a9f3-7d0a2025bd8f","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
 CREATE TABLE labels (
     name       TEXT NOT NULL,
     value      TEXT NOT NULL,
@@ -79,8 +101,8 @@ CREATE TABLE labels (
     run        INTEGER NOT NULL,
     PRIMARY KEY (name, value, started_at, run)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO labels VALUES('as_of','2026-03-31',1799080249613088000,19);
-INSERT INTO labels VALUES('report','sum',1799080249613088000,19);
+INSERT INTO labels VALUES('as_of','2026-03-31',1799080613101145000,19);
+INSERT INTO labels VALUES('report','sum',1799080613101145000,19);
 CREATE TABLE tasks (
     id                INTEGER PRIMARY KEY, -- its run's id plus its place
     state             TEXT NOT NULL,
@@ -102,13 +124,13 @@ CREATE TABLE tasks (
     worker            TEXT,
     result            TEXT
 ) STRICT;
-INSERT INTO tasks VALUES(1,'completed',1,0,0,1,0,0,NULL,NULL,1799080249244449001,1799080249245840001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(3,'completed',1,0,0,1,0,0,NULL,NULL,1799080249245840002,1799080249247569001,NULL,NULL,NULL,NULL,0,NULL,'2');
-INSERT INTO tasks VALUES(7,'completed',1,0,0,1,0,0,NULL,NULL,1799080249247569003,1799080249248554001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(9,'sent',1,0,0,2,0,0,600000000000,30000000000,1799080249248554002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO tasks VALUES(13,'completed',1,0,0,1,0,0,NULL,NULL,1799080249250491001,1799080249253292001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(14,'sent',1,0,0,2,0,0,600018385245,30000000000,1799080249253843003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799080249253292002,1799080249253843002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(1,'completed',1,0,0,1,0,0,NULL,NULL,1799080612610396001,1799080612621131001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(3,'completed',1,0,0,1,0,0,NULL,NULL,1799080612621131002,1799080612624347001,NULL,NULL,NULL,NULL,0,NULL,'2');
+INSERT INTO tasks VALUES(7,'completed',1,0,0,1,0,0,NULL,NULL,1799080612624347003,1799080612626811001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(9,'ready',1,0,0,1,0,0,NULL,NULL,1799080612626811002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(13,'completed',1,0,0,1,0,0,NULL,NULL,1799080612627832001,1799080612633572001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(14,'sent',1,0,0,1,0,0,600027163198,30027163198,1799080612637560003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799080612633572002,1799080612637560002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
 INSERT INTO tasks VALUES(19,'ready',0,0,0,0,0,0,NULL,NULL,0,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
 CREATE TABLE parked (
     run       INTEGER PRIMARY KEY,
@@ -140,9 +162,7 @@ CREATE TABLE history (
     message TEXT,
     worker  TEXT
 ) STRICT;
-INSERT INTO history VALUES(1,13,2,1799080249253843001,'failed','step_failed: synthetic',NULL);
-INSERT INTO history VALUES(2,7,2,1799080249370805002,'sent','attempt 1',NULL);
-INSERT INTO history VALUES(3,13,1,1799080249370805004,'sent','attempt 1',NULL);
+INSERT INTO history VALUES(1,13,2,1799080612637560001,'failed','step_failed: synthetic',NULL);
 CREATE TABLE families (
     id    INTEGER PRIMARY KEY,
     label TEXT UNIQUE
@@ -181,22 +201,22 @@ CREATE TABLE rollups (
     duration_histogram BLOB NOT NULL,    -- see analytics/histogram.h
     PRIMARY KEY (tier, family, minute, series)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO rollups VALUES(1,1,29984670,1,1,0,X'');
-INSERT INTO rollups VALUES(1,1,29984670,4,1,0,X'f00101');
-INSERT INTO rollups VALUES(1,1,29984670,6,1,0,X'');
-INSERT INTO rollups VALUES(1,1,29984670,7,1,0,X'');
-INSERT INTO rollups VALUES(1,2,29984670,2,3,0,X'bd01010e012001');
-INSERT INTO rollups VALUES(1,2,29984670,3,1,0,X'd60101');
-INSERT INTO rollups VALUES(1,2,29984670,5,1,0,X'a20101');
-INSERT INTO rollups VALUES(1,3,29984670,8,1,0,X'');
-INSERT INTO rollups VALUES(1,4,29984670,9,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984676,1,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984676,4,1,0,X'd00201');
+INSERT INTO rollups VALUES(1,1,29984676,6,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984676,7,1,0,X'');
+INSERT INTO rollups VALUES(1,2,29984676,2,3,0,X'e6010126011d01');
+INSERT INTO rollups VALUES(1,2,29984676,3,1,0,X'f20101');
+INSERT INTO rollups VALUES(1,2,29984676,5,1,0,X'fe0101');
+INSERT INTO rollups VALUES(1,3,29984676,8,1,0,X'');
+INSERT INTO rollups VALUES(1,4,29984676,9,1,0,X'');
 INSERT INTO rollups VALUES(2,1,29984640,1,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984640,4,1,0,X'f00101');
+INSERT INTO rollups VALUES(2,1,29984640,4,1,0,X'd00201');
 INSERT INTO rollups VALUES(2,1,29984640,6,1,0,X'');
 INSERT INTO rollups VALUES(2,1,29984640,7,1,0,X'');
-INSERT INTO rollups VALUES(2,2,29984640,2,3,0,X'bd01010e012001');
-INSERT INTO rollups VALUES(2,2,29984640,3,1,0,X'd60101');
-INSERT INTO rollups VALUES(2,2,29984640,5,1,0,X'a20101');
+INSERT INTO rollups VALUES(2,2,29984640,2,3,0,X'e6010126011d01');
+INSERT INTO rollups VALUES(2,2,29984640,3,1,0,X'f20101');
+INSERT INTO rollups VALUES(2,2,29984640,5,1,0,X'fe0101');
 INSERT INTO rollups VALUES(2,3,29984640,8,1,0,X'');
 INSERT INTO rollups VALUES(2,4,29984640,9,1,0,X'');
 CREATE TABLE refusals (
@@ -215,14 +235,17 @@ CREATE TABLE awaited_copies (
 CREATE INDEX runs_by_time ON runs (started_at);
 CREATE INDEX runs_by_end ON runs (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_by_type ON runs (type, started_at);
-CREATE INDEX runs_by_status ON runs (status, started_at);
 CREATE INDEX runs_by_reason ON runs (failure_reason, started_at) WHERE failure_reason IS NOT NULL;
-CREATE INDEX failures_by_reason ON runs (failure_reason, ended_at) WHERE failure_reason IS NOT NULL;
-CREATE INDEX failures_by_status ON runs (status, ended_at) WHERE failure_reason IS NOT NULL;
-CREATE INDEX failures_by_step ON runs (failed_step, ended_at) WHERE failed_step IS NOT NULL;
+CREATE INDEX runs_by_kind ON runs (status, type, failure_reason, failed_step, started_at);
+CREATE INDEX ends_by_kind ON runs (status, type, failure_reason, failed_step, ended_at)
+    WHERE ended_at IS NOT NULL;
 CREATE INDEX runs_by_parent ON runs (parent) WHERE parent IS NOT NULL;
 CREATE INDEX runs_by_finish ON runs (finished_clock) WHERE finished_clock IS NOT NULL;
 CREATE INDEX runs_in_queue ON runs (type, concurrency_key, priority DESC) WHERE status = 'queued';
+CREATE VIEW ids AS
+    SELECT hash, run FROM newest_ids UNION ALL
+    SELECT hash, run FROM recent_ids UNION ALL
+    SELECT hash, run FROM older_ids;
 CREATE INDEX parked_by_due ON parked (type, due_clock) WHERE due_clock IS NOT NULL;
 CREATE INDEX parked_by_wake ON parked (wakes_at) WHERE wakes_at IS NOT NULL;
 CREATE INDEX parked_in_line ON parked (subject, type, priority DESC, ticket)

@@ -17,7 +17,7 @@ CREATE TABLE definition_versions (
     content   TEXT NOT NULL, -- as written
     PRIMARY KEY (name, version)
 ) STRICT;
-INSERT INTO definition_versions VALUES('sum',1,1799080249371680934,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
+INSERT INTO definition_versions VALUES('sum',1,1799080612830829874,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
 CREATE TABLE prepared_inputs (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TABLE definitions (
     name    TEXT PRIMARY KEY,
@@ -50,8 +50,8 @@ CREATE TABLE instances (
     succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;
-INSERT INTO instances VALUES(1,'62dd056a-9dca-493a-9102-a0fe18891a39','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799080249606016002,1799080249606127689,NULL,NULL,NULL,NULL,NULL,'[]');
-INSERT INTO instances VALUES(2,'59d8c4aa-02b3-4938-9254-96ec49297927','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799080249612805488,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(1,'22b0928d-cd21-4c60-a9f3-7d0a2025bd8f','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799080613086121038,1799080613086255098,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(2,'0f74b2ef-8c37-491a-84fe-577d654d187a','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799080613093935894,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
 CREATE TABLE callers (
     instance INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     attempt  INTEGER NOT NULL, -- the step's id is the instance's trigger_run
