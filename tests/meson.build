@@ -24,6 +24,7 @@ foreach folder : [
   'disk',
   'engine',
   'formats',
+  'simulator', # before fuzz, which uses its bare_engine
   'fuzz',
   'install',
   'overload',
@@ -36,7 +37,6 @@ foreach folder : [
   'reporting/sources',
   'runtime',
   'scheduler',
-  'simulator',
   'threads',
   'tools/alerts',
   'tools/ctl',

@@ -6,8 +6,6 @@
 
 #include "proto/span.h"
 
-enum { LONE_MAX_PAYLOAD = 1 << 20 };
-
 /* The database is empty at each beginning. `sent` owns each message that is not a reply. */
 void lone_engine_begin(void (*sent)(natsMsg *message));
 void lone_engine_end(void);

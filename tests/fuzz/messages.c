@@ -17,6 +17,7 @@
 #include "proto/times.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/lone_engine.h"
+#include "tests/simulator/bare_service.h"
 
 enum { MESSAGES_MAX = 40 };
 
@@ -39,7 +40,7 @@ static void check_outgoing(natsMsg *message)
     struct sc_error error;
     struct sc_span body = sc_message_body(message);
     insist(!sc_subject_fault(natsMsg_GetSubject(message)));
-    insist(body.length <= LONE_MAX_PAYLOAD);
+    insist(body.length <= BARE_MAX_PAYLOAD);
     insist(sc_json_validate(&body, SC_MESSAGE_DEPTH_MAX, &error));
     check_headers(message);
 }

@@ -1,15 +1,23 @@
-wrapped = []
+# Whoever uses it brings chance, the clocks and the log.
+bare_wraps = []
 foreach name : [
   'RAND_bytes',
   'db_begin',
   'db_commit',
   'log_line',
-  'sc_foreign_header',
-  'sc_is_no_responders',
   'sc_monotonic_ns',
   'sc_wall_clock_ns',
-  'statvfs64',
 ]
+  bare_wraps += '-Wl,--wrap=' + name
+endforeach
+bare_engine = declare_dependency(
+  sources: 'bare_service.c',
+  dependencies: engine,
+  link_args: bare_wraps,
+)
+
+wrapped = []
+foreach name : ['sc_foreign_header', 'sc_is_no_responders', 'statvfs64']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 
@@ -23,7 +31,7 @@ executable('simulator',
   'process.c',
   'sim.c',
   'world.c',
-  dependencies: engine,
+  dependencies: bare_engine,
   link_args: wrapped,
   kwargs: from_root,
 )

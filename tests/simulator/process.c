@@ -1,25 +1,16 @@
-/* It stands in for engine/runtime/service.c and the thread of engine/intake/catch.c. A turn is a
- * savepoint, which a kill rolls back. */
+/* The engine's process: its turns, and its reading of the stream. A kill rolls a turn back. */
 #include "tests/simulator/process.h"
 
 #include "engine/engine.h"
-#include "engine/intake/catch.h"
 #include "engine/intake/copies.h"
 #include "proto/client/link.h"
 #include "proto/subjects.h"
+#include "tests/simulator/bare_service.h"
 #include "tests/simulator/model.h"
 #include "tests/simulator/network.h"
 
-extern const char engine_store_schema_sql[];
-
 /* Of one life, in any trial. */
 enum { TURNS_MAX = 5000 };
-
-struct route {
-    const char *subject; /* or, with a listener, up to its first * */
-    request_handler *handler;
-    service_listener *listener;
-};
 
 /* One of these is set. */
 struct letter {
@@ -34,19 +25,14 @@ struct deed_done {
     natsMsg *sent;
 };
 
-struct service {
-    const struct service_role *role;
-    struct engine *engine;
-    struct timers timers;
-    GArray *routes, *letters, *done;
+struct life {
+    GArray *letters, *done;
     int64_t turn_due_ns;
-    unsigned link, stream_read, turns;
+    unsigned stream_read, turns;
     bool is_catching;
 };
 
-static struct host machine;
-static struct db *db;
-static struct service *living; /* NULL while the process is down */
+static struct life *living; /* NULL while the process is down */
 
 /* ---- Turns ---- */
 
@@ -75,31 +61,10 @@ static natsMsg *message_of(const struct packet *packet)
                           (const char *const[]){packet->header, packet->header_value, NULL});
 }
 
-static const struct route *route_for(const char *subject)
-{
-    for (unsigned i = 0;; i++) {
-        promise(i < living->routes->len, "the engine serves every subject");
-        const struct route *route = &g_array_index(living->routes, struct route, i);
-        size_t fixed = strcspn(route->subject, "*");
-        if (route->subject[fixed]
-                ? strncmp(subject, route->subject, fixed) == 0 && strchr(subject + fixed, '.')
-                : g_str_equal(subject, route->subject))
-            return route;
-    }
-}
-
 static struct sc_span handle(const struct packet *packet)
 {
-    const struct route *route = route_for(packet->subject);
-    natsMsg *message = message_of(packet), *reply = NULL;
-    if (route->listener) {
-        route->listener(living->engine, message);
-    } else {
-        struct request request;
-        request_open(&request, message, db, service_max_payload(living));
-        reply = request_reply(&request, route->handler(living->engine, &request));
-        request_close(&request);
-    }
+    natsMsg *message = message_of(packet), *reply;
+    promise(bare_hear(message, &reply), "the engine serves every subject");
     const char *answer = reply ? sc_arena_copy(&sim.memory, sc_message_body(reply)) : NULL;
     natsMsg_Destroy(message);
     natsMsg_Destroy(reply);
@@ -179,114 +144,24 @@ static void take_turn(void *context G_GNUC_UNUSED)
         return;
     living->turn_due_ns = TIMER_NEVER;
     promise(++living->turns < TURNS_MAX, "the engine rests when it has nothing to do");
-    db_begin(db);
-    living->role->turn_begins(living->engine);
+    db_begin(bare.db);
+    bare.role->turn_begins(bare.engine);
     for (unsigned i = 0; i < living->letters->len; i++)
         deliver(g_array_index(living->letters, struct letter, i));
     g_array_set_size(living->letters, 0);
-    while (timers_fire_one(&living->timers, sim.now_ns))
+    while (timers_fire_one(&bare.timers, sim.now_ns))
         continue;
-    living->role->turn_ends(living->engine);
+    bare.role->turn_ends(bare.engine);
 
     bool commits = !fault_one_in(120, "kill before a commit");
     if (!commits)
-        db_run(db, "ROLLBACK TO turn", DB_NO_VALUES);
+        db_run(bare.db, "ROLLBACK TO turn", DB_NO_VALUES);
     struct sc_error error;
-    promise(db_commit(db, &error), error.message);
+    promise(db_commit(bare.db, &error), error.message);
     if (commits && let_turn_out())
-        want_turn(timers_next(&living->timers));
+        want_turn(timers_next(&bare.timers));
     else
         process_kill();
-}
-
-/* ---- What the engine calls ---- */
-
-static void release_done(void *done)
-{
-    natsMsg_Destroy(((struct deed_done *)done)->sent);
-}
-
-struct service *service_open(struct host *host G_GNUC_UNUSED, const struct service_role *role,
-                             void *context, struct sc_error *error G_GNUC_UNUSED)
-{
-    living = sim_new(struct service);
-    *living = (struct service){
-        .role = role,
-        .engine = context,
-        .routes = g_array_new(false, false, sizeof(struct route)),
-        .letters = g_array_new(false, false, sizeof(struct letter)),
-        .done = g_array_new(false, false, sizeof(struct deed_done)),
-        .turn_due_ns = TIMER_NEVER,
-    };
-    g_array_set_clear_func(living->done, release_done);
-    return living;
-}
-
-bool service_start(struct service *service G_GNUC_UNUSED, struct sc_error *error G_GNUC_UNUSED)
-{
-    return true;
-}
-
-void service_stop(struct service *service)
-{
-    timers_release(&service->timers);
-}
-
-void service_close(struct service *service)
-{
-    g_array_unref(service->routes);
-    g_array_unref(service->letters);
-    g_array_unref(service->done);
-    living = NULL;
-}
-
-void service_route(struct service *service, const char *subject, request_handler *handler)
-{
-    g_array_append_vals(service->routes, &(struct route){subject, handler, NULL}, 1);
-}
-
-void service_route_urgent(struct service *service, const char *subject, request_handler *handler)
-{
-    service_route(service, subject, handler);
-}
-
-void service_route_query(struct service *service, const char *subject, request_handler *handler)
-{
-    service_route(service, subject, handler);
-}
-
-void service_listen(struct service *service, const char *subject, service_listener *listener,
-                    void *context G_GNUC_UNUSED)
-{
-    g_array_append_vals(service->routes, &(struct route){kept(subject), NULL, listener}, 1);
-}
-
-/* Only the start makes a call, which changes no row. */
-bool service_call(struct service *service, service_work *work, void *argument)
-{
-    service->role->turn_begins(service->engine);
-    work(argument, db);
-    return true;
-}
-
-size_t service_max_payload(const struct service *service G_GNUC_UNUSED)
-{
-    return 1 << 20;
-}
-
-struct db *service_db(const struct service *service G_GNUC_UNUSED)
-{
-    return db;
-}
-
-void service_send(struct service *service, natsMsg *message)
-{
-    g_array_append_vals(service->done, &(struct deed_done){.sent = message}, 1);
-}
-
-void service_set_timer(struct service *service, struct timer *timer, int64_t due_ns)
-{
-    timers_set(&service->timers, timer, due_ns);
 }
 
 /* ---- The catch: it reads the stream from its beginning at each start ---- */
@@ -300,16 +175,16 @@ static void judge_the_stream(void)
         g_autoptr(GArray) copies = copies_new();
         g_array_append_vals(copies, &(struct copy){message_of(packet), sequence, sequence}, 1);
         note_heard(packet);
-        copies_judge(living->engine, copies);
+        copies_judge(bare.engine, copies);
     }
-    copies_caught_up(living->engine, living->link);
-    copies_all_read(living->engine, sim.now_ns);
+    copies_caught_up(bare.engine, bare.engine->link);
+    copies_all_read(bare.engine, sim.now_ns);
 }
 
 /* Its letter goes behind the originals. One that comes behind it waits for the next round. */
-static void read_the_stream(void *service)
+static void read_the_stream(void *life)
 {
-    if (service != living)
+    if (life != living)
         return;
     living->is_catching = false;
     if (network_is_up()) {
@@ -327,31 +202,36 @@ void process_stream_grew(void)
     }
 }
 
-struct catch *catch_open(struct engine *engine G_GNUC_UNUSED)
-{
-    return NULL;
-}
-
-void catch_read_first(struct catch *catch G_GNUC_UNUSED)
-{
-}
-
-void catch_start(struct catch *catch G_GNUC_UNUSED)
-{
-    process_stream_grew();
-}
-
-void catch_again(struct catch *catch G_GNUC_UNUSED, unsigned link)
-{
-    living->link = link;
-    process_stream_grew();
-}
-
-void catch_close(struct catch *catch G_GNUC_UNUSED)
-{
-}
-
 /* ---- Life ---- */
+
+static void note_sent(natsMsg *message)
+{
+    g_array_append_vals(living->done, &(struct deed_done){.sent = message}, 1);
+}
+
+static void release_done(void *done)
+{
+    natsMsg_Destroy(((struct deed_done *)done)->sent);
+}
+
+static void begin_life(void)
+{
+    living = sim_new(struct life);
+    *living = (struct life){
+        .letters = g_array_new(false, false, sizeof(struct letter)),
+        .done = g_array_new(false, false, sizeof(struct deed_done)),
+        .turn_due_ns = TIMER_NEVER,
+    };
+    g_array_set_clear_func(living->done, release_done);
+}
+
+static void end_life(void)
+{
+    engine_close(bare.engine);
+    g_array_unref(living->letters);
+    g_array_unref(living->done);
+    living = NULL;
+}
 
 static void boot(void *context G_GNUC_UNUSED)
 {
@@ -360,7 +240,8 @@ static void boot(void *context G_GNUC_UNUSED)
     settings.window_commands = 1 + sim.seed % 4;
     settings.run_memory_mib = sim.seed % 5 < 2 ? 0 : 1;
     struct sc_error error;
-    struct engine *engine = engine_open(&machine, &settings, &error);
+    begin_life();
+    struct engine *engine = engine_open(&bare.host, &settings, &error);
     promise(engine && engine_start(engine, &error), error.message);
     model_see_hearing(network_is_up());
     if (let_turn_out())
@@ -372,7 +253,7 @@ static void boot(void *context G_GNUC_UNUSED)
 void process_kill(void)
 {
     trace("the engine dies");
-    engine_close(living->engine);
+    end_life();
     model_see_hearing(false);
     after_ms(below(4) ? below(100) : below(4000), boot, NULL);
 }
@@ -389,13 +270,13 @@ void process_receive(struct packet *packet)
 
 static void lose_link(void)
 {
-    living->role->link_changed(living->engine, false);
+    bare.role->link_changed(bare.engine, false);
     model_see_hearing(false);
 }
 
 static void regain_link(void)
 {
-    living->role->link_changed(living->engine, true);
+    bare.role->link_changed(bare.engine, true);
     model_see_hearing(true);
 }
 
@@ -407,17 +288,17 @@ void process_change_link(bool up)
 struct sc_span process_ask(const char *subject, const char *body)
 {
     struct sc_error error;
-    db_begin(db);
+    db_begin(bare.db);
     struct sc_span answer =
         handle(&(struct packet){.subject = subject, .reply = "me", .body = body});
-    promise(db_commit(db, &error), error.message);
+    promise(db_commit(bare.db, &error), error.message);
     trace("%s %s: %s", subject, body, answer.text);
     return answer;
 }
 
 void process_begin(void)
 {
-    db_run(db, "SAVEPOINT trial", DB_NO_VALUES);
+    bare_begin_trial();
     bool was_calm = sim.is_calm;
     sim.is_calm = true;
     boot(NULL);
@@ -426,22 +307,19 @@ void process_begin(void)
 
 void process_end(void)
 {
-    engine_close(living->engine);
-    db_run(db, "ROLLBACK TO trial", DB_NO_VALUES);
-    db_run(db, "RELEASE trial", DB_NO_VALUES);
+    end_life();
+    bare_end_trial();
 }
 
 void process_open_disk(const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder, "engine.db", NULL);
     struct sc_error error;
-    machine.data_dir = folder;
-    db = db_open_writer(path, (const char *const[]){engine_store_schema_sql, NULL}, &error);
-    promise(db, error.message);
-    db_script(db, "PRAGMA temp_store = MEMORY; BEGIN; UPDATE engine SET inbox = 'inbox'");
+    bare.send = note_sent;
+    bare.read_stream_soon = process_stream_grew;
+    promise(bare_open_disk(folder, &error), error.message);
 }
 
 void process_close_disk(void)
 {
-    db_close(db);
+    db_close(bare.db);
 }

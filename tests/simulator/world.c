@@ -1,11 +1,7 @@
 /* All that the engine learns from the machine, replaced by the linker's --wrap. */
-#include "engine/runtime/db.h"
 #include "proto/client/link.h"
+#include "tests/simulator/bare_service.h"
 #include "tests/simulator/sim.h"
-
-#define WRAP(type, name, ...)                                                                      \
-    type wrap_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                        \
-    type wrap_##name(__VA_ARGS__)
 
 WRAP(int64_t, sc_monotonic_ns, void)
 {
@@ -33,19 +29,6 @@ WRAP(int, statvfs64, const char *path G_GNUC_UNUSED, void *status G_GNUC_UNUSED)
 WRAP(void, log_line, const char *level, const char *role G_GNUC_UNUSED, const char *format, ...)
 {
     trace("the engine logs: %s: %s", level, format);
-}
-
-WRAP(void, db_begin, struct db *db)
-{
-    db_run(db, "SAVEPOINT turn", DB_NO_VALUES);
-}
-
-bool real_db_commit(struct db *db, struct sc_error *error) __asm__("__real_db_commit");
-
-WRAP(bool, db_commit, struct db *db, struct sc_error *error)
-{
-    db_run(db, "RELEASE turn", DB_NO_VALUES);
-    return db_is_sound(db) || real_db_commit(db, error);
 }
 
 /* These read the bytes that came from a broker, which a message that was made here lacks. */
