@@ -1,7 +1,12 @@
 #include "engine/query/query.h"
 
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
 #include "engine/drive/controls.h"
 #include "proto/bounds.h"
+#include "proto/times.h"
 
 static const char *catch_word(const struct engine *engine)
 {
@@ -28,11 +33,45 @@ static void add_controls(cJSON *answer, const struct runner *runner)
         sc_add_text(rates, db_text(&rows, 0), db_text(&rows, 1));
 }
 
+/* The second number in the file is the resident pages. */
+static int64_t memory_bytes(void)
+{
+    g_autofree char *text = NULL;
+    const char *resident =
+        g_file_get_contents("/proc/self/statm", &text, NULL, NULL) ? strchr(text, ' ') : NULL;
+    return resident ? g_ascii_strtoll(resident, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
+}
+
+static int64_t database_bytes(struct db *db)
+{
+    return (db_scalar(db, "PRAGMA page_count", DB_NO_VALUES) -
+            db_scalar(db, "PRAGMA freelist_count", DB_NO_VALUES)) *
+           db_scalar(db, "PRAGMA page_size", DB_NO_VALUES);
+}
+
+static int64_t free_bytes(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 ? (int64_t)(disk.f_bavail * disk.f_frsize) : 0;
+}
+
+static void add_usage(cJSON *answer, const struct engine *engine)
+{
+    cJSON *usage = cJSON_AddObjectToObject(answer, "usage");
+    sc_add_integer(usage, "cpu_ns", clock() * (SC_SECOND / CLOCKS_PER_SEC));
+    sc_add_integer(usage, "memory_bytes", memory_bytes());
+    sc_add_integer(usage, "database_bytes", database_bytes(engine->runner->db));
+    sc_add_integer(usage, "free_bytes", free_bytes(engine->host->data_dir));
+}
+
 bool get_status(void *context, struct request *request)
 {
     const struct engine *engine = context;
+    bool with_usage = sc_read_boolean(&request->reader, "usage", false);
     if (!sc_reader_finish(&request->reader))
         return false;
+    if (with_usage)
+        add_usage(request->answer, engine);
     sc_add_text(request->answer, "version", STEPCHAIN_VERSION);
     sc_add_instant(request->answer, "started_at", engine->started_at_ns);
     sc_add_integer(request->answer, "open_runs", engine->runner->active + engine->runner->queued);

@@ -1,8 +1,9 @@
 /* What a caller sends to a run: its start, and signals. */
+#include "proto/client/start.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "proto/buffer.h"
-#include "proto/client/client.h"
 #include "proto/json.h"
 #include "proto/names.h"
 #include "proto/subjects.h"
@@ -56,19 +57,38 @@ static bool write_start(struct sc_buffer *body, const struct sc_start *start,
            add_payload(body, "labels", start->labels, error) && close_body(body, error);
 }
 
+bool sc_start_message_write(struct sc_start_message *message, const struct sc_start *start,
+                            struct sc_error *error)
+{
+    if (!write_start(&message->body, start, error))
+        return false;
+    snprintf(message->owner, sizeof message->owner, "%s", start->owner ? start->owner : "");
+    snprintf(message->traceparent, sizeof message->traceparent, "%s",
+             start->traceparent ? start->traceparent : "");
+    const char *const headers[] = {SC_HEADER_OWNER, start->owner ? message->owner : NULL,
+                                   SC_HEADER_TRACEPARENT,
+                                   start->traceparent ? message->traceparent : NULL, NULL};
+    memcpy(message->headers, headers, sizeof headers);
+    message->question =
+        (struct sc_question){SC_SUBJECT_START, sc_buffer_span(&message->body), message->headers};
+    return true;
+}
+
+void sc_start_message_release(struct sc_start_message *message)
+{
+    sc_buffer_release(&message->body);
+}
+
 enum sc_status sc_start(struct sc_client *client, const struct sc_start *start, int64_t timeout_ms,
                         bool *duplicate)
 {
-    SC_BUFFER(body);
+    struct sc_start_message message __attribute__((cleanup(sc_start_message_release))) = {0};
     struct sc_error error;
-    if (!write_start(&body, start, &error))
+    if (!sc_start_message_write(&message, start, &error))
         return sc_status_of(&error);
-    const char *const headers[] = {SC_HEADER_OWNER, start->owner, SC_HEADER_TRACEPARENT,
-                                   start->traceparent, NULL};
-    struct sc_question question = {SC_SUBJECT_START, sc_buffer_span(&body), headers};
     char *answer = NULL;
     enum sc_status status =
-        sc_client_insist(client, &question, sc_deadline_after(timeout_ms), &answer);
+        sc_client_insist(client, &message.question, sc_deadline_after(timeout_ms), &answer);
     if (status == SC_OK && duplicate)
         *duplicate = sc_member_is_true(sc_span_of(answer), "duplicate");
     free(answer);

@@ -81,6 +81,31 @@ const char *sc_run_error(const struct sc_run *run);
 /* Accepts NULL. */
 void sc_run_free(struct sc_run *run);
 
+/* ---- Many runs at once ---- */
+
+/* Runs that are started and awaited together, with no thread and no round trip for each. */
+struct sc_group;
+
+/* The caller closes *group before the client. Its runs go on. The close accepts NULL. */
+enum sc_status sc_group_open(struct sc_client *client, struct sc_group **group);
+void sc_group_close(struct sc_group *group);
+
+/* Sends a start, and waits only while 1,024 earlier ones, or 16 MiB, have no answer. The run is not
+ * known to be stored yet: the group repeats the start as need be, while a thread waits in here or
+ * in sc_group_next(). After a failure nothing was sent. */
+enum sc_status sc_group_start(struct sc_group *group, const struct sc_start *start, void *context,
+                              int64_t timeout_ms);
+
+/* Adds a run that was started in some other way. */
+enum sc_status sc_group_add(struct sc_group *group, const char *instance_id, void *context);
+
+/* Waits as sc_await() does, for any of the runs, and takes that one out of the group. Any failure
+ * but SC_TIMED_OUT is that of one run, such as a refused start, and takes it out too. *context is
+ * what came with the run; `context` may be NULL. An engine that is away may hold up even the
+ * shortest wait for a second. */
+enum sc_status sc_group_next(struct sc_group *group, int64_t timeout_ms, void **context,
+                             struct sc_run **run);
+
 /* ---- Workers ---- */
 
 struct sc_worker;

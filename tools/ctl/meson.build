@@ -19,6 +19,7 @@ ctl_sources = files(
 ctl_uses = [client, common, render, timetable, dependency('smartcols', include_type: 'system')]
 
 subdir('project')
+subdir('bench')
 subdir('reports')
 subdir('runs')
 subdir('schedules')

@@ -18,6 +18,7 @@ const struct topic topics[] = {
     {"Statistics", stats_verbs},
     {"Alerts", alert_verbs},
     {"The server", server_verbs},
+    {"Speed", bench_verbs},
     {"Help", help_verbs},
     {0},
 };

@@ -5,7 +5,8 @@
 
 extern const struct verb project_verbs[], definition_verbs[], authoring_verbs[], worker_verbs[],
     run_verbs[], repair_verbs[], dispatch_verbs[], report_verbs[], result_verbs[], history_verbs[],
-    schedule_verbs[], sql_verbs[], stats_verbs[], alert_verbs[], server_verbs[], help_verbs[];
+    schedule_verbs[], sql_verbs[], stats_verbs[], alert_verbs[], server_verbs[], bench_verbs[],
+    help_verbs[];
 
 struct topic {
     const char *title;
