@@ -48,8 +48,11 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
         .pulse = {.fire = callers_pulse, .context = reporting},
     };
     reporting->service = service_open(host, &role, reporting, error);
-    reporting->store = reporting->service ? artifact_store_open(host->data_dir, error) : NULL;
-    if (!reporting->store) {
+    reporting->store = reporting->service
+                           ? artifact_store_open(host->data_dir, settings->s3, REPORTING, error)
+                           : NULL;
+    if (!reporting->store ||
+        !artifact_store_settle(reporting->store, host->data_dir, settings->s3, error)) {
         reporting_close(reporting);
         return NULL;
     }
@@ -89,7 +92,7 @@ static void add_routes(struct reporting *reporting)
 
 bool reporting_start(struct reporting *reporting, struct sc_error *error)
 {
-    if (!service_start(reporting->service, error))
+    if (!artifact_store_check(reporting->store, error) || !service_start(reporting->service, error))
         return false;
     if (!service_call(reporting->service, resume, reporting))
         return sc_fail(error, SC_CODE_UNAVAILABLE, "reporting stopped while it was starting");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/runtime/host.h"
+#include "reporting/artifacts/s3/settings.h"
 
 struct reporting;
 
@@ -11,7 +12,8 @@ struct reporting;
 /* The text is borrowed until the close. */
 struct reporting_settings {
     const char *sources_dir, *deliveries_dir;
-    int64_t retention_ns; /* of an instance after its end; 0 for ever */
+    int64_t retention_ns;         /* of an instance after its end; 0 for ever */
+    const struct s3_settings *s3; /* may be NULL */
 };
 
 /* Takes its files in the data folder, and uses no network. Borrows the host until the close. */

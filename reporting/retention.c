@@ -17,10 +17,19 @@ struct retention {
     GAsyncQueue *stop; /* gets one item */
 };
 
+static bool is_running(const void *retention)
+{
+    return g_async_queue_length(((const struct retention *)retention)->stop) <= 0;
+}
+
+static struct wanted while_running(const struct retention *retention)
+{
+    return (struct wanted){is_running, retention};
+}
+
 static bool in_turn(const struct retention *retention, service_work *work, void *argument)
 {
-    return g_async_queue_length(retention->stop) <= 0 &&
-           service_call(retention->reporting->service, work, argument);
+    return is_running(retention) && service_call(retention->reporting->service, work, argument);
 }
 
 /* ---- Instances ---- */
@@ -54,36 +63,30 @@ static int64_t remove_instances(const struct retention *retention)
 
 struct collection {
     const struct retention *retention;
-    struct scratch *bin;
-    struct artifact_key keys[SLICE_MAX];
+    struct artifact_walk *walk;
+    struct artifact_entry entries[SLICE_MAX];
     size_t count;
     int64_t removed;
-    GHashTable *sightings; /* of this round, by key */
-    GHashTable *earlier;   /* those of the round before */
-};
 
-/* Of an artifact that nothing names. */
-struct sighting {
-    int64_t put_at_ns;
-    int64_t last_open; /* the newest instance that was open when it was first seen so, or 0 */
+    /* For each putting of an artifact that nothing names: the newest instance that was open when it
+     * was first seen so, or 0. Of this round, and of the round before. */
+    GHashTable *sightings, *earlier;
 };
 
 /* A workunit's output has no name until it is collected, and its age proves nothing if the clock
  * was behind when it was put. So it also waits for the end of every instance that may have put it.
  */
-static bool may_be_in_use(struct collection *collection, struct db *db, const char *key)
+static bool may_be_in_use(struct collection *collection, struct db *db,
+                          const struct artifact_entry *entry)
 {
-    int64_t put_at_ns = artifact_put_at(collection->retention->reporting->store, key);
-    const struct sighting *earlier = g_hash_table_lookup(collection->earlier, key);
-    bool same = earlier && earlier->put_at_ns == put_at_ns;
-    struct sighting sighting = {put_at_ns,
-                                db_scalar(db,
-                                          "SELECT coalesce(max(serial), 0) FROM instances"
-                                          " WHERE state IN ('pending', 'running') AND serial <= ?",
-                                          DB_INT(same ? earlier->last_open : INT64_MAX))};
-    g_hash_table_insert(collection->sightings, g_strdup(key),
-                        g_memdup2(&sighting, sizeof sighting));
-    return sighting.last_open != 0;
+    char *putting = g_strdup_printf("%s %" PRId64, entry->key, entry->put_at_ns);
+    const int64_t *earlier = g_hash_table_lookup(collection->earlier, putting);
+    int64_t last_open = db_scalar(db,
+                                  "SELECT coalesce(max(serial), 0) FROM instances"
+                                  " WHERE state IN ('pending', 'running') AND serial <= ?",
+                                  DB_INT(earlier ? *earlier : INT64_MAX));
+    g_hash_table_insert(collection->sightings, putting, g_memdup2(&last_open, sizeof last_open));
+    return last_open != 0;
 }
 
 static bool is_named(struct db *db, const char *key)
@@ -105,17 +108,22 @@ static void collect_slice(void *argument, struct db *db)
                   "SELECT min(?1, coalesce(min(started_at), ?1)) FROM instances"
                   " WHERE state IN ('pending', 'running')",
                   DB_INT(sc_wall_clock_ns()));
-    struct artifact_ages ages = {
-        db_scalar(db,
-                  "SELECT coalesce((SELECT stored_at FROM definition_versions ORDER BY rowid), ?)",
-                  DB_INT(INT64_MAX)),
-        oldest_open_ns - retention->grace_ns};
+    int64_t from_ns = db_scalar(
+        db, "SELECT coalesce((SELECT stored_at FROM definition_versions ORDER BY rowid), ?)",
+        DB_INT(INT64_MAX));
+    int64_t until_ns = oldest_open_ns - retention->grace_ns;
     for (size_t i = 0; i < collection->count; i++) {
-        const char *key = collection->keys[i].text;
-        if (!is_named(db, key) && !may_be_in_use(collection, db, key) && db_is_sound(db))
-            collection->removed +=
-                artifact_discard(retention->reporting->store, key, ages, collection->bin);
+        const struct artifact_entry *entry = &collection->entries[i];
+        if (!is_named(db, entry->key) && !may_be_in_use(collection, db, entry) &&
+            entry->put_at_ns >= from_ns && entry->put_at_ns < until_ns && db_is_sound(db))
+            collection->removed += artifact_discard(collection->walk, entry);
     }
+}
+
+static void warn(const struct retention *retention, const char *what, const struct sc_error *error)
+{
+    if (is_running(retention))
+        log_warning(REPORTING, "%s: %s", what, error->message);
 }
 
 static GHashTable *sightings_new(void)
@@ -126,24 +134,39 @@ static GHashTable *sightings_new(void)
 /* Replaces *sightings with this round's. */
 static int64_t collect_artifacts(const struct retention *retention, GHashTable **sightings)
 {
-    struct artifact_store *store = retention->reporting->store;
     struct sc_error error;
-    g_autoptr(artifact_walk_t) walk = artifact_walk(store, &error);
-    g_autoptr(scratch_t) bin = walk ? artifact_scratch(store, &error) : NULL;
-    if (!bin) {
-        log_warning(REPORTING, "cannot look for artifacts to remove: %s", error.message);
+    g_autoptr(artifact_walk_t) walk =
+        artifact_walk(retention->reporting->store, while_running(retention), &error);
+    if (!walk) {
+        warn(retention, "retention removes no artifacts", &error);
         return 0;
     }
     g_autoptr(GHashTable) earlier = *sightings;
     *sightings = sightings_new();
-    struct collection collection = {retention, .bin = bin, .sightings = *sightings,
-                                    .earlier = earlier};
+    struct collection collection = {retention, walk, .sightings = *sightings, .earlier = earlier};
     do {
         for (collection.count = 0; collection.count < SLICE_MAX &&
-                                   artifact_next(walk, &collection.keys[collection.count]);)
+                                   artifact_next(walk, &collection.entries[collection.count]);)
             collection.count++;
     } while (collection.count > 0 && in_turn(retention, collect_slice, &collection));
+    if (!artifact_walk_finish(walk, &error))
+        warn(retention, "retention leaves some artifacts for its next round", &error);
     return collection.removed;
+}
+
+/* False if another try may move more. */
+static bool move_artifacts(const struct retention *retention)
+{
+    struct sc_error error;
+    int64_t moved = 0;
+    bool all = artifact_move_to_bucket(retention->reporting->store, while_running(retention),
+                                       &moved, &error);
+    if (moved > 0)
+        log_info(REPORTING, "moved from the data folder to the bucket: %" PRId64 " artifacts",
+                 moved);
+    if (!all)
+        warn(retention, "some artifacts are not yet in the bucket", &error);
+    return all || error.code != SC_CODE_UNAVAILABLE;
 }
 
 /* ---- The thread ---- */
@@ -151,15 +174,18 @@ static int64_t collect_artifacts(const struct retention *retention, GHashTable *
 static void *tidy(void *context)
 {
     const struct retention *retention = context;
-    int64_t pause_us = MIN(retention->grace_ns / 2, SC_HOUR) / 1000;
+    int64_t pause_ns = MIN(retention->grace_ns / 2, SC_HOUR);
     g_autoptr(GHashTable) sightings = sightings_new();
+    bool settled;
     do {
+        settled = move_artifacts(retention);
         int64_t instances = retention->keep_ns > 0 ? remove_instances(retention) : 0;
         int64_t artifacts = collect_artifacts(retention, &sightings);
         if (instances > 0 || artifacts > 0)
             log_info(REPORTING, "retention removed instances: %" PRId64 ", artifacts: %" PRId64,
                      instances, artifacts);
-    } while (!g_async_queue_timeout_pop(retention->stop, (guint64)pause_us));
+    } while (!g_async_queue_timeout_pop(
+        retention->stop, (guint64)(settled ? pause_ns : MIN(pause_ns, SC_MINUTE)) / 1000));
     return NULL;
 }
 

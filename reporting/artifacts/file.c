@@ -1,6 +1,7 @@
 #include "reporting/artifacts/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 file_t file_open(const char *path, struct sc_error *error)
 {
@@ -38,6 +39,15 @@ bool file_save(const char *path, struct sc_span bytes, struct sc_error *error)
 bool folder_make(const char *path, struct sc_error *error)
 {
     return g_mkdir_with_parents(path, 0700) == 0 || fail_errno(error, "make", path);
+}
+
+file_t folder_lock(const char *path, int how, struct sc_error *error)
+{
+    g_auto(file_t) folder = file_open(path, error);
+    if (folder < 0 ||
+        (TEMP_FAILURE_RETRY(flock(folder, how)) != 0 && !fail_errno(error, "lock", path)))
+        return -1;
+    return g_steal_fd(&folder);
 }
 
 static int compare_paths(const void *a, const void *b)

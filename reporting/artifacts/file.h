@@ -30,6 +30,9 @@ SC_MUST_CHECK bool file_save(const char *path, struct sc_span bytes, struct sc_e
 /* Unless it is there. */
 SC_MUST_CHECK bool folder_make(const char *path, struct sc_error *error);
 
+/* `how` is as for flock(). The lock lasts until the descriptor is closed. */
+file_t folder_lock(const char *path, int how, struct sc_error *error);
+
 /* The paths of a folder's files that have one of those endings, in any letter case; or for NULL, of
  * all that is in it. In order, and without hidden files, such as the ._ ones that tar adds on
  * macOS. The caller owns the array, which is empty if there is no such folder. */

@@ -1,12 +1,24 @@
 libarchive = dependency('libarchive', include_type: 'system')
+libcurl = dependency('libcurl', version: '>= 7.88', include_type: 'system')
 zlib = dependency('zlib', include_type: 'system')
 
-artifacts_uses = [crypto, libarchive, runtime, zlib]
+artifacts_uses = [crypto, libarchive, libcurl, runtime, zlib]
 artifacts_library = static_library('artifacts',
+  'bucket.c',
+  'bucket_note.c',
   'digest.c',
   'file.c',
+  's3/client.c',
+  's3/credentials.c',
+  's3/exchange.c',
+  's3/reply.c',
+  's3/settings.c',
+  's3/upload.c',
   'scratch.c',
+  'shelf.c',
   'store.c',
+  'store_copies.c',
+  'store_walk.c',
   'tables.c',
   'tarball_store.c',
   'tarball_unpack.c',

@@ -27,22 +27,13 @@ static void remove_tree(const char *path)
     nftw(path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
 }
 
-static file_t lock_folder(const char *path, int how, struct sc_error *error)
-{
-    g_auto(file_t) folder = file_open(path, error);
-    if (folder < 0 ||
-        (TEMP_FAILURE_RETRY(flock(folder, how)) != 0 && !fail_errno(error, "lock", path)))
-        return -1;
-    return g_steal_fd(&folder);
-}
-
 static void sweep(const char *parent)
 {
     g_autoptr(GDir) entries = g_dir_open(parent, 0, NULL);
     for (const char *name; entries && (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(parent, name, NULL);
         struct sc_error in_use;
-        g_auto(file_t) lock = lock_folder(path, LOCK_EX | LOCK_NB, &in_use);
+        g_auto(file_t) lock = folder_lock(path, LOCK_EX | LOCK_NB, &in_use);
         if (lock >= 0)
             remove_tree(path);
     }
@@ -51,7 +42,7 @@ static void sweep(const char *parent)
 struct scratch *scratch_new(const char *parent, struct sc_error *error)
 {
     /* Keeps other sweeps away between the making of the folder and its locking. */
-    g_auto(file_t) turn = lock_folder(parent, LOCK_EX, error);
+    g_auto(file_t) turn = folder_lock(parent, LOCK_EX, error);
     if (turn < 0)
         return NULL;
     sweep(parent);
@@ -59,7 +50,7 @@ struct scratch *scratch_new(const char *parent, struct sc_error *error)
     g_autofree char *folder = g_build_filename(parent, "XXXXXX", NULL);
     if (!g_mkdtemp(folder) && !fail_errno(error, "make a folder in", parent))
         return NULL;
-    file_t lock = lock_folder(folder, LOCK_EX, error);
+    file_t lock = folder_lock(folder, LOCK_EX, error);
     if (lock < 0)
         return NULL;
     struct scratch *scratch = g_new(struct scratch, 1);

@@ -10,6 +10,11 @@ struct wanted wanted_by_step(const struct sc_step *step)
     return (struct wanted){ask_step, step};
 }
 
+bool wanted_is_step(struct wanted wanted)
+{
+    return wanted.ask == ask_step;
+}
+
 bool still_wanted(struct wanted wanted, struct sc_error *error)
 {
     return !wanted.ask || wanted.ask(wanted.context) ||

@@ -14,5 +14,8 @@ struct wanted {
 /* For as long as sc_step_wanted() holds. */
 struct wanted wanted_by_step(const struct sc_step *step);
 
+/* Such work has heartbeats and a deadline, so it can afford to wait. */
+bool wanted_is_step(struct wanted wanted);
+
 /* Fails with `unavailable` once the work is not wanted. */
 SC_MUST_CHECK bool still_wanted(struct wanted wanted, struct sc_error *error);

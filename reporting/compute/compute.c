@@ -104,7 +104,8 @@ struct compute *compute_open(struct host *host, const struct compute_settings *s
         if (!app_check(&settings->apps[i], error))
             return NULL;
     }
-    struct artifact_store *store = artifact_store_open(host->data_dir, error);
+    struct artifact_store *store =
+        artifact_store_open(host->data_dir, settings->s3, "compute", error);
     if (!store)
         return NULL;
     struct compute *compute = g_new0(struct compute, 1);
@@ -119,6 +120,8 @@ struct compute *compute_open(struct host *host, const struct compute_settings *s
 
 bool compute_start(struct compute *compute, struct sc_error *error)
 {
+    if (!artifact_store_check(compute->store, error))
+        return false;
     compute->client = host_connect_client(compute->host, "compute", error);
     if (!compute->client)
         return false;

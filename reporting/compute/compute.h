@@ -12,6 +12,7 @@ struct compute_settings {
     int slots; /* apps that run at once; 0 for one on each processor */
     struct app apps[APPS_MAX];
     size_t app_count;
+    const struct s3_settings *s3; /* may be NULL */
 };
 
 /* For the caller to fill in. The text that it points to must outlast the role. */

@@ -35,6 +35,17 @@ static const struct setting table[] = {
      .max = SC_DURATION_MAX},
     {"slots", "N", SETTING_NUMBER, FIELD(compute.slots), "Apps that compute runs at once",
      .otherwise = "one for each processor", .max = 1024},
+    {"s3-bucket", "NAME[/PREFIX]", SETTING_TEXT, FIELD(s3.bucket), "The bucket for artifacts",
+     .otherwise = "none: the data folder"},
+    {"s3-endpoint", "URL", SETTING_TEXT, FIELD(s3.endpoint), "Its S3 server", .otherwise = "none"},
+    {"s3-region", "NAME", SETTING_TEXT, FIELD(s3.region), "Its region",
+     .otherwise = "$AWS_REGION, or else us-east-1"},
+    {"s3-credentials", "FILE", SETTING_PATH, FIELD(s3.credentials_file), "A file with its keys",
+     .otherwise = "AWS's variables, or its file"},
+    {"s3-patience", "DURATION", SETTING_DURATION, FIELD(s3.patience_ns),
+     "How long a step's attempt waits for S3", .min = SC_SECOND, .max = SC_DAY},
+    {"s3-cache-mib", "N", SETTING_NUMBER, FIELD(s3.cache_mib), "MiB of local copies of artifacts",
+     .min = 64, .max = 1 << 30},
     {"dashboard", "IP:PORT", SETTING_TEXT, FIELD(dashboard.address), "Where the dashboard listens",
      .otherwise = "a free port of 127.0.0.1"},
     {"dashboard-host", "NAME", SETTING_TEXT, FIELD(dashboard.host_name),
@@ -227,7 +238,8 @@ static bool settle(struct options *options, const struct flags *flags, struct sc
             !setting_assign(&table[i], flags->values[i], origin, options, options->kept, error))
             return false;
     }
-    if (!choose_roles(options, error) || !dashboard_settings_check(&options->dashboard, error))
+    if (!choose_roles(options, error) || !s3_settings_check(&options->s3, error) ||
+        !dashboard_settings_check(&options->dashboard, error))
         return false;
     choose_places(options);
     choose_broker(options);
@@ -238,6 +250,9 @@ enum options_result options_parse(struct options *options, int argc, char **argv
 {
     *options = (struct options){
         .engine = ENGINE_DEFAULTS,
+        .s3 = S3_DEFAULTS,
+        .reporting.s3 = &options->s3,
+        .compute.s3 = &options->s3,
         .kept = g_ptr_array_new_with_free_func(g_free),
     };
     struct flags flags = {0};

@@ -28,6 +28,7 @@ struct options {
     struct engine_settings engine;
     struct reporting_settings reporting;
     struct compute_settings compute;
+    struct s3_settings s3;
     struct webhooks webhooks;
     struct dashboard_settings dashboard;
     GPtrArray *kept; /* owns the text */

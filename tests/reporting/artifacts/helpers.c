@@ -5,7 +5,7 @@
 struct artifact_store *open_store(const char *data_dir)
 {
     struct sc_error error = {0};
-    struct artifact_store *store = artifact_store_open(data_dir, &error);
+    struct artifact_store *store = artifact_store_open(data_dir, NULL, NULL, &error);
     assert_went(store);
     return store;
 }

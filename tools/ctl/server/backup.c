@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "reporting/artifacts/file.h"
+#include "reporting/artifacts/bucket_note.h"
 #include "reporting/artifacts/scratch.h"
 #include "tools/common/places.h"
 #include "tools/ctl/interrupt.h"
@@ -17,23 +17,62 @@ struct backup {
     struct manifest *manifest;
     GHashTable *copied; /* the artifacts' paths */
     struct sc_arena *arena;
+    struct bucket *bucket; /* or NULL */
 };
+
+static void list_artifact(struct backup *backup, struct manifest_file file, const char *place)
+{
+    /* One lost report must not keep all else from being backed up. */
+    if (artifact_is_damaged(file.path, file.fingerprint.sha256))
+        complain("warning: %s is damaged in %s, and is copied as it is", file.path, place);
+    file.path = sc_arena_copy(backup->arena, sc_span_of(file.path));
+    g_array_append_val(backup->manifest->files, file);
+    g_hash_table_add(backup->copied, (void *)file.path);
+}
 
 static bool copy_artifact(struct backup *backup, const char *path, struct sc_error *error)
 {
     SC_ARENA(arena);
-    struct manifest_file file = {.path = sc_arena_copy(backup->arena, sc_span_of(path))};
+    struct manifest_file file = {.path = path};
     if (!fingerprint_file(path_in(backup->data_dir, path, &arena),
                           path_in(backup->stage, path, &arena), &file.fingerprint, error))
-        return error->code == SC_CODE_NOT_FOUND; /* collected, so nothing names it */
-    /* One lost report must not keep all else from being backed up. */
-    if (artifact_is_damaged(path, file.fingerprint.sha256))
-        complain("warning: %s is damaged in the data folder, and is copied as it is", path);
-    g_array_append_val(backup->manifest->files, file);
-    g_hash_table_add(backup->copied, (void *)file.path);
+        return error->code ==
+               SC_CODE_NOT_FOUND; /* collected, so nothing names it; or in the bucket */
+    list_artifact(backup, file, "the data folder");
     return true;
 }
 
+static bool download_artifact(struct backup *backup, const char *key, struct sc_error *error)
+{
+    SC_ARENA(arena);
+    struct manifest_file file = {.path = path_in(ARTIFACTS_FOLDER, key, &arena)};
+    if (g_hash_table_contains(backup->copied, file.path))
+        return true;
+    const char *place = path_in(backup->stage, file.path, &arena);
+    g_auto(file_t) copy = file_create(place, error);
+    if (copy < 0)
+        return false;
+    if (!bucket_get(backup->bucket, key, copy, &(int64_t){0}, verb_effort(), error) &&
+        error->code != SC_CODE_INVALID)
+        return error->code == SC_CODE_NOT_FOUND &&
+               (unlink(place) == 0 || fail_errno(error, "remove", place));
+    if (!fingerprint_file(place, NULL, &file.fingerprint, error))
+        return false;
+    list_artifact(backup, file, "the bucket");
+    return true;
+}
+
+static bool download_new_artifacts(struct backup *backup, struct sc_error *error)
+{
+    g_autoptr(GArray) entries = list_bucket(backup->bucket, error);
+    for (unsigned i = 0; entries && i < entries->len; i++) {
+        if (!download_artifact(backup, g_array_index(entries, struct artifact_entry, i).key, error))
+            return false;
+    }
+    return entries != NULL;
+}
+
+/* The folder comes first, as files move from there to the bucket. */
 static bool copy_new_artifacts(struct backup *backup, struct sc_error *error)
 {
     g_autoptr(GPtrArray) paths = list_artifacts(backup->data_dir, error);
@@ -42,7 +81,7 @@ static bool copy_new_artifacts(struct backup *backup, struct sc_error *error)
             !copy_artifact(backup, paths->pdata[i], error))
             return false;
     }
-    return paths != NULL;
+    return paths && (!backup->bucket || download_new_artifacts(backup, error));
 }
 
 static bool check_copy(const char *path, struct sc_error *error)
@@ -134,6 +173,9 @@ bool back_up(struct ctl *ctl, struct sc_error *error)
         return sc_fail(error, SC_CODE_CONFLICT,
                        "%s is not an empty folder; a backup replaces nothing, so name a new one",
                        folder);
+    g_autoptr(bucket_t) bucket = NULL;
+    if (!bucket_note_open(data_dir, &bucket, error))
+        return false;
     interrupt_defer();
     const char *unfinished = path_in(folder, UNFINISHED, &ctl->arena);
     if (g_mkdir_with_parents(folder, 0700) != 0 || mkdir(unfinished, 0700) != 0)
@@ -141,7 +183,7 @@ bool back_up(struct ctl *ctl, struct sc_error *error)
 
     g_auto(manifest_t) manifest = manifest_new();
     g_autoptr(GHashTable) copied = g_hash_table_new(g_str_hash, g_str_equal);
-    struct backup backup = {data_dir, NULL, &manifest, copied, &ctl->arena};
+    struct backup backup = {data_dir, NULL, &manifest, copied, &ctl->arena, bucket};
     bool finished = stage_and_finish(&backup, unfinished, folder, error);
     rmdir(unfinished);
     if (!finished)

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "reporting/artifacts/store.h"
 #include "tools/common/places.h"
+#include "tools/ctl/interrupt.h"
 
 enum { BUSY_TIMEOUT_MS = 5000 };
 
@@ -65,6 +65,27 @@ GPtrArray *list_artifacts(const char *data_dir, struct sc_error *error)
             g_ptr_array_add(paths, g_build_filename(ARTIFACTS_FOLDER, name, NULL));
     }
     return paths;
+}
+
+static bool is_uninterrupted(const void *unused G_GNUC_UNUSED)
+{
+    return !interrupted();
+}
+
+struct s3_effort verb_effort(void)
+{
+    return (struct s3_effort){{is_uninterrupted, NULL}, 10 * SC_SECOND};
+}
+
+GArray *list_bucket(struct bucket *bucket, struct sc_error *error)
+{
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct artifact_entry));
+    g_autofree char *cursor = NULL;
+    do {
+        if (!bucket_list(bucket, &cursor, entries, verb_effort(), error))
+            return NULL;
+    } while (cursor);
+    return g_steal_pointer(&entries);
 }
 
 bool artifact_is_damaged(const char *path, const char *sha256)

@@ -3,9 +3,8 @@
 
 #include <sqlite3.h>
 
+#include "reporting/artifacts/bucket.h"
 #include "tools/ctl/ctl.h"
-
-#define ARTIFACTS_FOLDER "artifacts"
 
 enum { DATABASE_COUNT = 4 };
 extern const char *const database_names[DATABASE_COUNT];
@@ -21,6 +20,12 @@ bool folder_is_empty(const char *path);
 
 /* The paths of the store's files, relative to the data folder. The caller releases the array. */
 GPtrArray *list_artifacts(const char *data_dir, struct sc_error *error);
+
+/* For a verb's requests to the folder's bucket: some seconds, or until an interrupt. */
+struct s3_effort verb_effort(void);
+
+/* Of struct artifact_entry. The caller releases the array. */
+GArray *list_bucket(struct bucket *bucket, struct sc_error *error);
 
 /* Whether the name of an artifact, which is its digest, is another than that of its content. */
 bool artifact_is_damaged(const char *path, const char *sha256);

@@ -1,9 +1,11 @@
 #include "tools/ctl/server/doctor.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "reporting/artifacts/bucket_note.h"
 #include "tools/common/places.h"
 #include "tools/ctl/cells.h"
 #include "tools/ctl/server/manifest.h"
@@ -88,6 +90,45 @@ static void check_artifacts(struct checkup *checkup, const char *data_dir)
              count_text(paths->len, "artifact", &checkup->ctl->arena));
 }
 
+static bool check_objects(struct checkup *checkup, struct bucket *bucket, struct sc_error *error)
+{
+    int faults_before = checkup->faults;
+    g_auto(file_t) file = open(g_get_tmp_dir(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (file < 0)
+        return fail_errno(error, "write in", g_get_tmp_dir());
+    g_autoptr(GArray) entries = list_bucket(bucket, error);
+    for (unsigned i = 0; entries && i < entries->len; i++) {
+        const char *key = g_array_index(entries, struct artifact_entry, i).key;
+        if (bucket_get(bucket, key, file, &(int64_t){0}, verb_effort(), error))
+            continue;
+        if (error->code == SC_CODE_UNAVAILABLE)
+            return false;
+        if (error->code == SC_CODE_INVALID)
+            find(checkup, "integrity", VERDICT_FAULT, "Reports that need it fail until then.", "%s",
+                 error->message);
+    }
+    if (entries && checkup->faults == faults_before)
+        find(checkup, "integrity", VERDICT_OK, NULL, "each of %s in the bucket matches its digest",
+             count_text(entries->len, "artifact", &checkup->ctl->arena));
+    return entries != NULL;
+}
+
+static void check_bucket(struct checkup *checkup, const char *data_dir)
+{
+    struct sc_error error;
+    g_autoptr(bucket_t) bucket = NULL;
+    bool noted = bucket_note_open(data_dir, &bucket, &error);
+    if (noted && !bucket)
+        return;
+    if (noted && bucket_check(bucket, verb_effort(), &error) &&
+        (!ctl_flag(checkup->ctl, "thorough") || check_objects(checkup, bucket, &error)))
+        find(checkup, "bucket", VERDICT_OK, NULL, "%s answers", s3_address(bucket_client(bucket)));
+    else
+        find(checkup, "bucket", VERDICT_FAULT,
+             "Run this with the server's credentials. Reports wait or fail while it has no S3.",
+             "%s", error.message);
+}
+
 void check_files(struct checkup *checkup)
 {
     struct sc_error error;
@@ -115,4 +156,5 @@ void check_files(struct checkup *checkup)
              "there is no database in %s", data_dir);
     if (ctl_flag(checkup->ctl, "thorough"))
         check_artifacts(checkup, data_dir);
+    check_bucket(checkup, data_dir);
 }
