@@ -44,7 +44,7 @@ TEST(the_manual_and_the_help_list_the_same_options)
 {
     struct finished help = process_run(server(ARGS("--help")));
     ck_assert_int_eq(help.status, 0);
-    g_autoptr(GRegex) option = g_regex_new("^  (?:-., )?(--[a-z-]+)", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) option = g_regex_new("^  (?:-., )?(--[a-z0-9-]+)", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     const char *const *names = ARGS(NULL);
     g_regex_match(option, help.out, 0, &match);
