@@ -1,7 +1,7 @@
 #include "tools/alerts/asker.h"
 
 #include "proto/client/link.h"
-#include "tools/alerts/json_text.h"
+#include "tools/common/json.h"
 
 enum { PATIENCE_MS = 5000 };
 
@@ -55,7 +55,7 @@ struct sc_span asker_ask(struct asker *asker, const char *role, const char *subj
                          struct sc_error *error)
 {
     SC_ARENA(arena);
-    const char *text = json_text_of(body, &arena);
+    const char *text = json_of(body, &arena).text;
     const char *question = sc_arena_printf(&arena, "%s %s", subject, text);
     struct outcome *outcome = g_hash_table_lookup(asker->outcomes, question);
     if (!outcome)

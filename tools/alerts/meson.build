@@ -1,6 +1,6 @@
 # Apart from the service, for engine-ctl, which checks a rule's file with no server. Of the engine
 # it takes only the reader of a statistics question, so that no second one can disagree with it.
-alert_rule_uses = [engine, timetable, libm]
+alert_rule_uses = [common, engine, timetable, libm]
 alert_rule = declare_dependency(
   link_with: static_library('alert_rule',
     'rule.c',

@@ -4,7 +4,7 @@
 
 #include "engine/runtime/log.h"
 #include "tools/alerts/couriers.h"
-#include "tools/alerts/json_text.h"
+#include "tools/common/json.h"
 
 static const int64_t orphan_patience_ns = SC_DAY;
 
@@ -96,7 +96,7 @@ static const char *body_of(const struct notice *notice, const char *id, struct s
     sc_add_text(body, "text",
                 sc_arena_printf(arena, "%s %s (%s): %s", shouted, rule->name, rule->severity,
                                 notice->text));
-    return json_text_of(body, arena);
+    return json_of(body, arena).text;
 }
 
 static void send_to(struct alerts *alerts, int64_t serial, const char *target)

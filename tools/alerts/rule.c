@@ -4,9 +4,8 @@
 #include <math.h>
 
 #include "engine/runtime/schedule.h"
-#include "proto/answer.h"
-#include "tools/alerts/json_text.h"
 #include "tools/alerts/rule_stats.h"
+#include "tools/common/json.h"
 
 static const char *const backlog_words[] = {
     [BACKLOG_COMMANDS] = "commands",
@@ -62,7 +61,7 @@ static const char *read_targets(struct sc_reader *reader)
     if (list.text && sc_json_count(list) > SC_ALERT_TARGETS_MAX)
         sc_reader_refuse(reader, "notify", SC_CODE_TOO_LARGE, "may have at most %d targets",
                          SC_ALERT_TARGETS_MAX);
-    for (struct sc_json_walk walk = sc_json_walk(list.text ? list : SC_LITERAL("[]"));
+    for (struct sc_json_walk walk = sc_json_walk(array_in(list, ""));
          sc_reader_ok(reader) && sc_json_next(&walk);) {
         const char *target = read_target(reader, walk.value, count);
         if (target && g_strv_contains(targets, target))
@@ -70,7 +69,7 @@ static const char *read_targets(struct sc_reader *reader)
         else if (target)
             targets[count++] = target;
     }
-    return json_text_of(cJSON_CreateStringArray(targets, count), reader->arena);
+    return json_of(cJSON_CreateStringArray(targets, count), reader->arena).text;
 }
 
 static int64_t read_minutes(struct sc_reader *reader, const char *member, int64_t min_ns,
@@ -121,7 +120,7 @@ static double threshold_of(struct sc_span value, enum unit unit, struct sc_arena
 static struct sc_span read_given(struct sc_reader *reader, const char *member)
 {
     struct sc_span value = sc_read_any(reader, member);
-    return value.text && sc_json_kind(value) != SC_JSON_NULL ? value : SC_NO_SPAN;
+    return is_given(value) ? value : SC_NO_SPAN;
 }
 
 /* After the reader's finish, so that a misspelled `above` is named as it was written. */

@@ -1,8 +1,7 @@
 #include "tools/alerts/rule_stats.h"
 
 #include "engine/analytics/question.h"
-#include "proto/answer.h"
-#include "tools/alerts/json_text.h"
+#include "tools/common/json.h"
 
 enum { RATE_MIN_COUNT_DEFAULT = 10 };
 static const int64_t over_default_ns = 15 * SC_MINUTE;
@@ -48,7 +47,7 @@ static const char *spell(const struct question *question, struct sc_arena *arena
         cJSON_AddItemToArray(
             group_by, cJSON_CreateString(
                           sc_arena_printf(arena, SC_LABEL_DIMENSION_PREFIX "%s", question->label)));
-    return json_text_of(query, arena);
+    return json_of(query, arena).text;
 }
 
 /* A question only lists an unknown reason, where a rule with one would keep quiet for ever. */

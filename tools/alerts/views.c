@@ -7,6 +7,7 @@
 #include "tools/alerts/notices.h"
 #include "tools/alerts/rules.h"
 #include "tools/alerts/wording.h"
+#include "tools/common/json.h"
 
 #define OF_A_GROUP " grouping <> '" GROUP_OF_BLINDNESS "'"
 
@@ -115,10 +116,7 @@ static const char *cause_of(const struct alerts *alerts, const db_rows *delivery
 
 static cJSON *describe_notice(const struct alerts *alerts, struct db *db, const db_rows *notice)
 {
-    SC_ARENA(arena);
-    cJSON *entry = cJSON_CreateObject();
-    for (struct sc_json_walk member = sc_json_walk(db_span(notice, 1)); sc_json_next(&member);)
-        sc_add_json(entry, sc_json_text(member.key, &arena), member.value);
+    cJSON *entry = object_from(db_span(notice, 1));
     cJSON *deliveries = cJSON_AddArrayToObject(entry, "deliveries");
     g_auto(db_rows) rows = db_query(
         db, "SELECT target, state, ended_at, cause FROM deliveries WHERE notice = ? ORDER BY id",

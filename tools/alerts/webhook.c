@@ -4,10 +4,8 @@
 #include <glib.h>
 
 #include "proto/alerts.h"
-#include "proto/answer.h"
-#include "proto/json.h"
 #include "proto/names.h"
-#include "tools/alerts/json_text.h"
+#include "tools/common/json.h"
 
 enum { CONNECT_SECONDS = 5, POST_SECONDS = 10, CHAT_CHARACTERS_MAX = 1900 };
 
@@ -92,15 +90,11 @@ static const char *body_for(const struct webhook *webhook, struct sc_span notice
     g_autofree char *whole =
         g_strjoin("\n", sc_json_text(sc_json_member(notice, "text"), arena), description, NULL);
     g_autofree char *text = for_chat(whole);
-    cJSON *body = cJSON_CreateObject();
-    sc_add_text(body, "text", text);
     if (g_strcmp0(webhook->body, "text") == 0)
-        return json_text_of(body, arena);
-    for (struct sc_json_walk member = sc_json_walk(notice); sc_json_next(&member);) {
-        if (!sc_json_string_is(member.key, "text"))
-            sc_add_json(body, sc_json_text(member.key, arena), member.value);
-    }
-    return json_text_of(body, arena);
+        return json_of(body_with("text", text), arena).text;
+    cJSON *body = object_from(notice);
+    cJSON_ReplaceItemInObjectCaseSensitive(body, "text", cJSON_CreateString(text));
+    return json_of(body, arena).text;
 }
 
 static struct curl_slist *headers_for(const struct webhook *webhook, const char *id,

@@ -10,11 +10,6 @@
 
 enum { BRIEF_CHARACTERS = 72, PAYLOAD_CHARACTERS = 2000 };
 
-bool is_given(struct sc_span value)
-{
-    return value.text && sc_json_kind(value) != SC_JSON_NULL;
-}
-
 static const char *laid_out(struct sc_span value, enum json_layout layout, struct sc_arena *arena)
 {
     g_autofree char *text = json_layout(value, layout);
@@ -113,23 +108,6 @@ const char *as_list(struct sc_span value, struct sc_arena *arena)
 const char *text_in(struct sc_span value, const char *pointer, struct sc_arena *arena)
 {
     return as_text(sc_json_follow(value, pointer), arena);
-}
-
-int64_t integer_in(struct sc_span value, const char *pointer)
-{
-    int64_t integer;
-    return sc_json_integer(sc_json_follow(value, pointer), &integer) ? integer : 0;
-}
-
-bool is_true_in(struct sc_span value, const char *pointer)
-{
-    return sc_span_equal(sc_json_follow(value, pointer), SC_LITERAL("true"));
-}
-
-struct sc_span array_in(struct sc_span value, const char *pointer)
-{
-    struct sc_span array = sc_json_follow(value, pointer);
-    return array.text && sc_json_kind(array) == SC_JSON_ARRAY ? array : SC_LITERAL("[]");
 }
 
 const char *count_text(int64_t count, const char *noun, struct sc_arena *arena)

@@ -1,7 +1,7 @@
 /* cells.h: the values of an answer, as people read them. */
 #pragma once
 
-#include "proto/json.h"
+#include "tools/common/json.h"
 
 /* Takes any JSON value, or the absent span. Gives "" for nothing, and never NULL. */
 typedef const char *cell_format(struct sc_span value, struct sc_arena *arena);
@@ -14,16 +14,8 @@ cell_format as_time;     /* an instant, in the local zone */
 cell_format as_duration; /* nanoseconds */
 cell_format as_list;     /* "a, b" of an array, and "a=1, b=2" of an object */
 
-/* These follow a JSON Pointer. The first is as_text(); the second gives 0 for nothing. */
+/* as_text() of what a JSON Pointer leads to. */
 const char *text_in(struct sc_span value, const char *pointer, struct sc_arena *arena);
-int64_t integer_in(struct sc_span value, const char *pointer);
-bool is_true_in(struct sc_span value, const char *pointer);
-
-/* An empty array if no array is there. */
-struct sc_span array_in(struct sc_span value, const char *pointer);
-
-/* Neither absent nor null. */
-bool is_given(struct sc_span value);
 
 /* From `started_at` to `ended_at`, or to now; `duration_ns` if the object has one. */
 cell_format as_time_taken;

@@ -61,21 +61,6 @@ void session_free(struct session *session)
     g_free(session);
 }
 
-cJSON *body_with(const char *name, const char *text)
-{
-    cJSON *body = cJSON_CreateObject();
-    sc_add_text(body, name, text);
-    return body;
-}
-
-struct sc_span json_of(cJSON *value, struct sc_arena *arena)
-{
-    g_autofree char *text = cJSON_PrintUnformatted(value);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    cJSON_Delete(value);
-    return sc_span_of(sc_arena_copy(arena, sc_span_of(valid)));
-}
-
 bool session_connect(struct session *session, struct sc_error *error)
 {
     int64_t began_ns = sc_monotonic_ns();

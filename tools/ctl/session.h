@@ -2,10 +2,8 @@
  * they are not. A server that is only just starting is given a moment. */
 #pragma once
 
-#include <cjson/cJSON.h>
-
-#include "proto/arena.h"
 #include "proto/times.h"
+#include "tools/common/json.h"
 #include "tools/ctl/broker.h"
 
 #define SESSION_GRACE_NS (3 * SC_SECOND)
@@ -61,9 +59,3 @@ void session_begin_waiting(struct session *session, const char *notices, int64_t
 /* Returns early for a notice in which `member` is `id`. Fails if the waiting is over. */
 SC_MUST_CHECK bool session_pause(struct session *session, int64_t pause_ns, const char *member,
                                  const char *id, struct sc_error *error);
-
-/* An object with one member of text, to begin a body with. NULL adds null, which means nothing. */
-cJSON *body_with(const char *name, const char *text);
-
-/* Takes the value, and gives its text, with U+FFFD for any bytes in it that are not UTF-8. */
-struct sc_span json_of(cJSON *value, struct sc_arena *arena);

@@ -1,11 +1,10 @@
 /* POST /download {report_instance_id, format, table?}: a report's results as one file. It is made
  * whole before any of it is sent, so that a failure cannot pass for a short file. */
-#include "proto/answer.h"
-#include "proto/json.h"
 #include "proto/reports.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/scratch.h"
 #include "reporting/render/remote.h"
+#include "tools/common/json.h"
 #include "tools/dashboard/site.h"
 
 enum { DOWNLOADS_MAX = 2, ORDER_DEPTH_MAX = 1 };
@@ -37,11 +36,7 @@ static bool read_order(struct download *download, struct sc_span body, struct sc
 static struct sc_span ask(void *site, const char *subject, cJSON *body, struct sc_arena *arena,
                           struct sc_error *error)
 {
-    char *text = cJSON_PrintUnformatted(body);
-    struct sc_span answer = site_ask(site, subject, sc_span_of(text), arena, error);
-    cJSON_free(text);
-    cJSON_Delete(body);
-    return answer;
+    return site_ask(site, subject, json_of(body, arena), arena, error);
 }
 
 static struct sc_span choose_tables(const struct download *download, struct sc_span instance,

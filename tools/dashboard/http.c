@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "proto/answer.h"
+#include "tools/common/json.h"
 
 static const char *const policies[][2] = {
     {"Content-Security-Policy",
@@ -79,11 +79,8 @@ void http_respond_with_file(struct exchange *exchange, int file, const char *nam
 
 void http_refuse(struct exchange *exchange, unsigned status, const struct sc_error *error)
 {
-    cJSON *refusal = sc_refusal_new(error);
-    char *text = cJSON_PrintUnformatted(refusal);
-    http_respond(exchange, status, "application/json", sc_span_of(text));
-    cJSON_free(text);
-    cJSON_Delete(refusal);
+    SC_ARENA(arena);
+    http_respond(exchange, status, "application/json", json_of(sc_refusal_new(error), &arena));
 }
 
 /* ---- Connections ---- */

@@ -50,6 +50,7 @@ door = declare_dependency(
 
 dashboard_uses = [
   artifacts,
+  common,
   crypto,
   door,
   render,

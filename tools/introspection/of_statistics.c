@@ -3,6 +3,7 @@
 #include "proto/client/link.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
+#include "tools/common/json.h"
 #include "tools/introspection/histograms.h"
 #include "tools/introspection/instants.h"
 #include "tools/introspection/scan.h"
@@ -59,20 +60,16 @@ static bool ask(struct scan *scan, const cJSON *question)
 
 static bool fill_from_planner(struct scan *scan)
 {
-    cJSON *question = cJSON_Parse(scan->relation->from);
-    bool filled = complete(question, scan) && ask(scan, question);
-    cJSON_Delete(question);
-    return filled;
+    g_autoptr(cJSON) question = object_from(sc_span_of(scan->relation->from));
+    return complete(question, scan) && ask(scan, question);
 }
 
 static bool fill_with_failures(struct scan *scan)
 {
-    cJSON *question = cJSON_Parse(scan->relation->from);
+    g_autoptr(cJSON) question = object_from(sc_span_of(scan->relation->from));
     cJSON_AddItemToObject(question, "failure_reason",
                           cJSON_CreateStringArray(sc_reasons.words + 1, sc_reasons.count - 1));
-    bool filled = complete(question, scan) && ask(scan, question);
-    cJSON_Delete(question);
-    return filled;
+    return complete(question, scan) && ask(scan, question);
 }
 
 // clang-format off

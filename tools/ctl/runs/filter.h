@@ -28,5 +28,3 @@ typedef void row_taker(void *context, struct sc_span row);
 SC_MUST_CHECK bool for_each_row(struct ctl *ctl, const char *subject, const char *member,
                                 const cJSON *body, row_taker *take, void *context,
                                 struct sc_error *error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)

@@ -1,6 +1,7 @@
 #include "tools/ctl/stats/figures.h"
 
 #include <glib.h>
+#include <math.h>
 
 enum { BAR_CELLS = 20, EIGHTHS = 8 };
 
@@ -15,25 +16,19 @@ const char *share_text(double share, struct sc_arena *arena)
 
 const char *as_share(struct sc_span value, struct sc_arena *arena)
 {
-    return is_given(value) ? share_text(g_ascii_strtod(as_text(value, arena), NULL), arena) : "";
+    return is_given(value) ? share_text(number_in(value, ""), arena) : "";
 }
 
 const char *bar_text(double value, double largest, struct sc_arena *arena)
 {
     static const char *const parts[EIGHTHS] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    if (value <= 0)
+    if (isnan(value) || value <= 0)
         return "";
     int eighths = MAX((int)(value / largest * BAR_CELLS * EIGHTHS), 1);
     g_autoptr(GString) bar = g_string_new(NULL);
     for (int cell = 0; cell < eighths / EIGHTHS; cell++)
         g_string_append(bar, "█");
     return sc_arena_printf(arena, "%s%s", bar->str, parts[eighths % EIGHTHS]);
-}
-
-double number_of(struct sc_span object, const char *member)
-{
-    SC_ARENA(arena);
-    return g_ascii_strtod(as_text(sc_json_member(object, member), &arena), NULL);
 }
 
 const char *window_text(struct sc_span answer, struct sc_arena *arena)

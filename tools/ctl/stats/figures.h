@@ -10,8 +10,5 @@ cell_format as_share;
 /* Of at most 20 cells. Anything above 0 shows. */
 const char *bar_text(double value, double largest, struct sc_arena *arena);
 
-/* 0 where that member is no number. */
-double number_of(struct sc_span object, const char *member);
-
 /* "from … until now", of an answer's `since` and `until`. */
 const char *window_text(struct sc_span answer, struct sc_arena *arena);

@@ -1,11 +1,12 @@
 #include "tools/ctl/stats/stats_view.h"
 
 #include <glib.h>
+#include <math.h>
 
 #include "proto/answer.h"
 #include "proto/stats.h"
+#include "proto/times.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/session.h"
 #include "tools/ctl/stats/figures.h"
 #include "tools/ctl/table.h"
 
@@ -65,25 +66,22 @@ static GArray *columns_for(struct sc_span row, bool all_metrics, struct sc_arena
 }
 
 /* The members of a row, and one more. */
-static void add_row(cJSON *rows, struct sc_span row, const char *name, const char *text,
-                    struct sc_arena *arena)
+static void add_row(cJSON *rows, struct sc_span row, const char *name, const char *text)
 {
-    cJSON *copy = sc_add_object_item(rows);
-    for (struct sc_json_walk member = sc_json_walk(row); sc_json_next(&member);)
-        sc_add_json(copy, sc_json_text(member.key, arena), member.value);
+    cJSON *copy = object_from(row);
     sc_add_text(copy, name, text);
+    cJSON_AddItemToArray(rows, copy);
 }
 
 static cJSON *with_bars(struct sc_span rows, const struct column *column, struct sc_arena *arena)
 {
-    const char *metric = sc_json_count(rows) > 1 ? column->pointer + 1 : "";
+    const char *metric = sc_json_count(rows) > 1 ? column->pointer : "";
     double largest = 0;
     for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);)
-        largest = MAX(largest, number_of(row.value, metric));
+        largest = fmax(largest, number_in(row.value, metric));
     cJSON *barred = cJSON_CreateArray();
     for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);)
-        add_row(barred, row.value, "bar", bar_text(number_of(row.value, metric), largest, arena),
-                arena);
+        add_row(barred, row.value, "bar", bar_text(number_in(row.value, metric), largest, arena));
     return barred;
 }
 
@@ -99,7 +97,7 @@ static void print_rows(struct sc_span rows, struct sc_span total, bool all_metri
         return;
     cJSON *shown = with_bars(rows, metric, arena);
     if (sc_json_count(rows) > 1)
-        add_row(shown, total, first->pointer + 1, "(all)", arena);
+        add_row(shown, total, first->pointer + 1, "(all)");
     print_section(first, json_of(shown, arena));
 }
 

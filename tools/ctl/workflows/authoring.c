@@ -3,6 +3,7 @@
 #include "proto/subjects.h"
 #include "reporting/definition.h"
 #include "tools/alerts/rule.h"
+#include "tools/ctl/cells.h"
 #include "tools/ctl/input.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/verbs.h"
@@ -129,7 +130,7 @@ static struct sc_span stored_definition(struct ctl *ctl, const char *type, int64
     if (version > 0)
         sc_add_integer(body, "version", version);
     struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_DEFINITIONS_GET, body, error);
-    return answer.text ? sc_json_member(answer, "definition") : SC_NO_SPAN;
+    return sc_json_member(answer, "definition");
 }
 
 /* Sets *run if the operand names one. */
@@ -145,9 +146,8 @@ static struct sc_span find_definition(struct ctl *ctl, struct sc_span *run, stru
         ctl_ask(ctl, SC_SUBJECT_INSTANCES_GET, body_with("instance_id", name), error);
     if (answer.text) {
         *run = sc_json_member(answer, "instance");
-        sc_json_integer(sc_json_member(*run, "version"), &version);
-        return stored_definition(ctl, sc_json_text(sc_json_member(*run, "type"), &ctl->arena),
-                                 version, error);
+        return stored_definition(ctl, text_in(*run, "/type", &ctl->arena),
+                                 integer_in(*run, "/version"), error);
     }
     struct sc_span definition = SC_NO_SPAN;
     if (error->code == SC_CODE_NOT_FOUND && !sc_name_fault(name))

@@ -2,6 +2,7 @@
 
 #include "engine/core/run.h"
 #include "proto/times.h"
+#include "tools/ctl/cells.h"
 #include "tools/ctl/output.h"
 
 enum { LINE_CHARACTERS_MAX = 80 };
@@ -65,12 +66,6 @@ SC_PRINTF(2, 3) static void note(struct box *box, const char *format, ...)
 
 /* ---- How a run stands ---- */
 
-static const char *text_of(const struct builder *builder, struct sc_span object, const char *name)
-{
-    const char *text = sc_json_text(sc_json_member(object, name), builder->arena);
-    return text ? text : "";
-}
-
 static enum tone tone_of(const char *status)
 {
     static const struct {
@@ -103,7 +98,7 @@ static void mark_undo(const struct builder *builder, struct box *undo, const cha
     struct sc_json_walk walk = sc_json_walk(sc_json_member(builder->run, "compensations"));
     while ((!undo->status || undo->tone == TONE_GOOD) && sc_json_next(&walk)) {
         if (sc_json_string_is(sc_json_member(walk.value, "name"), name))
-            set_status(undo, text_of(builder, walk.value, "status"));
+            set_status(undo, text_in(walk.value, "/status", builder->arena));
     }
 }
 
@@ -115,7 +110,7 @@ static void mark_step(struct builder *builder, struct box *box, const struct ste
         return;
     }
     builder->chain_done++;
-    set_status(box, text_of(builder, builder->run_steps.value, "status"));
+    set_status(box, text_in(builder->run_steps.value, "/status", builder->arena));
     struct sc_span items = sc_json_member(builder->run_steps.value, "items");
     if (items.text)
         note(box, "%.*s of %.*s items completed", SC_SPAN_ARGS(sc_json_member(items, "completed")),
@@ -201,8 +196,8 @@ static struct box *start_box(struct builder *builder)
     const struct definition *definition = builder->definition;
     struct box *start = box_new(builder, BOX_START, definition->type);
     if (builder->run.text) {
-        note(start, "run %s", text_of(builder, builder->run, "instance_id"));
-        set_status(start, text_of(builder, builder->run, "status"));
+        note(start, "run %s", text_in(builder->run, "/instance_id", builder->arena));
+        set_status(start, text_in(builder->run, "/status", builder->arena));
     }
     if (definition->deadline_ns > 0)
         note(start, "for at most %s", sc_duration_text(definition->deadline_ns).text);
