@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "engine/runtime/zone.h"
-#include "proto/bounds.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "tools/alerts/signals.h"
+#include "tools/common/paging.h"
 
 /* Longer than any run of holidays, with room for a weekly report's previous working day. */
 static const int64_t lookback_ns = 60 * SC_DAY;
@@ -15,29 +15,26 @@ static bool is_holiday(void *holidays, const char *date)
     return g_hash_table_contains(holidays, date);
 }
 
+static struct sc_span ask_scheduler(void *asker, const char *subject, cJSON *body,
+                                    struct sc_arena *arena G_GNUC_UNUSED, struct sc_error *error)
+{
+    return asker_ask(asker, "the scheduler", subject, body, error);
+}
+
 static bool read_calendar(struct evaluation *evaluation, struct asker *asker, struct sc_span name,
                           GHashTable *holidays)
 {
-    struct sc_span cursor = SC_NO_SPAN;
-    do {
-        cJSON *body = cJSON_CreateObject();
-        sc_add_json(body, "name", name);
-        sc_add_integer(body, "limit", SC_PAGE_MAX);
-        sc_add_json(body, "cursor", cursor);
-        struct sc_span page = asker_ask(asker, "the scheduler", SC_SUBJECT_CALENDARS_GET, body,
-                                        &evaluation->reading.fault);
-        if (!page.text)
-            return false;
-        struct sc_span list = sc_json_member(page, "holidays");
-        for (struct sc_json_walk day = sc_json_walk(list.text ? list : SC_LITERAL("[]"));
-             sc_json_next(&day);) {
-            char *date = sc_json_text(sc_json_member(day.value, "date"), &evaluation->arena);
-            if (date)
-                g_hash_table_add(holidays, date);
-        }
-        cursor = sc_json_member(page, "cursor");
-    } while (cursor.text && sc_json_kind(cursor) == SC_JSON_STRING);
-    return true;
+    struct sc_arena *arena = &evaluation->arena;
+    g_autoptr(cJSON) filter = body_with("name", sc_json_text(name, arena));
+    struct paging paging = {ask_scheduler, asker,  SC_SUBJECT_CALENDARS_GET,
+                            "holidays",    filter, .limit = ALL_ROWS};
+    struct sc_span days = paging_gather(&paging, arena, &evaluation->reading.fault);
+    for (struct sc_json_walk day = sc_json_walk(array_in(days, "")); sc_json_next(&day);) {
+        char *date = sc_json_text(sc_json_member(day.value, "date"), arena);
+        if (date)
+            g_hash_table_add(holidays, date);
+    }
+    return days.text != NULL;
 }
 
 struct debt {
@@ -72,8 +69,7 @@ static bool find_debt(const struct evaluation *evaluation, GHashTable *holidays,
 static struct sc_span find_instance(struct evaluation *evaluation, struct asker *asker,
                                     const char *as_of, bool current)
 {
-    cJSON *body = cJSON_CreateObject();
-    sc_add_text(body, "definition", evaluation->rule.report.name);
+    cJSON *body = body_with("definition", evaluation->rule.report.name);
     sc_add_text(body, "as_of", as_of);
     cJSON_AddBoolToObject(body, "current", current);
     sc_add_integer(body, "limit", 1);

@@ -21,6 +21,19 @@ struct sc_span ctl_ask(struct ctl *ctl, const char *subject, cJSON *body, struct
     return session_ask(ctl->session, subject, body, &ctl->arena, error);
 }
 
+struct sc_span ctl_asker(void *asker, const char *subject, cJSON *body, struct sc_arena *arena,
+                         struct sc_error *error)
+{
+    const struct ctl *ctl = asker;
+    return session_ask(ctl->session, subject, body, arena, error);
+}
+
+struct paging ctl_paging(struct ctl *ctl, const char *subject, const char *member,
+                         const cJSON *filter)
+{
+    return (struct paging){ctl_asker, ctl, subject, member, filter, .limit = ALL_ROWS};
+}
+
 const char *shell_word(const char *text, struct sc_arena *arena)
 {
     static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-.,:/@%+";

@@ -8,6 +8,7 @@
 
 #include "proto/names.h"
 #include "proto/vocabulary.h"
+#include "tools/common/paging.h"
 #include "tools/ctl/session.h"
 
 struct ctl;
@@ -67,6 +68,13 @@ const GPtrArray *ctl_flag_values(const struct ctl *ctl, const char *name);
 
 /* session_ask(), with an answer that lasts. */
 struct sc_span ctl_ask(struct ctl *ctl, const char *subject, cJSON *body, struct sc_error *error);
+
+/* The same, for a library that does its own asking. The asker is the ctl. */
+ask_function ctl_asker;
+
+/* All of a list of the server's. Borrows the filter, which may be NULL. */
+struct paging ctl_paging(struct ctl *ctl, const char *subject, const char *member,
+                         const cJSON *filter);
 
 /* `text` as one word for a shell, quoted only if it must be. */
 const char *shell_word(const char *text, struct sc_arena *arena);

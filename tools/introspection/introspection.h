@@ -1,11 +1,8 @@
 /* introspection.h: one SELECT over the relations of a data folder and its running engine. */
 #pragma once
 
-#include <cjson/cJSON.h>
-#include <stdint.h>
-
-#include "proto/arena.h"
 #include "proto/buffer.h"
+#include "tools/common/paging.h"
 
 struct introspection_limits {
     int64_t time_ns, rows;
@@ -16,11 +13,9 @@ struct introspection {
     const char *sql;
     struct introspection_limits limits;
 
-    /* Each is called only if a relation needs it, and gives NULL or the absent span on failure.
-     * The second takes the body. */
+    /* Each is called only if a relation needs it. The first gives NULL on failure. */
     const char *(*data_dir)(void *context, struct sc_error *error);
-    struct sc_span (*ask)(void *context, const char *subject, cJSON *body, struct sc_arena *arena,
-                          struct sc_error *error);
+    ask_function *ask;
     void *context;
 };
 

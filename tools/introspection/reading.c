@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "proto/answer.h"
-#include "proto/bounds.h"
 #include "proto/times.h"
 
 static const int64_t look_pause_ns = 20 * SC_MILLISECOND;
@@ -127,27 +125,13 @@ bool reading_may_go_on(struct reading *reading)
 static char *ask_for_all(struct reading *reading, const char *subject, const char *list)
 {
     SC_ARENA(arena);
-    g_autoptr(GString) items = g_string_new("[");
-    const char *cursor = NULL;
-    do {
-        cJSON *body = cJSON_CreateObject();
-        if (cursor)
-            sc_add_text(body, "cursor", cursor);
-        struct sc_error error;
-        struct sc_span page =
-            reading->asked->ask(reading->asked->context, subject, body, &arena, &error);
-        if (!page.text) {
-            reading_fail(reading, error.code, "only a running engine knows its %s, and %s", list,
-                         error.message);
-            return NULL;
-        }
-        for (struct sc_json_walk item = sc_json_walk(sc_json_member(page, list));
-             sc_json_next(&item);)
-            g_string_append_printf(items, "%s%.*s", items->len > 1 ? "," : "",
-                                   SC_SPAN_ARGS(item.value));
-        cursor = sc_json_text(sc_json_member(page, "cursor"), &arena);
-    } while (cursor);
-    return g_strconcat(items->str, "]", NULL);
+    struct sc_error error;
+    struct paging paging = {reading->asked->ask, reading->asked->context, subject, .member = list};
+    struct sc_span items = paging_gather(&paging, &arena, &error);
+    if (!items.text)
+        reading_fail(reading, error.code, "only a running engine knows its %s, and %s", list,
+                     error.message);
+    return g_strdup(items.text);
 }
 
 struct sc_span reading_ask(struct reading *reading, const char *subject, const char *list)

@@ -56,8 +56,8 @@ static bool add_status(struct ctl *ctl, cJSON *filter, const char *status, struc
     cJSON_ReplaceItemInObjectCaseSensitive(filter, "status", cJSON_CreateString(status));
     unsigned first = choice->matches->len;
     choice->newest_seen = 0;
-    if (!for_each_row(ctl, SC_SUBJECT_INSTANCES_LIST, "instances", filter, add_match, choice,
-                      error))
+    struct paging runs = ctl_paging(ctl, SC_SUBJECT_INSTANCES_LIST, "instances", filter);
+    if (!paging_visit(&runs, add_match, choice, choice->arena, error))
         return false;
     for (unsigned end = choice->matches->len; first + 1 < end; first++, end--) {
         struct match newer = *match_at(choice, first);

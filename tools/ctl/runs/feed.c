@@ -5,8 +5,8 @@
 #include "proto/bounds.h"
 #include "proto/client/link.h"
 #include "proto/subjects.h"
+#include "tools/ctl/input.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/runs/filter.h"
 #include "tools/ctl/runs/run_view.h"
 
 enum { ROUND_MS = 200, EVENT_WIDTH = 19, MICROSECOND_NS = 1000 };
@@ -99,8 +99,8 @@ static bool take_round(struct feed *feed, struct sc_error *error)
 
     g_autoptr(cJSON) filter = body_with("type", feed->type);
     sc_add_instant(filter, "since", feed->newest_start_ns + MICROSECOND_NS);
-    if (!for_each_row(feed->ctl, SC_SUBJECT_INSTANCES_LIST, "instances", filter, add_start, &round,
-                      error))
+    struct paging runs = ctl_paging(feed->ctl, SC_SUBJECT_INSTANCES_LIST, "instances", filter);
+    if (!paging_visit(&runs, add_start, &round, &arena, error))
         return false;
     feed->newest_start_ns = round.newest_start_ns;
     for (unsigned i = starts->len; i-- > 0;)

@@ -1,9 +1,6 @@
 #include "tools/ctl/runs/filter.h"
 
-#include "proto/answer.h"
-#include "proto/bounds.h"
 #include "proto/subjects.h"
-#include "tools/ctl/cells.h"
 
 const char *run_status_fault(const char *text)
 {
@@ -58,25 +55,4 @@ cJSON *read_filter(struct ctl *ctl, const char *type, struct sc_error *error)
     sc_add_text(filter, "by", ctl_flag(ctl, "ended") ? "ended_at" : NULL);
     add_labels(ctl, filter);
     return filter;
-}
-
-bool for_each_row(struct ctl *ctl, const char *subject, const char *member, const cJSON *body,
-                  row_taker *take, void *context, struct sc_error *error)
-{
-    g_autofree char *cursor = NULL;
-    do {
-        SC_ARENA(arena);
-        cJSON *question = body ? cJSON_Duplicate(body, true) : cJSON_CreateObject();
-        sc_add_integer(question, "limit", SC_PAGE_MAX);
-        sc_add_text(question, "cursor", cursor);
-        struct sc_span page = session_ask(ctl->session, subject, question, &arena, error);
-        if (!page.text)
-            return false;
-        struct sc_json_walk row = sc_json_walk(array_in(sc_json_member(page, member), ""));
-        while (sc_json_next(&row))
-            take(context, row.value);
-        g_free(cursor);
-        cursor = g_strdup(sc_json_text(sc_json_member(page, "cursor"), &arena));
-    } while (cursor);
-    return true;
 }

@@ -22,9 +22,3 @@ bool has_filter(const struct ctl *ctl);
 /* A body for instances.list, which the caller owns, or NULL. `type` is an operand that stands for
  * --type, or NULL. */
 cJSON *read_filter(struct ctl *ctl, const char *type, struct sc_error *error);
-
-/* Hands each row of a paged list to `take`; a row lasts only for that call. Borrows the body. */
-typedef void row_taker(void *context, struct sc_span row);
-SC_MUST_CHECK bool for_each_row(struct ctl *ctl, const char *subject, const char *member,
-                                const cJSON *body, row_taker *take, void *context,
-                                struct sc_error *error);

@@ -3,7 +3,6 @@
 #include "proto/subjects.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/runs/filter.h"
 #include "tools/ctl/runs/one_run.h"
 #include "tools/ctl/runs/run_view.h"
 #include "tools/ctl/watch.h"
@@ -15,7 +14,7 @@ enum { REST_FACTOR = 4, EVENT_WIDTH = 14 };
 
 bool print_history(struct ctl *ctl, struct sc_error *error)
 {
-    static const struct listing listing = {SC_SUBJECT_INSTANCES_HISTORY, "history", INT32_MAX,
+    static const struct listing listing = {SC_SUBJECT_INSTANCES_HISTORY, "history", ALL_ROWS,
                                            history_columns, "Nothing has happened."};
     return print_listing(ctl, &listing, body_with("instance_id", ctl_operand(ctl, 0)), error);
 }
@@ -68,9 +67,8 @@ static bool follow(struct ctl *ctl, struct sc_error *error)
         int64_t looked_ns = sc_monotonic_ns();
         /* The status first: the history of a run that has ended is whole. */
         struct sc_span run = glance_at_run(ctl, id, &arena, error);
-        if (!run.text ||
-            !for_each_row(ctl, SC_SUBJECT_INSTANCES_HISTORY, "history", body, print_if_new,
-                          &follower, error) ||
+        struct paging events = ctl_paging(ctl, SC_SUBJECT_INSTANCES_HISTORY, "history", body);
+        if (!run.text || !paging_visit(&events, print_if_new, &follower, &arena, error) ||
             !output_flush(error))
             return false;
         const char *status = text_in(run, "/status", &arena);

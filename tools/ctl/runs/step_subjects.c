@@ -2,7 +2,6 @@
 
 #include "proto/subjects.h"
 #include "tools/ctl/cells.h"
-#include "tools/ctl/runs/filter.h"
 
 struct search {
     struct ctl *ctl;
@@ -47,7 +46,7 @@ GTree *step_subjects(struct ctl *ctl, struct sc_error *error)
 {
     g_autoptr(GTree) subjects = g_tree_new((GCompareFunc)g_strcmp0);
     struct search search = {ctl, subjects, NULL};
-    bool listed = for_each_row(ctl, SC_SUBJECT_DEFINITIONS_LIST, "definitions", NULL,
-                               add_definition, &search, error);
+    struct paging types = ctl_paging(ctl, SC_SUBJECT_DEFINITIONS_LIST, "definitions", NULL);
+    bool listed = paging_visit(&types, add_definition, &search, &ctl->arena, error);
     return listed ? g_steal_pointer(&subjects) : NULL;
 }

@@ -1,7 +1,6 @@
 /* `schedule next`: when a cron would fire. */
 #include "engine/runtime/zone.h"
 #include "proto/answer.h"
-#include "proto/bounds.h"
 #include "proto/schedules.h"
 #include "scheduler/timetable.h"
 #include "tools/ctl/input.h"
@@ -24,21 +23,16 @@ static bool is_holiday(void *dates, const char *date)
 static bool fetch_calendar(struct ctl *ctl, const char *name, struct holidays *holidays,
                            struct sc_error *error)
 {
-    const char *cursor = NULL, *date = "";
-    do {
-        cJSON *body = body_with("name", name);
-        sc_add_integer(body, "limit", SC_PAGE_MAX);
-        sc_add_text(body, "cursor", cursor);
-        struct sc_span page = ctl_ask(ctl, SC_SUBJECT_CALENDARS_GET, body, error);
-        if (!page.text)
-            return false;
-        struct sc_json_walk walk = sc_json_walk(array_in(page, "/holidays"));
-        while (sc_json_next(&walk)) {
-            date = text_in(walk.value, "/date", &ctl->arena);
-            g_hash_table_add(holidays->dates, (void *)date);
-        }
-        cursor = sc_json_text(sc_json_member(page, "cursor"), &ctl->arena);
-    } while (cursor);
+    g_autoptr(cJSON) filter = body_with("name", name);
+    struct paging paging = ctl_paging(ctl, SC_SUBJECT_CALENDARS_GET, "holidays", filter);
+    struct sc_span days = paging_gather(&paging, &ctl->arena, error);
+    if (!days.text)
+        return false;
+    const char *date = "";
+    for (struct sc_json_walk day = sc_json_walk(days); sc_json_next(&day);) {
+        date = text_in(day.value, "/date", &ctl->arena);
+        g_hash_table_add(holidays->dates, (void *)date);
+    }
     if (!holidays->shortest || strcmp(date, holidays->last_date) < 0)
         *holidays = (struct holidays){holidays->dates, name, date};
     return true;

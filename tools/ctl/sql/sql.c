@@ -19,12 +19,6 @@ static const char *find_folder(void *ctl, struct sc_error *error)
     return data_folder(ctl, error);
 }
 
-static struct sc_span ask_server(void *ctl, const char *subject, cJSON *body,
-                                 struct sc_arena *arena, struct sc_error *error)
-{
-    return session_ask(((struct ctl *)ctl)->session, subject, body, arena, error);
-}
-
 /* Stopped by Ctrl-Z, a query would hold its snapshot with nothing to watch what that costs. */
 static bool introspect_without_a_stop(const struct introspection *asked, struct sc_buffer *answer,
                                       struct sc_error *error)
@@ -93,7 +87,7 @@ static bool query(struct ctl *ctl, struct sc_error *error)
         .limits = {flag_duration(ctl, "timeout", default_time_ns),
                    flag_count(ctl, "limit", DEFAULT_ROWS), LOG_GROWTH_BYTES},
         .data_dir = find_folder,
-        .ask = ask_server,
+        .ask = ctl_asker,
         .context = ctl,
     };
     SC_BUFFER(text);

@@ -7,7 +7,6 @@
 #include "proto/subjects.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/runs/filter.h"
 #include "tools/ctl/stats/question.h"
 
 /* The runs of one type that failed at one step for one reason. */

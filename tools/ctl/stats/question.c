@@ -5,7 +5,6 @@
 #include "proto/answer.h"
 #include "tools/ctl/cells.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/runs/filter.h"
 #include "tools/ctl/workflows/definitions.h"
 
 enum { BUCKETS_DEFAULT = 14 };
