@@ -1,5 +1,7 @@
 #include "tools/ctl/ctl.h"
 
+#include "tools/ctl/output.h"
+
 const char *ctl_operand(const struct ctl *ctl, unsigned index)
 {
     return index < ctl->operands->len ? ctl->operands->pdata[index] : NULL;
@@ -21,6 +23,18 @@ struct sc_span ctl_ask(struct ctl *ctl, const char *subject, cJSON *body, struct
     return session_ask(ctl->session, subject, body, &ctl->arena, error);
 }
 
+struct sc_span ctl_ask_by_name(struct ctl *ctl, const char *subject, struct sc_error *error)
+{
+    return ctl_ask(ctl, subject, body_with("name", ctl_operand(ctl, 0)), error);
+}
+
+struct sc_span ctl_remove_by_name(struct ctl *ctl, const char *get_subject,
+                                  const char *remove_subject, struct sc_error *error)
+{
+    bool is_there = ctl_ask_by_name(ctl, get_subject, error).text != NULL;
+    return is_there ? ctl_ask_by_name(ctl, remove_subject, error) : SC_NO_SPAN;
+}
+
 struct sc_span ctl_asker(void *asker, const char *subject, cJSON *body, struct sc_arena *arena,
                          struct sc_error *error)
 {
@@ -32,6 +46,21 @@ struct paging ctl_paging(struct ctl *ctl, const char *subject, const char *membe
                          const cJSON *filter)
 {
     return (struct paging){ctl_asker, ctl, subject, member, filter, .limit = ALL_ROWS};
+}
+
+bool say_outcome(const struct ctl *ctl, struct sc_span answer, const char *format, ...)
+{
+    if (!answer.text)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (ctl->json)
+        print_json(answer);
+    else
+        say("%s", line);
+    return true;
 }
 
 const char *shell_word(const char *text, struct sc_arena *arena)

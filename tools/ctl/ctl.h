@@ -69,12 +69,25 @@ const GPtrArray *ctl_flag_values(const struct ctl *ctl, const char *name);
 /* session_ask(), with an answer that lasts. */
 struct sc_span ctl_ask(struct ctl *ctl, const char *subject, cJSON *body, struct sc_error *error);
 
-/* The same, for a library that does its own asking. The asker is the ctl. */
+/* With the first operand as the body's `name`. */
+struct sc_span ctl_ask_by_name(struct ctl *ctl, const char *subject, struct sc_error *error);
+
+/* Fails with `not_found` by asking `get_subject` first, since the removal's own answer could be
+ * that of a second try. */
+struct sc_span ctl_remove_by_name(struct ctl *ctl, const char *get_subject,
+                                  const char *remove_subject, struct sc_error *error);
+
+/* session_ask(), for a library that does its own asking. The asker is the ctl. */
 ask_function ctl_asker;
 
 /* All of a list of the server's. Borrows the filter, which may be NULL. */
 struct paging ctl_paging(struct ctl *ctl, const char *subject, const char *member,
                          const cJSON *filter);
+
+/* Prints the answer for --json, and otherwise that line. False, in silence, for an absent answer.
+ */
+bool say_outcome(const struct ctl *ctl, struct sc_span answer, const char *format, ...)
+    SC_PRINTF(3, 4);
 
 /* `text` as one word for a shell, quoted only if it must be. */
 const char *shell_word(const char *text, struct sc_arena *arena);

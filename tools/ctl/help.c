@@ -71,11 +71,8 @@ static bool help(struct ctl *ctl, struct sc_error *error)
 
 static bool version(struct ctl *ctl, struct sc_error *error G_GNUC_UNUSED)
 {
-    if (ctl->json)
-        print_json(SC_LITERAL("{\"version\":\"" STEPCHAIN_VERSION "\"}"));
-    else
-        say("engine-ctl " STEPCHAIN_VERSION);
-    return true;
+    return say_outcome(ctl, SC_LITERAL("{\"version\":\"" STEPCHAIN_VERSION "\"}"),
+                       "engine-ctl " STEPCHAIN_VERSION);
 }
 
 const struct verb help_verbs[] = {

@@ -99,13 +99,7 @@ static bool cancel(struct ctl *ctl, struct sc_error *error)
     const char *id = ctl_operand(ctl, 0);
     struct sc_span answer =
         ctl_ask(ctl, SC_REPORT_SUBJECT_CANCEL, body_with("report_instance_id", id), error);
-    if (!answer.text)
-        return false;
-    if (ctl->json)
-        print_json(answer);
-    else
-        say("Cancelled %s", id);
-    return true;
+    return say_outcome(ctl, answer, "Cancelled %s", id);
 }
 
 static bool list(struct ctl *ctl, struct sc_error *error)

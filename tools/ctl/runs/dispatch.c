@@ -16,11 +16,7 @@ static bool set_paused(struct ctl *ctl, const char *subject, const char *state,
     cJSON *body = body_with("type", type);
     cJSON_AddBoolToObject(body, "all", all);
     struct sc_span answer = ctl_ask(ctl, subject, body, error);
-    if (answer.text && ctl->json)
-        print_json(answer);
-    else if (answer.text)
-        say("%s is %s", all ? "every type" : type, state);
-    return answer.text != NULL;
+    return say_outcome(ctl, answer, "%s is %s", all ? "every type" : type, state);
 }
 
 static bool pause_dispatch(struct ctl *ctl, struct sc_error *error)
@@ -71,15 +67,11 @@ static bool rate(struct ctl *ctl, struct sc_error *error)
             return false;
         limit = sc_json_text(sc_json_member(sc_json_member(status, "rates"), subject), &ctl->arena);
     }
-    if (!ctl->json) {
-        say("%s %s%s", subject, limit ? "is limited to " : "has no rate limit", limit ? limit : "");
-        return true;
-    }
     cJSON *answer = sc_answer_new();
     sc_add_text(answer, "subject", subject);
     sc_add_text(answer, "rate", limit);
-    print_json(json_of(answer, &ctl->arena));
-    return true;
+    return say_outcome(ctl, json_of(answer, &ctl->arena), "%s %s%s", subject,
+                       limit ? "is limited to " : "has no rate limit", limit ? limit : "");
 }
 
 const struct verb dispatch_verbs[] = {

@@ -16,11 +16,7 @@ static bool conclude(struct ctl *ctl, struct sc_span answer, end_test *is_wanted
     const char *id = ctl_operand(ctl, 0);
     if (wants_to_wait(ctl))
         return await_end(ctl, id, is_wanted, error);
-    if (ctl->json)
-        print_json(answer);
-    else
-        say("%s is now %s", id, text_in(answer, "/status", &ctl->arena));
-    return true;
+    return say_outcome(ctl, answer, "%s is now %s", id, text_in(answer, "/status", &ctl->arena));
 }
 
 /* Sent once: a repeat would be refused for the first one's success, or resume a run twice. */

@@ -93,11 +93,7 @@ static bool why(struct ctl *ctl, struct sc_error *error)
 {
     struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_INSTANCES_WHY,
                                     body_with("instance_id", ctl_operand(ctl, 0)), error);
-    if (answer.text && ctl->json)
-        print_json(answer);
-    else if (answer.text)
-        say("%s", text_in(answer, "/why", &ctl->arena));
-    return answer.text != NULL;
+    return say_outcome(ctl, answer, "%s", text_in(answer, "/why", &ctl->arena));
 }
 
 static bool watch(struct ctl *ctl, struct sc_error *error)

@@ -35,19 +35,12 @@ static bool cancel_backfill(struct ctl *ctl, struct sc_error *error)
 {
     if (ctl_flag(ctl, "from") || ctl_flag(ctl, "until") || ctl_flag(ctl, "dry-run"))
         return misuse(ctl, error, "--cancel goes alone: it drops all of the job's backfill");
-    struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_JOBS_CANCEL_BACKFILL,
-                                    body_with("name", ctl_operand(ctl, 0)), error);
-    if (!answer.text)
-        return false;
+    struct sc_span answer = ctl_ask_by_name(ctl, SC_SUBJECT_JOBS_CANCEL_BACKFILL, error);
     int64_t count = integer_in(answer, "/cancelled");
-    if (ctl->json)
-        print_json(answer);
-    else if (count == 0)
-        say("No backfilled firing is waiting.");
-    else
-        say("Cancelled %s; what earlier ones started runs on.",
-            count_text(count, "firing", &ctl->arena));
-    return true;
+    if (count == 0)
+        return say_outcome(ctl, answer, "No backfilled firing is waiting.");
+    return say_outcome(ctl, answer, "Cancelled %s; what earlier ones started runs on.",
+                       count_text(count, "firing", &ctl->arena));
 }
 
 bool backfill_job(struct ctl *ctl, struct sc_error *error)

@@ -2,7 +2,6 @@
 #include "proto/answer.h"
 #include "proto/schedules.h"
 #include "tools/ctl/listing.h"
-#include "tools/ctl/output.h"
 #include "tools/ctl/schedules/holiday_file.h"
 #include "tools/ctl/schedules/schedules.h"
 
@@ -21,16 +20,10 @@ bool put_calendar(struct ctl *ctl, struct sc_error *error)
     cJSON *body = body_with("name", ctl_operand(ctl, 0));
     cJSON_AddItemToObject(body, "holidays", holidays);
     struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_CALENDARS_PUT, body, error);
-    if (!answer.text)
-        return false;
     struct sc_arena *arena = &ctl->arena;
-    if (ctl->json)
-        print_json(answer);
-    else
-        say("%s has %s, from %s to %s", ctl_operand(ctl, 0),
-            count_text(integer_in(answer, "/dates"), "holiday", arena),
-            text_in(answer, "/first", arena), text_in(answer, "/last", arena));
-    return true;
+    return say_outcome(ctl, answer, "%s has %s, from %s to %s", ctl_operand(ctl, 0),
+                       count_text(integer_in(answer, "/dates"), "holiday", arena),
+                       text_in(answer, "/first", arena), text_in(answer, "/last", arena));
 }
 
 static bool list_holidays(struct ctl *ctl, const char *name, struct sc_error *error)
@@ -61,17 +54,7 @@ bool list_calendars(struct ctl *ctl, struct sc_error *error)
 
 bool remove_calendar(struct ctl *ctl, struct sc_error *error)
 {
-    const char *name = ctl_operand(ctl, 0);
-    /* The removal's own answer could be that of a second try. */
-    if (!ctl_ask(ctl, SC_SUBJECT_CALENDARS_GET, body_with("name", name), error).text)
-        return false;
     struct sc_span answer =
-        ctl_ask(ctl, SC_SUBJECT_CALENDARS_REMOVE, body_with("name", name), error);
-    if (!answer.text)
-        return false;
-    if (ctl->json)
-        print_json(answer);
-    else
-        say("%s is removed", name);
-    return true;
+        ctl_remove_by_name(ctl, SC_SUBJECT_CALENDARS_GET, SC_SUBJECT_CALENDARS_REMOVE, error);
+    return say_outcome(ctl, answer, "%s is removed", ctl_operand(ctl, 0));
 }

@@ -141,30 +141,23 @@ bool add_job(struct ctl *ctl, struct sc_error *error)
     return tell_change(ctl, job, is_true_in(job, "/changed") ? "replaced" : "unchanged");
 }
 
-static struct sc_span ask_about_job(struct ctl *ctl, const char *subject, struct sc_error *error)
-{
-    return ctl_ask(ctl, subject, body_with("name", ctl_operand(ctl, 0)), error);
-}
-
 bool remove_job(struct ctl *ctl, struct sc_error *error)
 {
-    /* The removal's own answer could be that of a second try. */
-    if (!ask_about_job(ctl, SC_SUBJECT_JOBS_GET, error).text)
-        return false;
-    struct sc_span answer = ask_about_job(ctl, SC_SUBJECT_JOBS_REMOVE, error);
-    return answer.text && tell_change(ctl, answer, "removed");
+    struct sc_span answer =
+        ctl_remove_by_name(ctl, SC_SUBJECT_JOBS_GET, SC_SUBJECT_JOBS_REMOVE, error);
+    return say_outcome(ctl, answer, "%s is removed", ctl_operand(ctl, 0));
 }
 
 bool pause_job(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span job = ask_about_job(ctl, SC_SUBJECT_JOBS_PAUSE, error);
+    struct sc_span job = ctl_ask_by_name(ctl, SC_SUBJECT_JOBS_PAUSE, error);
     return job.text &&
            tell_change(ctl, job, is_true_in(job, "/changed") ? "paused" : "already paused");
 }
 
 bool resume_job(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span job = ask_about_job(ctl, SC_SUBJECT_JOBS_RESUME, error);
+    struct sc_span job = ctl_ask_by_name(ctl, SC_SUBJECT_JOBS_RESUME, error);
     return job.text &&
            tell_change(ctl, job, is_true_in(job, "/changed") ? "resumed" : "not paused");
 }
@@ -209,7 +202,7 @@ bool show_job(struct ctl *ctl, struct sc_error *error)
         {"Warning", "/warning", as_text, PLAIN},
         {0},
     };
-    struct sc_span answer = ask_about_job(ctl, SC_SUBJECT_JOBS_GET, error);
+    struct sc_span answer = ctl_ask_by_name(ctl, SC_SUBJECT_JOBS_GET, error);
     if (!answer.text)
         return false;
     if (ctl->json)

@@ -9,7 +9,6 @@
 #include "reporting/artifacts/store.h"
 #include "tools/ctl/cells.h"
 #include "tools/ctl/interrupt.h"
-#include "tools/ctl/output.h"
 
 enum { FORMAT = 1 };
 
@@ -176,10 +175,8 @@ void manifest_print(struct ctl *ctl, const struct manifest *manifest, const char
     sc_add_text(answer, "folder", folder);
     sc_add_instant(answer, "taken_at", manifest->taken_at_ns);
     struct sc_span json = json_of(answer, arena);
-    if (ctl->json)
-        print_json(json);
-    else
-        say("%s %s: %s and %s (%s), as of %s", verb, folder,
-            as_list(array_in(json, "/databases"), arena), count_text(artifacts, "artifact", arena),
-            size_text((uint64_t)bytes, arena), as_time(sc_json_member(json, "taken_at"), arena));
+    say_outcome(ctl, json, "%s %s: %s and %s (%s), as of %s", verb, folder,
+                as_list(array_in(json, "/databases"), arena),
+                count_text(artifacts, "artifact", arena), size_text((uint64_t)bytes, arena),
+                as_time(sc_json_member(json, "taken_at"), arena));
 }

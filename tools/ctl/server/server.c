@@ -143,11 +143,8 @@ static bool env(struct ctl *ctl, struct sc_error *error)
     if (!session_connect(ctl->session, error))
         return false;
     const char *url = ctl->session->broker.url;
-    if (ctl->json)
-        print_json(json_of(body_with("NATS_URL", url), &ctl->arena));
-    else
-        say("export NATS_URL=%s", shell_word(url, &ctl->arena));
-    return true;
+    return say_outcome(ctl, json_of(body_with("NATS_URL", url), &ctl->arena), "export NATS_URL=%s",
+                       shell_word(url, &ctl->arena));
 }
 
 const struct verb server_verbs[] = {

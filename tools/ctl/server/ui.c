@@ -1,7 +1,6 @@
 #include "tools/ctl/server/ui.h"
 
 #include "tools/common/places.h"
-#include "tools/ctl/output.h"
 #include "tools/dashboard/door.h"
 
 enum { NAP_MS = 50 };
@@ -19,9 +18,5 @@ bool ui(struct ctl *ctl, struct sc_error *error)
                            "user and with its --data; if it is running, its log says why",
                            data_dir);
     }
-    if (ctl->json)
-        print_json(json_of(body_with("link", link), &ctl->arena));
-    else
-        say("%s", link);
-    return true;
+    return say_outcome(ctl, json_of(body_with("link", link), &ctl->arena), "%s", link);
 }

@@ -16,13 +16,9 @@ static bool define(struct ctl *ctl, struct sc_error *error)
     for (unsigned i = 0; ctl_operand(ctl, i); i++) {
         struct sc_span answer =
             put_definition(ctl, SC_ALERT_SUBJECT_RULES_PUT, ctl_operand(ctl, i), error);
-        if (!answer.text)
+        if (!say_outcome(ctl, answer, "%s is %s", text_in(answer, "/name", &ctl->arena),
+                         is_true_in(answer, "/changed") ? "stored" : "unchanged"))
             return false;
-        if (ctl->json)
-            print_json(answer);
-        else
-            say("%s is %s", text_in(answer, "/name", &ctl->arena),
-                is_true_in(answer, "/changed") ? "stored" : "unchanged");
     }
     return true;
 }
@@ -52,11 +48,6 @@ static bool list(struct ctl *ctl, struct sc_error *error)
     return print_listing(ctl, &listing, NULL, error);
 }
 
-static struct sc_span ask_about_rule(struct ctl *ctl, const char *subject, struct sc_error *error)
-{
-    return ctl_ask(ctl, subject, body_with("name", ctl_operand(ctl, 0)), error);
-}
-
 static void print_rule(struct sc_span rule)
 {
     static const struct column fields[] = {
@@ -83,7 +74,7 @@ static void print_rule(struct sc_span rule)
 
 static bool show(struct ctl *ctl, struct sc_error *error)
 {
-    struct sc_span answer = ask_about_rule(ctl, SC_ALERT_SUBJECT_RULES_GET, error);
+    struct sc_span answer = ctl_ask_by_name(ctl, SC_ALERT_SUBJECT_RULES_GET, error);
     if (!answer.text)
         return false;
     if (ctl_flag(ctl, "definition"))
@@ -97,15 +88,9 @@ static bool show(struct ctl *ctl, struct sc_error *error)
 
 static bool remove_rule(struct ctl *ctl, struct sc_error *error)
 {
-    /* The removal's own answer could be that of a second try. */
-    if (!ask_about_rule(ctl, SC_ALERT_SUBJECT_RULES_GET, error).text)
-        return false;
-    struct sc_span answer = ask_about_rule(ctl, SC_ALERT_SUBJECT_RULES_REMOVE, error);
-    if (answer.text && ctl->json)
-        print_json(answer);
-    else if (answer.text)
-        say("%s is removed", ctl_operand(ctl, 0));
-    return answer.text != NULL;
+    struct sc_span answer =
+        ctl_remove_by_name(ctl, SC_ALERT_SUBJECT_RULES_GET, SC_ALERT_SUBJECT_RULES_REMOVE, error);
+    return say_outcome(ctl, answer, "%s is removed", ctl_operand(ctl, 0));
 }
 
 static bool is_in_state(struct sc_span delivery, enum sc_notice_state state)

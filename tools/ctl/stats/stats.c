@@ -98,11 +98,7 @@ static bool recount(struct ctl *ctl, struct sc_error *error)
     session_begin_waiting(ctl->session, NULL, 0);
     if (!ctl_ask(ctl, SC_SUBJECT_STATS_QUERY, body_with("metrics", "count"), error).text)
         return false;
-    if (ctl->json)
-        print_json(answer);
-    else
-        say("The statistics are counted anew.");
-    return true;
+    return say_outcome(ctl, answer, "The statistics are counted anew.");
 }
 
 static const char *any_reason_fault(const char *text)

@@ -74,14 +74,10 @@ bool define_each(struct ctl *ctl, const char *subject, const char *name, struct 
 {
     for (unsigned i = 0; ctl_operand(ctl, i); i++) {
         struct sc_span answer = put_definition(ctl, subject, ctl_operand(ctl, i), error);
-        if (!answer.text)
-            return false;
         bool unchanged = sc_span_equal(sc_json_member(answer, "changed"), SC_LITERAL("false"));
-        if (ctl->json)
-            print_json(answer);
-        else
-            say("%s is %sat version %s", text_in(answer, name, &ctl->arena),
-                unchanged ? "unchanged, " : "", text_in(answer, "/version", &ctl->arena));
+        if (!say_outcome(ctl, answer, "%s is %sat version %s", text_in(answer, name, &ctl->arena),
+                         unchanged ? "unchanged, " : "", text_in(answer, "/version", &ctl->arena)))
+            return false;
     }
     return true;
 }
