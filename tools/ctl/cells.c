@@ -32,9 +32,19 @@ const char *as_text(struct sc_span value, struct sc_arena *arena)
     return text ? text : laid_out(value, JSON_ON_ONE_LINE, arena);
 }
 
+const char *shortened(const char *text, long characters, struct sc_arena *arena)
+{
+    return cut(text, characters, "…", arena);
+}
+
+const char *as_nonzero(struct sc_span value, struct sc_arena *arena)
+{
+    return integer_in(value, "") != 0 ? as_text(value, arena) : "";
+}
+
 const char *as_brief(struct sc_span value, struct sc_arena *arena)
 {
-    return cut(as_text(value, arena), BRIEF_CHARACTERS, "…", arena);
+    return shortened(as_text(value, arena), BRIEF_CHARACTERS, arena);
 }
 
 const char *as_payload(struct sc_span value, struct sc_arena *arena)

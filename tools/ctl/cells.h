@@ -10,6 +10,7 @@ cell_format as_text;     /* a string's text, or else JSON on one line */
 cell_format as_brief;    /* the same, cut to fit a table */
 cell_format as_payload;  /* JSON, indented if it is long and cut if it is very long */
 cell_format as_number;   /* as_text(), but a number has no ".0", and an exponent only if extreme */
+cell_format as_nonzero;  /* a whole number, unless it is 0 */
 cell_format as_time;     /* an instant, in the local zone */
 cell_format as_duration; /* nanoseconds */
 cell_format as_list;     /* "a, b" of an array, and "a=1, b=2" of an object */
@@ -21,6 +22,9 @@ const char *text_in(struct sc_span value, const char *pointer, struct sc_arena *
 cell_format as_time_taken;
 
 const char *duration_text(int64_t duration_ns, struct sc_arena *arena);
+
+/* At most that many characters, of which the last is an ellipsis if any are left out. */
+const char *shortened(const char *text, long characters, struct sc_arena *arena);
 
 /* "1 row", "2 rows". */
 const char *count_text(int64_t count, const char *noun, struct sc_arena *arena);

@@ -98,11 +98,6 @@ int64_t flag_duration(const struct ctl *ctl, const char *name, int64_t fallback_
     return text && sc_duration_parse(text, &duration_ns) ? duration_ns : fallback_ns;
 }
 
-const char *date_fault(const char *text)
-{
-    return sc_date_fault(text);
-}
-
 const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text)
 {
     static char rule[sizeof "must be " + sizeof(struct sc_word_list)];
@@ -113,6 +108,11 @@ const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text)
 const char *label_fault(const char *text)
 {
     return *text != '=' && strchr(text, '=') ? NULL : "must be KEY=VALUE";
+}
+
+const char *parameter_fault(const char *text)
+{
+    return label_fault(text) ? "must be NAME=VALUE" : NULL;
 }
 
 void add_labels(const struct ctl *ctl, cJSON *body)

@@ -26,8 +26,6 @@ int64_t flag_duration(const struct ctl *ctl, const char *name, int64_t fallback_
 sc_text_check moment_fault;
 int64_t flag_moment(const struct ctl *ctl, const char *name, int64_t fallback_ns);
 
-sc_text_check date_fault;
-
 /* For the check of a flag that takes one of a vocabulary's words. */
 const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text);
 
@@ -35,5 +33,6 @@ const char *word_fault(const struct sc_vocabulary *vocabulary, const char *text)
 sc_text_check label_fault;
 void add_labels(const struct ctl *ctl, cJSON *body);
 
-/* The same for any such flag and member. */
+/* The same for any such flag and member, such as --set for a report's `parameters`. */
+sc_text_check parameter_fault;
 void add_pairs(const struct ctl *ctl, const char *flag, cJSON *body, const char *member);

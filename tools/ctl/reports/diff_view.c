@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
+#include "tools/ctl/ctl.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/report_view.h"
 
@@ -35,9 +36,8 @@ static const char *verdict_of(struct sc_span table, struct sc_arena *arena)
         return joined("removed, with", " ",
                       count_text(integer_in(table, "/rows_from"), "row", arena), arena);
     const char *verdict = "";
-    for (const char *const *kind =
-             (const char *const[]){"/added", "/removed", "/changed", "/unchanged", NULL};
-         *kind; kind++) {
+    for (const char *const *kind = LINES("/added", "/removed", "/changed", "/unchanged"); *kind;
+         kind++) {
         int64_t count = integer_in(table, *kind);
         if (count > 0)
             verdict = joined(verdict, ", ",

@@ -1,9 +1,8 @@
 #include "tools/ctl/reports/export.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
+#include "reporting/artifacts/file.h"
 #include "tools/ctl/cells.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
@@ -22,11 +21,6 @@ static void draft_discard(void *draft)
     g_free(self->path);
 }
 
-static bool fail_to_write(const char *path, struct sc_error *error)
-{
-    return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot write %s: %s", path, strerror(errno));
-}
-
 static bool draft_write(struct draft *draft, struct document *document,
                         const struct rendition *rendition, const char *folder,
                         struct sc_error *error)
@@ -34,14 +28,12 @@ static bool draft_write(struct draft *draft, struct document *document,
     if (g_file_test(draft->path, G_FILE_TEST_IS_DIR))
         return sc_fail(error, SC_CODE_CONFLICT, "cannot write %s: it is a folder", draft->path);
     g_autofree char *hidden_path = g_build_filename(folder, ".engine-ctl-XXXXXX", NULL);
-    int file = g_mkstemp_full(hidden_path, O_WRONLY | O_CLOEXEC, 0666);
+    g_auto(file_t) file = g_mkstemp_full(hidden_path, O_WRONLY | O_CLOEXEC, 0666);
     if (file < 0)
-        return fail_to_write(draft->path, error);
+        return fail_errno(error, "write", draft->path);
     draft->hidden_path = g_steal_pointer(&hidden_path);
-    bool written = render_to_file(document, rendition, draft->hidden_path, error) &&
-                   (fsync(file) == 0 || fail_to_write(draft->path, error));
-    close(file);
-    return written;
+    return render_to_file(document, rendition, draft->hidden_path, error) &&
+           (fsync(file) == 0 || fail_errno(error, "write", draft->path));
 }
 
 bool export_files(struct ctl *ctl, struct document *document, const struct rendition *renditions,
@@ -61,7 +53,7 @@ bool export_files(struct ctl *ctl, struct document *document, const struct rendi
     for (unsigned i = 0; i < drafts->len; i++) {
         struct draft *draft = &g_array_index(drafts, struct draft, i);
         if (rename(draft->hidden_path, draft->path) != 0)
-            return fail_to_write(draft->path, error);
+            return fail_errno(error, "write", draft->path);
         g_clear_pointer(&draft->hidden_path, g_free);
         if (!ctl->json)
             say("Wrote %s (%s)", draft->path, count_text(renditions[i].rows, "row", &ctl->arena));

@@ -76,6 +76,19 @@ struct sc_span find_instance(struct ctl *ctl, enum name_means means, struct sc_e
     return answer;
 }
 
+const char *instance_meant(struct ctl *ctl, const char *operand, struct sc_error *error)
+{
+    g_auto(GStrv) parts = g_strsplit(operand, "@", 2);
+    if (g_strv_length(parts) < 2)
+        return operand;
+    struct sc_span page = ask_first(ctl, parts[0], parts[1], true, error);
+    const char *id = text_in(page, "/instances/0/report_instance_id", &ctl->arena);
+    if (page.text && !*id)
+        sc_error_set(error, SC_CODE_NOT_FOUND, "the report %s has no current instance as of %s",
+                     parts[0], parts[1]);
+    return *id ? id : NULL;
+}
+
 bool judge_report(struct ctl *ctl, struct sc_span report, struct sc_error *error)
 {
     struct sc_arena *arena = &ctl->arena;

@@ -168,7 +168,7 @@ const struct verb result_verbs[] = {
                           "engine-ctl report get exposure --as-of 2026-03-31 --out results",
                           "engine-ctl report get exposure --format xlsx,html --out results",
                           "engine-ctl report get exposure --out exposure.html"),
-        .flags = FLAGS({"as-of", "DATE", date_fault, "the current instance about this day"},
+        .flags = FLAGS({"as-of", "DATE", sc_date_fault, "the current instance about this day"},
                        OUT_FLAGS, WAIT_FLAGS),
         .finder = "report list",
         .run = get,

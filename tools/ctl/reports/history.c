@@ -4,7 +4,7 @@
 #include "tools/ctl/input.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/diff_view.h"
-#include "tools/ctl/reports/report_flags.h"
+#include "tools/ctl/reports/find.h"
 #include "tools/ctl/reports/results.h"
 #include "tools/ctl/verbs.h"
 
@@ -22,8 +22,8 @@ static struct sc_span inquire(struct ctl *ctl, const char *subject, cJSON *body,
     g_autoptr(GString) whole = g_string_new("{");
     for (struct sc_json_walk member = sc_json_walk(first); sc_json_next(&member);) {
         if (!sc_json_string_is(member.key, list) && !sc_json_string_is(member.key, "cursor"))
-            g_string_append_printf(whole, "%.*s:%.*s,", (int)member.key.length, member.key.text,
-                                   (int)member.value.length, member.value.text);
+            g_string_append_printf(whole, "%.*s:%.*s,", SC_SPAN_ARGS(member.key),
+                                   SC_SPAN_ARGS(member.value));
     }
     g_string_append_printf(whole, "\"%s\":[", list);
     SC_ARENA(pages);
@@ -52,49 +52,17 @@ static bool query(struct ctl *ctl, struct sc_error *error)
         return misuse(ctl, error, "standard output takes one of --json and --format csv");
     cJSON *body = body_with("definition", ctl_operand(ctl, 0));
     sc_add_text(body, "sql", ctl_operand(ctl, 1));
-    add_parameters(ctl, body);
+    add_pairs(ctl, "set", body, "parameters");
     struct sc_span answer = inquire(ctl, SC_REPORT_SUBJECT_RESULTS_QUERY, body, "rows", error);
-    if (!answer.text)
-        return false;
-    if (ctl_flag(ctl, "format"))
-        return print_as_csv(answer, error);
-    if (ctl->json)
-        print_json(answer);
-    else if (sc_json_count(array_in(answer, "/rows")) == 0)
-        remark("The query gives no rows.");
-    else
-        print_grid(array_in(answer, "/columns"), array_in(answer, "/rows"));
-    return true;
+    return answer.text && print_selection(ctl, answer, ctl_flag(ctl, "format") != NULL, error);
 }
 
 /* ---- The diff ---- */
 
-static struct sc_span ask_instance(struct ctl *ctl, const char *id, struct sc_error *error)
-{
-    return ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_GET, body_with("report_instance_id", id),
-                   error);
-}
-
-/* An id, or NAME@DATE for the current instance of that date. NULL on failure. */
-static const char *instance_meant(struct ctl *ctl, const char *operand, struct sc_error *error)
-{
-    g_auto(GStrv) parts = g_strsplit(operand, "@", 2);
-    if (g_strv_length(parts) < 2)
-        return operand;
-    cJSON *filter = body_with("definition", parts[0]);
-    sc_add_text(filter, "as_of", parts[1]);
-    cJSON_AddTrueToObject(filter, "current");
-    struct sc_span page = ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_LIST, filter, error);
-    const char *id = text_in(page, "/instances/0/report_instance_id", &ctl->arena);
-    if (page.text && !*id)
-        sc_error_set(error, SC_CODE_NOT_FOUND, "the report %s has no current instance as of %s",
-                     parts[0], parts[1]);
-    return *id ? id : NULL;
-}
-
 static const char *predecessor(struct ctl *ctl, const char *id, struct sc_error *error)
 {
-    struct sc_span answer = ask_instance(ctl, id, error);
+    struct sc_span answer =
+        ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_GET, body_with("report_instance_id", id), error);
     const char *old = text_in(answer, "/instance/rerun_of", &ctl->arena);
     if (answer.text && !*old)
         sc_error_set(error, SC_CODE_INVALID,

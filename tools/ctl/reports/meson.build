@@ -4,7 +4,6 @@ ctl_sources += files(
   'find.c',
   'get.c',
   'history.c',
-  'report_flags.c',
   'report_view.c',
   'reports.c',
   'results.c',

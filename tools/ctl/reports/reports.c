@@ -6,7 +6,6 @@
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/find.h"
 #include "tools/ctl/reports/get.h"
-#include "tools/ctl/reports/report_flags.h"
 #include "tools/ctl/reports/report_view.h"
 #include "tools/ctl/verbs.h"
 #include "tools/ctl/watch.h"
@@ -80,7 +79,7 @@ static bool run(struct ctl *ctl, struct sc_error *error)
         return false;
     cJSON *body = body_with("definition", name);
     sc_add_text(body, "as_of", ctl_flag(ctl, "as-of"));
-    add_parameters(ctl, body);
+    add_pairs(ctl, "set", body, "parameters");
     return launch(ctl, SC_REPORT_SUBJECT_TRIGGER, body, error);
 }
 
@@ -169,9 +168,9 @@ const struct verb report_verbs[] = {
             "is 0 only if the report completed; its warnings go to standard error."),
         .examples = LINES("engine-ctl report run exposure.json --wait",
                           "engine-ctl report run exposure --as-of 2026-03-31 --wait --out results"),
-        .flags = FLAGS({"as-of", "DATE", date_fault, "the day that it is about (default: today)"},
-                       {"set", "NAME=VALUE", parameter_fault, "give a parameter (repeatable)"},
-                       LAUNCH_FLAGS),
+        .flags = FLAGS(
+            {"as-of", "DATE", sc_date_fault, "the day that it is about (default: today)"},
+            {"set", "NAME=VALUE", parameter_fault, "give a parameter (repeatable)"}, LAUNCH_FLAGS),
         .finder = "report definitions",
         .run = run,
     },
@@ -204,7 +203,7 @@ const struct verb report_verbs[] = {
         .details = LINES(WHEN_EXPLAINED),
         .examples = LINES("engine-ctl report list exposure --state failed --since 7d"),
         .flags = FLAGS({"state", "STATE", state_fault, "only instances in this state"},
-                       {"as-of", "DATE", date_fault, "only instances about this day"},
+                       {"as-of", "DATE", sc_date_fault, "only instances about this day"},
                        {"current", NULL, NULL, "only the instance that counts for each date"},
                        {"since", "WHEN", moment_fault, "only instances triggered since then"},
                        {"until", "WHEN", moment_fault, "only instances triggered before then"},
@@ -218,8 +217,8 @@ const struct verb report_verbs[] = {
         .details =
             LINES("INSTANCE is an instance's id, or a report's name for its newest instance."),
         .examples = LINES("engine-ctl report show exposure"),
-        .flags =
-            FLAGS({"as-of", "DATE", date_fault, "the newest instance about this day"}, WAIT_FLAGS),
+        .flags = FLAGS({"as-of", "DATE", sc_date_fault, "the newest instance about this day"},
+                       WAIT_FLAGS),
         .finder = "report list",
         .run = show,
     },

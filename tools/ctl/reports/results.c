@@ -52,7 +52,8 @@ static bool give_rows(void *answer, const char *table G_GNUC_UNUSED, int64_t cou
     return page_hand_over(*(struct sc_span *)answer, take, taker, error);
 }
 
-bool print_as_csv(struct sc_span answer, struct sc_error *error)
+/* As a report's table is written, so that a spreadsheet takes no text for a formula. */
+static bool print_as_csv(struct sc_span answer, struct sc_error *error)
 {
     struct sc_span columns = array_in(answer, "/columns");
     g_autofree char *tables =
@@ -63,4 +64,18 @@ bool print_as_csv(struct sc_span answer, struct sc_error *error)
     g_autoptr(document_t) document = document_open(parts, error);
     return document &&
            export_to_output(document, document_renditions(document, FORMAT_BIT(FILE_CSV)), error);
+}
+
+bool print_selection(const struct ctl *ctl, struct sc_span answer, bool as_csv,
+                     struct sc_error *error)
+{
+    if (as_csv)
+        return print_as_csv(answer, error);
+    if (ctl->json)
+        print_json(answer);
+    else if (sc_json_count(array_in(answer, "/rows")) == 0)
+        remark("The query gives no rows.");
+    else
+        print_grid(array_in(answer, "/columns"), array_in(answer, "/rows"));
+    return true;
 }

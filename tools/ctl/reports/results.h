@@ -1,4 +1,4 @@
-/* results.h: the tables of a report instance, fetched page by page. */
+/* results.h: the tables of a report instance, fetched page by page, and the rows of a query. */
 #pragma once
 
 #include "reporting/render/render.h"
@@ -14,5 +14,6 @@ struct document *open_results(struct ctl *ctl, struct sc_span instance, struct s
 SC_MUST_CHECK bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tables,
                                  struct sc_error *error);
 
-/* An answer's {columns, rows}, in the CSV that a table is written in. */
-SC_MUST_CHECK bool print_as_csv(struct sc_span answer, struct sc_error *error);
+/* The {columns, rows} of a query: as CSV, as JSON, or for people. */
+SC_MUST_CHECK bool print_selection(const struct ctl *ctl, struct sc_span answer, bool as_csv,
+                                   struct sc_error *error);

@@ -5,6 +5,7 @@
 #include "engine/core/run.h"
 #include "proto/times.h"
 #include "proto/vocabulary.h"
+#include "tools/ctl/ctl.h"
 #include "tools/ctl/output.h"
 
 /* A frame's lines that are no step: its title and the headings. */
@@ -38,11 +39,6 @@ static const char *as_workflow(struct sc_span run, struct sc_arena *arena)
                   arena);
 }
 
-static const char *as_nonzero(struct sc_span number, struct sc_arena *arena)
-{
-    return integer_in(number, "") != 0 ? as_text(number, arena) : "";
-}
-
 static const char *as_items(struct sc_span items, struct sc_arena *arena)
 {
     if (!is_given(items))
@@ -66,8 +62,7 @@ static const char *kind_text(struct sc_span step, struct sc_arena *arena)
                       text_in(step, "/child", arena), arena);
     if (open && is_given(sc_json_member(step, "wait")))
         return joined("waiting for the signal", " ", text_in(step, "/wait", arena), arena);
-    for (const char *const *kind = (const char *const[]){"sleep", "wait", "workflow", NULL}; *kind;
-         kind++) {
+    for (const char *const *kind = LINES("sleep", "wait", "workflow"); *kind; kind++) {
         if (is_given(sc_json_member(step, *kind)))
             return joined(*kind, " ", as_text(sc_json_member(step, *kind), arena), arena);
     }

@@ -4,7 +4,7 @@
 #include "proto/answer.h"
 #include "tools/ctl/input.h"
 #include "tools/ctl/output.h"
-#include "tools/ctl/reports/export.h"
+#include "tools/ctl/reports/results.h"
 #include "tools/ctl/server/data_folder.h"
 #include "tools/ctl/table.h"
 #include "tools/ctl/verbs.h"
@@ -30,31 +30,6 @@ static bool introspect_without_a_stop(const struct introspection *asked, struct 
     bool answered = introspect(asked, answer, error);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return answered;
-}
-
-static bool give_rows(void *answer, const char *table G_GNUC_UNUSED, int64_t count G_GNUC_UNUSED,
-                      row_taker *take, void *taker, struct sc_error *error)
-{
-    for (struct sc_json_walk row = sc_json_walk(array_in(*(struct sc_span *)answer, "/rows"));
-         sc_json_next(&row);) {
-        if (!take(taker, row.value, error))
-            return false;
-    }
-    return true;
-}
-
-/* As a report's table is written, so that a spreadsheet takes no text for a formula. */
-static bool print_csv(struct sc_span answer, struct sc_error *error)
-{
-    g_autofree char *tables = g_strdup_printf("[{\"name\":\"sql\",\"rows\":%zu,\"columns\":%.*s}]",
-                                              sc_json_count(array_in(answer, "/rows")),
-                                              SC_SPAN_ARGS(array_in(answer, "/columns")));
-    struct document_parts parts = {.instance = SC_LITERAL("{\"definition\":\"sql\"}"),
-                                   .tables = sc_span_of(tables),
-                                   .rows = {give_rows, &answer}};
-    g_autoptr(document_t) document = document_open(parts, error);
-    return document &&
-           export_to_output(document, document_renditions(document, FORMAT_BIT(FILE_CSV)), error);
 }
 
 static const char *read_query(struct ctl *ctl, struct sc_error *error)
@@ -93,16 +68,7 @@ static bool query(struct ctl *ctl, struct sc_error *error)
     SC_BUFFER(text);
     if (!asked.sql || !introspect_without_a_stop(&asked, &text, error))
         return false;
-    struct sc_span answer = sc_buffer_span(&text);
-    if (ctl_flag(ctl, "csv"))
-        return print_csv(answer, error);
-    if (ctl->json)
-        print_json(answer);
-    else if (sc_json_count(array_in(answer, "/rows")) == 0)
-        remark("The query gives no rows.");
-    else
-        print_grid(array_in(answer, "/columns"), array_in(answer, "/rows"));
-    return true;
+    return print_selection(ctl, sc_buffer_span(&text), ctl_flag(ctl, "csv") != NULL, error);
 }
 
 /* ---- What there is ---- */

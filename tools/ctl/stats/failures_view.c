@@ -30,10 +30,8 @@ static void print_latest(const char *id, struct sc_span latest, const char *mess
                          struct sc_arena *arena)
 {
     say("  latest  %s, at %s", id, as_time(sc_json_member(latest, "ended_at"), arena));
-    long length = g_utf8_strlen(message, -1);
-    g_autofree char *beginning = g_utf8_substring(message, 0, MIN(length, MESSAGE_CHARACTERS));
-    if (length > 0)
-        say("          %s%s", beginning, length > MESSAGE_CHARACTERS ? "…" : "");
+    if (*message)
+        say("          %s", shortened(message, MESSAGE_CHARACTERS, arena));
 }
 
 static void print_group(struct sc_span group, int64_t all_failed, struct sc_arena *arena)

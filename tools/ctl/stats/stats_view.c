@@ -10,23 +10,18 @@
 #include "tools/ctl/stats/figures.h"
 #include "tools/ctl/table.h"
 
-static const char *as_unless_zero(struct sc_span value, struct sc_arena *arena)
-{
-    return sc_span_equal(value, SC_LITERAL("0")) ? "" : as_text(value, arena);
-}
-
 /* Of a metric's column: how it is shown when it was asked for, and when it was not, if at all. */
 static const struct {
     const char *heading;
     cell_format *asked, *unasked;
 } looks[SC_METRIC_HISTOGRAM] = {
     [SC_METRIC_COUNT] = {"COUNT", as_text, as_text},
-    [SC_METRIC_OPEN] = {"OPEN", as_text, as_unless_zero},
+    [SC_METRIC_OPEN] = {"OPEN", as_text, as_nonzero},
     [SC_METRIC_FAILED] = {"FAILED", as_text, as_text},
-    [SC_METRIC_WARNED] = {"WARNED", as_text, as_unless_zero},
+    [SC_METRIC_WARNED] = {"WARNED", as_text, as_nonzero},
     [SC_METRIC_FAILURE_RATE] = {"FAILURE RATE", as_share, as_share},
     [SC_METRIC_WARNING_RATE] = {"WARNING RATE", as_share, NULL},
-    [SC_METRIC_RETRIES] = {"RETRIES", as_text, as_unless_zero},
+    [SC_METRIC_RETRIES] = {"RETRIES", as_text, as_nonzero},
     [SC_METRIC_P50] = {"P50", as_duration, as_duration},
     [SC_METRIC_P90] = {"P90", as_duration, NULL},
     [SC_METRIC_P95] = {"P95", as_duration, NULL},

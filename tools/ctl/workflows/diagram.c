@@ -23,11 +23,9 @@ struct builder {
 
 static char *line_of(const char *text)
 {
+    SC_ARENA(arena);
     g_autofree char *line = printable(text);
-    if (g_utf8_strlen(line, -1) <= LINE_CHARACTERS_MAX)
-        return g_steal_pointer(&line);
-    *g_utf8_offset_to_pointer(line, LINE_CHARACTERS_MAX - 1) = '\0';
-    return g_strconcat(line, "…", NULL);
+    return g_strdup(shortened(line, LINE_CHARACTERS_MAX, &arena));
 }
 
 static struct box *box_new(struct builder *builder, enum box_kind kind, const char *title)
