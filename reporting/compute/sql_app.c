@@ -12,6 +12,10 @@
 #include "reporting/compute/sql_input.h"
 #include "reporting/compute/sql_query.h"
 
+/* SQLite sorts as much as the main cache holds, and then merges such runs. Runs that fit a core's
+ * own cache make a large GROUP BY a third faster than those of its default size. */
+enum { SORT_RUN_PAGES = 32 };
+
 bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
 {
     g_autofree char *text = NULL;
@@ -26,7 +30,8 @@ bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
 
     sqlite3_hard_heap_limit64(limits->sandbox.memory_bytes);
     g_autoptr(sqlite3) db = tables_create(OUTPUT_RESULTS, error);
-    return db && sql_input_attach(db, &command, error) &&
+    return db && tables_run(db, error, "PRAGMA main.cache_size = %d", SORT_RUN_PAGES) &&
+           sql_input_attach(db, &command, error) &&
            sql_queries_run(db, &command, limits, error);
 }
 
@@ -42,6 +47,7 @@ int sql_app_main(void)
     const struct rlimit file_size = {TARBALL_BYTES_MAX, TARBALL_BYTES_MAX};
     (void)signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &file_size);
+    sqlite3_config(SQLITE_CONFIG_PMASZ, (unsigned)SORT_RUN_PAGES);
 
     struct sc_error error;
     const struct sql_limits limits = {{limit_in(SQL_APP_TIME), limit_in(SQL_APP_MEMORY)},

@@ -26,6 +26,11 @@ struct column column_new(const struct source *source, const struct source_column
     return (struct column){source, declared, name, position, .ways = EITHER_WAY};
 }
 
+void column_clear(struct column *column)
+{
+    g_free(column->composed);
+}
+
 void column_look(struct column *column, const struct record *record)
 {
     bool present = column->position < record->count;
@@ -62,13 +67,13 @@ static bool blame(const struct column *column, int64_t line, struct sc_error *er
 static bool check_text(struct column *column, struct sc_error *error)
 {
     struct sc_span cell = column->cell;
-    unsigned char lowest = 0xff, highest = 0;
-    for (size_t i = 0; i < cell.length; i++) {
-        lowest = MIN(lowest, (unsigned char)cell.text[i]);
-        highest = MAX(highest, (unsigned char)cell.text[i]);
-    }
-    column->may_be_decomposed = highest >= FIRST_COMBINING_BYTE;
-    return (lowest > 0 && highest < 0x80) || g_utf8_validate_len(cell.text, cell.length, NULL) ||
+    size_t plain = 0;
+    while (plain < cell.length && (signed char)cell.text[plain] > 0)
+        plain++;
+    column->may_be_decomposed = false;
+    for (size_t i = plain; i < cell.length; i++)
+        column->may_be_decomposed |= (unsigned char)cell.text[i] >= FIRST_COMBINING_BYTE;
+    return plain == cell.length || g_utf8_validate_len(cell.text, cell.length, NULL) ||
            sc_fail(error, SC_CODE_INVALID, "\"%.*s\" is not UTF-8 text%s", CELL_ARGS(cell),
                    is_from_query(column) ? ""
                                          : "; save the file as UTF-8, or give the source an "
@@ -76,15 +81,14 @@ static bool check_text(struct column *column, struct sc_error *error)
 }
 
 /* Composed, so that an é joins with an é whichever system wrote it. */
-static void bind_text(const struct column *column, sqlite3_stmt *insert, int parameter)
+static struct db_value take_text(struct column *column)
 {
     struct sc_span cell = column->cell;
-    if (column->may_be_decomposed && !column->declared->verbatim)
-        sqlite3_bind_text(insert, parameter,
-                          g_utf8_normalize(cell.text, (gssize)cell.length, G_NORMALIZE_NFC), -1,
-                          g_free);
-    else
-        sqlite3_bind_text(insert, parameter, cell.text, (int)cell.length, SQLITE_STATIC);
+    if (!column->may_be_decomposed || column->declared->verbatim)
+        return DB_SPAN(cell);
+    g_free(column->composed);
+    column->composed = g_utf8_normalize(cell.text, (gssize)cell.length, G_NORMALIZE_NFC);
+    return DB_TEXT(column->composed);
 }
 
 static const char *setting_of(const struct column *column)
@@ -147,7 +151,7 @@ static bool doubts_comma(const struct column *column)
     return has_comma(sc_span_of(column->ambiguous.text));
 }
 
-static void bind_value(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter)
+static struct db_value take_value(struct column *column, int64_t line)
 {
     const struct reading *reading = &column->reading;
     unsigned ways = column->ways & reading->ways;
@@ -161,22 +165,17 @@ static void bind_value(struct column *column, int64_t line, sqlite3_stmt *insert
     column->ways = ways;
 
     double value = reading->values[ways & 1U ? 0 : 1];
-    if (column->declared->type == COLUMN_NUMBER) {
-        sqlite3_bind_double(insert, parameter, value);
-        return;
-    }
+    if (column->declared->type == COLUMN_NUMBER)
+        return DB_REAL(value);
     date_text(value, column->date);
-    sqlite3_bind_text(insert, parameter, column->date, sizeof column->date - 1, SQLITE_STATIC);
+    return DB_SPAN(((struct sc_span){column->date, sizeof column->date - 1}));
 }
 
-void column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter)
+struct db_value column_take(struct column *column, int64_t line)
 {
     if (column_is_null(column))
-        sqlite3_bind_null(insert, parameter);
-    else if (column->declared->type == COLUMN_TEXT)
-        bind_text(column, insert, parameter);
-    else
-        bind_value(column, line, insert, parameter);
+        return DB_NULL;
+    return column->declared->type == COLUMN_TEXT ? take_text(column) : take_value(column, line);
 }
 
 bool column_doubts_point(const struct column *column)

@@ -2,8 +2,7 @@
  * the way in which it is written. */
 #pragma once
 
-#include <sqlite3.h>
-
+#include "engine/runtime/db.h"
 #include "reporting/sources/records.h"
 #include "reporting/sources/spelling.h"
 
@@ -28,12 +27,13 @@ struct column {
     struct witness settler;   /* the value that left only one */
     struct witness ambiguous; /* one that, before then, was stored in the first of two */
     struct witness stored;    /* one that came as a number, and not as text */
-    char date[11];
+    char date[11], *composed; /* hold the value that was last taken */
 };
 
 /* Borrows all that it is given. */
 struct column column_new(const struct source *source, const struct source_column *declared,
                          const char *name, size_t position);
+void column_clear(struct column *column);
 
 /* Takes the column's cell from a row, which may be short, and reads it. */
 void column_look(struct column *column, const struct record *record);
@@ -45,8 +45,8 @@ bool column_is_null(const struct column *column);
 enum verdict { VALUE_GOOD, VALUE_BAD, VALUE_AT_ODDS };
 enum verdict column_check(struct column *column, int64_t line, struct sc_error *error);
 
-/* Binds a good cell as a value, and learns from it. Its text is borrowed from the row. */
-void column_bind(struct column *column, int64_t line, sqlite3_stmt *insert, int parameter);
+/* A good cell as a value, from which it learns. Its text lasts as long as the row. */
+struct db_value column_take(struct column *column, int64_t line);
 
 /* Whether its numbers so far are such as 1.085, and have not shown what the point is. */
 bool column_doubts_point(const struct column *column);

@@ -158,7 +158,19 @@ static void interpret(const struct parts *parts, enum date_order order, struct r
     }
 }
 
-struct reading read_date(struct sc_span cell, enum date_order order)
+/* Zero, which is in no date, unless all are digits. */
+static struct part part_at(const char *text, int digits)
+{
+    int value = 0;
+    for (int i = 0; i < digits; i++) {
+        if (text[i] < '0' || text[i] > '9')
+            return (struct part){0};
+        value = 10 * value + (text[i] - '0');
+    }
+    return (struct part){value, digits};
+}
+
+static struct reading read_any_date(struct sc_span cell, enum date_order order)
 {
     struct reading reading = {.none = spells_none(cell)};
     if (reading.none || cell.length >= DATE_BYTES_MAX || memchr(cell.text, '\0', cell.length))
@@ -171,13 +183,21 @@ struct reading read_date(struct sc_span cell, enum date_order order)
     return reading;
 }
 
+/* The usual spelling is tried first, for speed. */
+struct reading read_date(struct sc_span cell, enum date_order order)
+{
+    struct reading iso = {0};
+    const char *text = cell.text;
+    if (cell.length == strlen("2026-03-31") && text[4] == '-' && text[7] == '-')
+        add(&iso, EITHER_WAY, part_at(text, 4), part_at(text + 5, 2), part_at(text + 8, 2));
+    return iso.ways != NO_WAY ? iso : read_any_date(cell, order);
+}
+
 void date_text(double value, char text[static 11])
 {
-    int digits = (int)value;
-    text[10] = '\0';
-    for (int i = 9; i >= 0; i--) {
-        bool dash = i == 4 || i == 7;
-        text[i] = (char)(dash ? '-' : '0' + digits % 10);
-        digits /= dash ? 1 : 10;
-    }
+    static const int places[] = {9, 8, 6, 5, 3, 2, 1, 0};
+    unsigned digits = (unsigned)value;
+    memcpy(text, "0000-00-00", 11);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++, digits /= 10)
+        text[places[i]] = (char)('0' + digits % 10);
 }

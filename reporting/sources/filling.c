@@ -56,7 +56,8 @@ bool filling_leave_out(struct filling *filling, const struct record *record, str
                sc_fail_within(error,
                               "more rows are bad than the %" PRId64 " that the source tolerates",
                               tolerated);
-    if (filling->gathered->left_out++ == 0 && !begin_omissions(filling, error))
+    if (!loader_pause(filling->loader, error) ||
+        (filling->gathered->left_out++ == 0 && !begin_omissions(filling, error)))
         return false;
     sqlite3_bind_int64(filling->omit, 1, record->place.line);
     sqlite3_bind_text(filling->omit, 2, g_strdup(error->message), -1, g_free);
@@ -67,7 +68,7 @@ bool filling_leave_out(struct filling *filling, const struct record *record, str
 static bool insert_row(struct filling *filling, struct sc_error *error)
 {
     filling->gathered->rows++;
-    return tables_insert(filling->insert, error);
+    return loader_add(filling->loader, filling->row, error);
 }
 
 /* Has the heading read the name of a column, as a cell of the header's line. */
@@ -79,7 +80,7 @@ static bool read_heading(struct filling *filling, const struct column *column,
     column_look(filling->heading, &(struct record){.cells = &name, .count = 1});
     if (column_check(filling->heading, line, error) != VALUE_GOOD)
         return false;
-    column_bind(filling->heading, line, filling->insert, (int)filling->source->column_count + 1);
+    filling->row[filling->source->column_count] = column_take(filling->heading, line);
     return true;
 }
 
@@ -90,7 +91,7 @@ static bool insert_unpivoted(struct filling *filling, int64_t line, struct sc_er
         struct column *column = &filling->columns[i];
         if (column_is_null(column))
             continue;
-        column_bind(column, line, filling->insert, (int)declared + 2);
+        filling->row[declared + 1] = column_take(column, line);
         if (!read_heading(filling, column, error) || !insert_row(filling, error))
             return false;
     }
@@ -122,7 +123,7 @@ bool filling_add(struct filling *filling, const struct record *record, struct sc
             return verdict == VALUE_BAD && filling_leave_out(filling, record, error);
     }
     for (size_t i = 0; i < filling->source->column_count; i++)
-        column_bind(&filling->columns[i], line, filling->insert, (int)i + 1);
+        filling->row[i] = column_take(&filling->columns[i], line);
     look_for_decimal_comma(filling, record);
     return filling->heading ? insert_unpivoted(filling, line, error) : insert_row(filling, error);
 }
@@ -134,7 +135,8 @@ static void lay_out_columns(struct filling *filling)
     const struct source *source = filling->source;
     const struct header *header = filling->header;
     filling->column_count = header ? header->position_count : source->column_count;
-    filling->columns = g_new(struct column, filling->column_count + 1);
+    filling->columns = g_new0(struct column, filling->column_count + 1);
+    filling->row = g_new(struct db_value, source->column_count + 2);
     for (size_t i = 0; i < source->column_count; i++)
         filling->columns[i] = column_new(source, &source->columns[i], source->columns[i].name,
                                          header ? header->positions[i] : i);
@@ -154,9 +156,10 @@ static bool read_once(struct filling *filling, row_reader *read, void *context,
                       struct sc_error *error)
 {
     gathered_reset(filling->gathered);
-    g_autoptr(sqlite3_stmt) insert = make_table(filling->source, filling->db, error);
-    filling->insert = insert;
-    bool was_read = insert && read(filling, context, error);
+    filling->loader = loader_new(make_table(filling->source, filling->db, error));
+    bool was_read =
+        filling->loader && read(filling, context, error) && loader_finish(filling->loader, error);
+    g_clear_pointer(&filling->loader, loader_free);
     sqlite3_finalize(g_steal_pointer(&filling->omit));
     return was_read;
 }
@@ -180,7 +183,10 @@ bool filling_run(struct filling *filling, row_reader *read, void *context, struc
 {
     lay_out_columns(filling);
     bool filled = fill(filling, read, context, error);
+    for (size_t i = 0; i <= filling->column_count; i++)
+        column_clear(&filling->columns[i]);
     g_clear_pointer(&filling->columns, g_free);
+    g_clear_pointer(&filling->row, g_free);
     int64_t left_out = filling->gathered->left_out;
     if (filled && left_out > 0)
         gathered_warn(filling->gathered, "%" PRId64 " %s left out, %s %s", left_out,

@@ -5,6 +5,7 @@
 #include "reporting/sources/column.h"
 #include "reporting/sources/gathered.h"
 #include "reporting/sources/header.h"
+#include "reporting/sql/loader.h"
 
 struct filling {
     /* From the caller. */
@@ -18,11 +19,13 @@ struct filling {
     size_t column_count;
     struct column *heading; /* reads the names of the latter */
     struct dialect dialect;
-    sqlite3_stmt *insert, *omit;
+    struct db_value *row; /* of the table */
+    struct loader *loader;
+    sqlite3_stmt *omit;
     struct sc_error first_omission;
 };
 
-/* Goes through all the rows, from the first. */
+/* Goes through all the rows, from the first, and leaves filling->db alone. */
 typedef bool row_reader(struct filling *filling, void *context, struct sc_error *error);
 
 /* Adds the table to filling->db. Most files settle how each column is written before any value

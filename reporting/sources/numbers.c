@@ -215,7 +215,35 @@ static bool read_one_way(const struct figure *figure, int way, double *value)
     return isfinite(size);
 }
 
-struct reading read_number(struct sc_span cell, enum decimal_mark mark)
+/* The usual cell in one pass: -1234 or -1234.5, but not 1.234, which may be a thousand times more.
+ * It has no way if it is anything else. */
+static struct reading read_plain_number(struct sc_span cell, enum decimal_mark mark)
+{
+    const char *at = cell.text, *end = at + cell.length, *point = NULL;
+    bool negative = at < end && *at == '-';
+    at += negative;
+    if (at == end || end - at > EXACT_DIGITS_MAX || mark == DECIMAL_COMMA || *at == '.')
+        return (struct reading){0};
+    int64_t whole = 0, divisor = 1;
+    for (; at < end; at++) {
+        if (*at >= '0' && *at <= '9') {
+            whole = 10 * whole + (*at - '0');
+            divisor *= point ? 10 : 1;
+        } else if (*at == '.' && !point) {
+            point = at;
+        } else {
+            return (struct reading){0};
+        }
+    }
+    if (divisor == 1000 && mark == DECIMAL_UNSTATED)
+        return (struct reading){0};
+    double value = (double)(negative ? -whole : whole) / (double)divisor;
+    return point || mark == DECIMAL_POINT
+               ? (struct reading){.ways = 1U << WAY_POINT, .values = {value}}
+               : (struct reading){.ways = EITHER_WAY, .values = {value, value}};
+}
+
+static struct reading read_any_number(struct sc_span cell, enum decimal_mark mark)
 {
     struct reading reading = {.none = spells_none(cell)};
     if (reading.none || cell.length > NUMBER_BYTES_MAX)
@@ -229,4 +257,10 @@ struct reading read_number(struct sc_span cell, enum decimal_mark mark)
             reading.ways |= 1U << way;
     }
     return reading;
+}
+
+struct reading read_number(struct sc_span cell, enum decimal_mark mark)
+{
+    struct reading plain = read_plain_number(cell, mark);
+    return plain.ways != NO_WAY ? plain : read_any_number(cell, mark);
 }

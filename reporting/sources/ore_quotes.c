@@ -105,7 +105,7 @@ static bool take_quote(struct quotes *quotes, const struct record *record, struc
         sqlite3_bind_text(quotes->claim, i + 1, record->cells[i].text, -1, SQLITE_STATIC);
     if (!tables_insert(quotes->claim, error))
         return false;
-    if (sqlite3_changes(filling->db) == 0) {
+    if (sqlite3_changes(sqlite3_db_handle(quotes->claim)) == 0) {
         gathered_pass_over(filling->gathered, record->place.line);
         return true;
     }
@@ -171,13 +171,14 @@ static bool take_rows(struct filling *filling, void *context, struct sc_error *e
 bool ore_quotes_read(const struct source *source, file_t file, sqlite3 *db, struct wanted wanted,
                      struct gathered *gathered, struct sc_error *error)
 {
-    if (!tables_run(
-            db, error,
-            "PRAGMA temp.cache_size = -65536;" /* KiB: keys may come in any order */
-            "CREATE TEMP TABLE \"seen quotes\" (date, key, PRIMARY KEY (date, key)) WITHOUT ROWID"))
+    g_autoptr(sqlite3) seen = tables_create("", error); /* a temporary file */
+    if (!seen ||
+        !tables_run(seen, error,
+                    "PRAGMA cache_size = -65536;" /* KiB: keys may come in any order */
+                    "CREATE TABLE seen (date, key, PRIMARY KEY (date, key)) WITHOUT ROWID; BEGIN"))
         return false;
     g_autoptr(sqlite3_stmt) claim =
-        tables_prepare(db, error, "INSERT OR IGNORE INTO \"seen quotes\" VALUES (?, ?)");
+        tables_prepare(seen, error, "INSERT OR IGNORE INTO seen VALUES (?, ?)");
     g_autoptr(GString) line = g_string_new("");
     struct quotes quotes = {file, wanted, .claim = claim, .line = line};
     struct filling filling = {source, .db = db, .gathered = gathered};

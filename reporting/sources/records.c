@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define ENDS_QUOTED_CELL "\"\r\n" /* in a simple row, and so does a NUL */
 
 enum { STRICT = CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL };
 
@@ -11,6 +12,8 @@ struct records {
     file_t file;
     struct wanted wanted;
     struct csv_parser parser;
+    char separator;
+    bool ends_cell[UCHAR_MAX + 1]; /* for a simple row, by byte */
 
     char *window; /* a stretch of the file, followed by a NUL */
     int64_t window_offset;
@@ -51,6 +54,9 @@ void records_seek(struct records *records, struct place place, char separator)
     csv_set_delim(&records->parser, (unsigned char)separator);
     csv_set_blk_size(&records->parser, 16 * 1024);
     records->next = place;
+    records->separator = separator;
+    for (int byte = 0; byte <= UCHAR_MAX; byte++)
+        records->ends_cell[byte] = byte == separator || strchr(ENDS_QUOTED_CELL, byte);
 }
 
 struct place records_following_line(const struct records *records)
@@ -78,11 +84,13 @@ static size_t space_at(struct sc_span cell, bool at_end)
     return 0;
 }
 
-struct sc_span cell_trim(struct sc_span cell)
+static bool is_ink(char byte)
 {
-    if (cell.length > 0 && g_ascii_isalnum(cell.text[0]) &&
-        g_ascii_isalnum(cell.text[cell.length - 1]))
-        return cell;
+    return (signed char)byte > ' ';
+}
+
+static struct sc_span trim_slowly(struct sc_span cell)
+{
     for (size_t length; (length = space_at(cell, false));)
         cell = (struct sc_span){cell.text + length, cell.length - length};
     for (size_t length; (length = space_at(cell, true));)
@@ -90,30 +98,42 @@ struct sc_span cell_trim(struct sc_span cell)
     return cell;
 }
 
-static void end_cell(void *text, size_t length, void *context)
+struct sc_span cell_trim(struct sc_span cell)
 {
-    struct records *records = context;
-    if (records->record.count == records->cell_capacity) {
+    return cell.length > 0 && is_ink(cell.text[0]) && is_ink(cell.text[cell.length - 1])
+               ? cell
+               : trim_slowly(cell);
+}
+
+static inline struct sc_span add_cell(struct records *records, struct sc_span text)
+{
+    struct record *record = &records->record;
+    if (record->count == records->cell_capacity) {
         records->cell_capacity = 2 * records->cell_capacity + 16;
         records->cells = g_renew(struct sc_span, records->cells, records->cell_capacity);
     }
-    struct sc_span cell = cell_trim((struct sc_span){text, length});
+    struct sc_span cell = cell_trim(text);
+    if (cell.length > 0 && record->filled++ == 0)
+        record->first_filled = record->count;
+    record->cells = records->cells;
+    return records->cells[record->count++] = cell;
+}
+
+static void end_cell(void *text, size_t length, void *context)
+{
+    struct records *records = context;
+    struct sc_span cell = add_cell(records, (struct sc_span){text, length});
     g_string_append_len(records->text, cell.text, (gssize)cell.length);
-    records->cells[records->record.count++].length = cell.length;
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *context)
 {
     struct records *records = context;
-    struct record *record = &records->record;
     const char *text = records->text->str;
-    for (size_t i = 0; i < record->count; i++) {
+    for (size_t i = 0; i < records->record.count; i++) {
         records->cells[i].text = text;
         text += records->cells[i].length;
-        if (records->cells[i].length > 0 && record->filled++ == 0)
-            record->first_filled = i;
     }
-    record->cells = records->cells;
     records->complete = true;
 }
 
@@ -194,6 +214,42 @@ static void skip_line(struct records *records)
         take(records, ahead);
 }
 
+/* Gives where the cells end, or NULL within quotes. */
+static const char *split_simply(struct records *records, const char *at)
+{
+    for (;; at++) {
+        bool quoted = *at == '"';
+        const char *begin = at += quoted;
+        if (quoted)
+            at += strcspn(at, ENDS_QUOTED_CELL);
+        while (!records->ends_cell[(unsigned char)*at])
+            at++;
+        add_cell(records, (struct sc_span){begin, (size_t)(at - begin)});
+        if (quoted && *at++ != '"')
+            return NULL;
+        if (*at != records->separator || *at == '\0')
+            return at;
+    }
+}
+
+/* Nearly every row is simple: a line that lies in the window and is not blank, with no quotes but
+ * those around whole cells. Its cells can stay where they are, which is several times as fast as to
+ * have libcsv copy them. */
+static bool read_simple_row(struct records *records)
+{
+    int64_t at = records->next.offset - records->window_offset;
+    if (at < 0 || at >= (int64_t)records->window_length)
+        return false;
+    const char *begin = records->window + at, *end = split_simply(records, begin);
+    if (!end || records->record.filled == 0 || !(*end == '\n' || (*end == '\r' && end[1]))) {
+        records->record = (struct record){.place = records->next};
+        return false;
+    }
+    records->next.offset += end - begin;
+    take(records, (struct sc_span){end, 1});
+    return true;
+}
+
 static bool read_row(struct records *records, struct sc_error *error)
 {
     while (!records->complete) {
@@ -221,6 +277,8 @@ const struct record *records_next(struct records *records, struct sc_error *erro
     error->code = SC_CODE_NONE;
     records->record = (struct record){.place = records->next};
     records->following_line = (struct place){INT64_MAX / 2, records->next.line + 1};
+    if (read_simple_row(records))
+        return &records->record;
     records->complete = false;
     g_string_truncate(records->text, 0);
     return read_row(records, error) && records->complete ? &records->record : NULL;

@@ -1,6 +1,7 @@
 sql_uses = [artifacts, libm]
 sql_library = static_library('sql',
   'aggregates.c',
+  'loader.c',
   'moments.c',
   'parameters.c',
   'percentiles.c',
