@@ -58,3 +58,15 @@ bool results_copy_noted(const struct reporting *reporting, const struct instance
     db_close(db);
     return copied;
 }
+
+char *results_noted_digest(struct db *db, int64_t instance)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_auto(db_rows) rows = db_query(db,
+                                    "SELECT table_position || cells FROM result_rows"
+                                    " WHERE instance = ? ORDER BY table_position, position",
+                                    DB_INT(instance));
+    while (db_next(&rows))
+        g_checksum_update(digest, (const guchar *)db_text(&rows, 0), -1);
+    return g_strdup(g_checksum_get_string(digest));
+}

@@ -11,3 +11,6 @@
 SC_MUST_CHECK bool results_copy_noted(const struct reporting *reporting,
                                       const struct instance *instance, sqlite3 *target,
                                       struct sc_error *error);
+
+/* Of all their rows, for the instance with that serial. The caller frees it. */
+char *results_noted_digest(struct db *db, int64_t instance);

@@ -102,6 +102,15 @@ CREATE TRIGGER note_artifact_uses AFTER INSERT ON finished_steps BEGIN
     WHERE length(atom) = 64 AND atom NOT GLOB '*[^0-9a-f]*';
 END;
 
+-- Work that need not be done again (artifacts/reuse.h). It goes with the last instance that used it.
+CREATE TABLE reusable_work (
+    recipe   TEXT PRIMARY KEY,
+    instance INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
+    done_by  TEXT NOT NULL, -- the id of the instance that did it
+    account  TEXT NOT NULL
+) STRICT;
+CREATE INDEX reusable_work_by_instance ON reusable_work (instance);
+
 -- What each instance read, as its steps recorded it.
 CREATE VIEW instance_inputs AS
 SELECT instance, finished_steps.serial AS step, key AS position, value AS input

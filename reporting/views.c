@@ -109,6 +109,8 @@ static const struct {
      "SELECT iif(state = 'running', waiting_for, '[]') FROM instances WHERE serial = ?"},
     {"inputs", "SELECT json_group_array(json(input)) FROM"
                " (SELECT * FROM instance_inputs WHERE instance = ? ORDER BY step, position)"},
+    {"reused", "SELECT json_group_array(json(value)) FROM (SELECT value FROM finished_steps,"
+               " json_each(result, '$.reused') WHERE instance = ? ORDER BY serial, key)"},
     {"bundle", "SELECT json_object('bundle_id', id, 'trades', trades, 'market_data', market_data,"
                " 'tables', json(tables)) FROM bundles WHERE instance = ?"},
     {"artifacts", "SELECT json_group_array("

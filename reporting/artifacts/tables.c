@@ -1,5 +1,7 @@
 #include "reporting/artifacts/tables.h"
 
+#include "reporting/artifacts/chance.h"
+
 typedef char sql_text;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sql_text, sqlite3_free)
 
@@ -27,7 +29,7 @@ sqlite3 *tables_create(const char *path, struct sc_error *error)
 {
     g_autoptr(sqlite3) db = NULL;
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(path, &db, flags, "unix-none") != SQLITE_OK) {
+    if (chance_open(path, &db, flags, WITHOUT_LOCKS) != SQLITE_OK) {
         tables_fail(db, error);
         return NULL;
     }

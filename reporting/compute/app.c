@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "proto/answer.h"
+#include "reporting/artifacts/chance.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/compute/child.h"
 #include "reporting/compute/output.h"
@@ -60,8 +61,11 @@ static bool run_sql(const struct app *app, const struct compute_command *command
     if (!write_json(scratch_path(work, SQL_APP_COMMAND), compute_command_json(command), error))
         return false;
     g_autoptr(GString) tail = g_string_new("");
-    if (child_run(&child, wanted, tail, error))
+    if (child_run(&child, wanted, tail, error)) {
+        if (!g_file_test(scratch_path(work, SQL_APP_REPEATABLE), G_FILE_TEST_EXISTS))
+            chance_note();
         return true;
+    }
     /* What it prints is a whole message. */
     if (error->code == SC_CODE_INVALID && tail->len > 0)
         sc_error_set(error, SC_CODE_INVALID, "%s", tail->str);
@@ -136,6 +140,7 @@ bool app_run(const struct app *app, const struct compute_command *command, struc
 {
     if (app_is_sql(app->name))
         return run_sql(app, command, work, wanted, error);
+    chance_note(); /* it may read anything */
     return (folder_make(scratch_path(work, OUTPUT_TOP), error) &&
             run_program(app, command, work, wanted, error)) ||
            sc_fail_within(error, "%s", app->name);

@@ -23,6 +23,7 @@ struct app {
 /* Whether it could run, so that a node with a faulty configuration does not start. */
 SC_MUST_CHECK bool app_check(const struct app *app, struct sc_error *error);
 
-/* Runs it in a folder that has Input/, and leaves Output/ there. */
+/* Runs it in a folder that has Input/, and leaves Output/ there. Notes chance (chance.h) unless the
+ * same input is sure to give the same output. */
 SC_MUST_CHECK bool app_run(const struct app *app, const struct compute_command *command,
                            struct scratch *work, struct wanted wanted, struct sc_error *error);

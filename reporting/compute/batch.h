@@ -1,6 +1,7 @@
 /* batch.h: one instance's computation, as the steps before and after submit_compute see it. */
 #pragma once
 
+#include "reporting/artifacts/reuse.h"
 #include "reporting/artifacts/store.h"
 #include "reporting/compute/computation.h"
 
@@ -11,6 +12,7 @@ struct compute_batch {
     struct artifact_store *store;
     const char *sources_dir;
     struct wanted wanted;
+    struct reuse reuse;
     struct sc_arena *arena;
 
     cJSON *result; /* the step's, which gets its members as the work goes on */
@@ -18,11 +20,12 @@ struct compute_batch {
     void *context;
 };
 
-/* Makes the workunits from a bundle's tables, {NAME: KEY}, and gives the first one's package. The
- * result is
+/* Makes the workunits from a bundle's tables, {NAME: KEY}, and gives the key of the first one's
+ * package. The result is
  *
  *     package     that one's key
  *     workunits   the commands for compute nodes (command.h)
+ *     recipe      of those commands, under which their outputs may be kept
  *     inputs      [{source, file, sha256, bytes}], for each of the user's files that was read
  *     tables      the bundle's, and
  *     queries     those that run on the joined outputs; both only where there are any
@@ -39,6 +42,20 @@ SC_MUST_CHECK bool batch_adopt(struct compute_batch *batch, const char *name,
 SC_MUST_CHECK bool batch_join(struct compute_batch *batch, struct sc_span prepared,
                               const char *const *outputs, struct artifact *joined,
                               struct sc_error *error);
+
+/* ---- batch_reuse.c ---- */
+
+/* Adds the recipe to the result, and to each workunit the output that it gave before, if any. Only
+ * the node can tell whether its own app would give that again. Does nothing unless that
+ * fits in so many bytes. */
+void batch_offer_outputs(struct compute_batch *batch, size_t room);
+
+/* Given the nodes' answers, each with an output, keeps those for later batches if all can be
+ * repeated, or tells that they were reused. */
+void batch_keep_outputs(struct compute_batch *batch, struct sc_span prepared,
+                        struct sc_span answers);
+
+/* ---- batch_inputs.c ---- */
 
 /* Copies a file of the sources folder, and lists it among the inputs under the name `source`.
  * Fails with `conflict` while it is being written. */

@@ -11,7 +11,7 @@
 #include "reporting/sql/sandbox.h"
 
 /* The collecting step's input holds the result again, beside the nodes' answers. */
-enum { RESULT_BYTES_MAX = SC_PAYLOAD_BYTES_MAX - 128 * WORKUNITS_MAX };
+enum { RESULT_BYTES_MAX = SC_PAYLOAD_BYTES_MAX - 160 * WORKUNITS_MAX };
 
 /* ---- Queries ---- */
 
@@ -88,9 +88,9 @@ static bool begin(struct compute_batch *batch, struct compute_command *command,
 }
 
 static void add_workunit(struct compute_batch *batch, struct compute_command command,
-                         const struct artifact *package)
+                         const char *package)
 {
-    command.package = package->key;
+    command.package = package;
     cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(batch->result, "workunits"),
                          compute_command_json(&command));
 }
@@ -100,11 +100,13 @@ static bool finish(struct compute_batch *batch, const struct artifact *first,
 {
     sc_add_text(batch->result, "package", first->key);
     g_autofree char *text = cJSON_PrintUnformatted(batch->result);
-    return strlen(text) <= RESULT_BYTES_MAX ||
-           sc_fail(error, SC_CODE_TOO_LARGE,
-                   "the workunits, each with its queries and parameters, come to more than the "
-                   "limit of %d KiB; split into fewer",
-                   RESULT_BYTES_MAX / 1024);
+    if (strlen(text) > RESULT_BYTES_MAX)
+        return sc_fail(error, SC_CODE_TOO_LARGE,
+                       "the workunits, each with its queries and parameters, come to more than the "
+                       "limit of %d KiB; split into fewer",
+                       RESULT_BYTES_MAX / 1024);
+    batch_offer_outputs(batch, RESULT_BYTES_MAX - strlen(text));
+    return true;
 }
 
 /* ---- Packages ---- */
@@ -113,6 +115,7 @@ struct packing {
     struct compute_batch *batch;
     struct sc_span tables;
     struct scratch *folder; /* in which Input/ is made */
+    GPtrArray *packages;    /* their keys, which the arena owns */
     struct sc_error *error;
 };
 
@@ -179,8 +182,7 @@ static GArray *list_portions(const struct compute_batch *batch)
 }
 
 /* `divided` is the portion of which each has a share; NULL for one package of what is there. */
-static bool store_packages(const struct packing *packing, const struct portion *divided,
-                           struct compute_command command, struct artifact *first)
+static bool store_packages(const struct packing *packing, const struct portion *divided)
 {
     struct compute_batch *batch = packing->batch;
     g_autoptr(shares_t) shares =
@@ -193,37 +195,70 @@ static bool store_packages(const struct packing *packing, const struct portion *
             !tarball_store_folder(batch->store, packing->folder, PACKAGE_TOP, batch->wanted,
                                   &package, packing->error))
             return false;
-        add_workunit(batch, command, &package);
-        if (i == 0)
-            *first = package;
+        g_ptr_array_add(packing->packages, (char *)source_copy(batch->arena, package.key));
     }
+    return true;
+}
+
+static bool pack(const struct packing *packing)
+{
+    const struct computation *computation = packing->batch->computation;
+    if (!folder_make(scratch_path(packing->folder, PACKAGE_TOP), packing->error) ||
+        (computation->ore.template &&
+         !ore_template_copy(packing->batch, packing->folder, packing->error)))
+        return false;
+    g_autoptr(GArray) portions = list_portions(packing->batch);
+    const struct portion *divided = NULL;
+    for (guint i = 0; i < portions->len; i++) {
+        const struct portion *portion = &g_array_index(portions, struct portion, i);
+        if (computation->split.workunits > 0 && g_str_equal(portion->source->table, TRADES_TABLE))
+            divided = portion;
+        else if (!write_whole(packing, portion))
+            return false;
+    }
+    return store_packages(packing, divided);
+}
+
+/* A template's files are known only as they are copied, so ORE's packages are always made anew. */
+static bool recall_or_pack(const struct packing *packing)
+{
+    struct compute_batch *batch = packing->batch;
+    const struct computation *computation = batch->computation;
+    if (computation->ore.template)
+        return pack(packing);
+    struct work work = WORK(batch->reuse, "packages", sc_arena_copy(batch->arena, packing->tables),
+                            app_is_sql(computation->app) ? "sqlite" : "csv",
+                            sc_arena_printf(batch->arena, "%d", computation->split.workunits),
+                            computation->split.by);
+    struct sc_span account = work_recall(&work, "packages");
+    if (account.text) {
+        for (struct sc_json_walk walk = sc_json_walk(sc_json_member(account, "artifacts"));
+             sc_json_next(&walk);)
+            g_ptr_array_add(packing->packages, sc_json_text(walk.value, batch->arena));
+        return true;
+    }
+    if (!pack(packing))
+        return false;
+    work_keep(&work,
+              work_account((const char *const *)packing->packages->pdata, packing->packages->len));
     return true;
 }
 
 bool batch_prepare(struct compute_batch *batch, struct sc_span tables, struct artifact *package,
                    struct sc_error *error)
 {
-    const struct computation *computation = batch->computation;
     g_autoptr(scratch_t) folder = artifact_scratch(batch->store, error);
+    g_autoptr(GPtrArray) packages = g_ptr_array_new();
     struct compute_command command;
     if (!folder || !begin(batch, &command, error) ||
-        !folder_make(scratch_path(folder, PACKAGE_TOP), error) ||
-        (computation->ore.template && !ore_template_copy(batch, folder, error)))
+        !recall_or_pack(&(struct packing){batch, tables, folder, packages, error}))
         return false;
-    if (command.queries.count < computation->queries.count)
+    if (command.queries.count < batch->computation->queries.count)
         sc_add_json(batch->result, "tables", tables);
-
-    const struct packing packing = {batch, tables, folder, error};
-    g_autoptr(GArray) portions = list_portions(batch);
-    const struct portion *divided = NULL;
-    for (guint i = 0; i < portions->len; i++) {
-        const struct portion *portion = &g_array_index(portions, struct portion, i);
-        if (computation->split.workunits > 0 && g_str_equal(portion->source->table, TRADES_TABLE))
-            divided = portion;
-        else if (!write_whole(&packing, portion))
-            return false;
-    }
-    return store_packages(&packing, divided, command, package) && finish(batch, package, error);
+    for (guint i = 0; i < packages->len; i++)
+        add_workunit(batch, command, packages->pdata[i]);
+    g_strlcpy(package->key, packages->pdata[0], sizeof package->key);
+    return finish(batch, package, error);
 }
 
 /* A program could be made to read any of its node's files by an ore.xml that names them. */
@@ -255,6 +290,6 @@ bool batch_adopt(struct compute_batch *batch, const char *name, struct artifact 
         return sc_fail_within(error, "%.200s", file);
     }
     batch_list_input(batch, "prepared_input", file, package);
-    add_workunit(batch, command, package);
+    add_workunit(batch, command, package->key);
     return finish(batch, package, error);
 }

@@ -26,6 +26,18 @@ const struct source *const *compute_tables_read(const struct sc_reader *reader, 
     return tables;
 }
 
+static void read_earlier(struct sc_reader *reader, struct compute_command *command)
+{
+    struct sc_span object = sc_read_value(reader, "earlier", SC_OPTIONAL, SC_JSON_OBJECT);
+    if (!object.text)
+        return;
+    struct sc_reader earlier;
+    sc_reader_enter(&earlier, reader, object, "earlier");
+    command->earlier_output = sc_read_text(&earlier, "output", SC_REQUIRED, artifact_key_fault);
+    command->earlier_build = sc_read_text(&earlier, "build", SC_REQUIRED, NULL);
+    sc_reader_finish(&earlier);
+}
+
 static void read_sql_members(struct sc_reader *reader, struct compute_command *command)
 {
     command->queries = queries_read(reader, SC_REQUIRED);
@@ -35,6 +47,7 @@ static void read_sql_members(struct sc_reader *reader, struct compute_command *c
     }
     struct sc_span tables = sc_read_value(reader, "tables", SC_OPTIONAL, SC_JSON_OBJECT);
     command->tables = compute_tables_read(reader, "tables", tables, &command->table_count);
+    read_earlier(reader, command);
 }
 
 bool compute_command_read(struct sc_span text, struct sc_arena *arena,

@@ -6,7 +6,11 @@
  * is answered {"output": KEY, "bytes": N} (output.h). The last two members are the sql app's.
  * `tables` is optional: the definition's sources, which give the columns of a prepared package's
  * CSV files. A fault of the package or of a query fails the step for good; a fault of the machine
- * leaves it to be retried. */
+ * leaves it to be retried.
+ *
+ * The answer has the node's "build" if the same command would give the same output there again. A
+ * later command may then offer it, as "earlier": {"output": KEY, "build": BUILD}, and a node of
+ * that build answers with it and "reused": true. */
 #pragma once
 
 #include "reporting/compute/computation.h"
@@ -25,6 +29,7 @@ struct compute_command {
     struct queries queries;
     const struct source *const *tables;
     size_t table_count;
+    const char *earlier_output, *earlier_build; /* both or neither */
 };
 
 /* The caller owns the object. */

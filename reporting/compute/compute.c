@@ -1,8 +1,10 @@
 #include "reporting/compute/compute.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
 
+#include "proto/answer.h"
+#include "reporting/artifacts/build.h"
+#include "reporting/artifacts/chance.h"
 #include "reporting/artifacts/tarball.h"
 #include "reporting/compute/output.h"
 #include "reporting/compute/package.h"
@@ -38,18 +40,52 @@ struct app *compute_settings_add(struct compute_settings *settings, const char *
     return &settings->apps[settings->app_count++];
 }
 
-static bool run(const struct served *served, struct sc_span text, struct wanted wanted,
-                struct artifact *output, struct sc_error *error)
+static cJSON *result_of(const struct artifact *output)
+{
+    cJSON *result = cJSON_CreateObject();
+    sc_add_text(result, "output", output->key);
+    sc_add_integer(result, "bytes", output->bytes);
+    return result;
+}
+
+static bool takes_offer(const struct served *served, const struct compute_command *command,
+                        struct build_id build, struct wanted wanted, struct artifact *output)
+{
+    return g_strcmp0(command->earlier_build, build.text) == 0 &&
+           package_examine(served->compute->store, command->earlier_output, wanted, output,
+                           &(struct sc_error){0});
+}
+
+static bool compute_output(const struct served *served, const struct compute_command *command,
+                           struct wanted wanted, struct artifact *output, struct sc_error *error)
 {
     struct artifact_store *store = served->compute->store;
+    g_autoptr(scratch_t) work = artifact_scratch(store, error);
+    return work && package_unpack(store, command->package, work, wanted, error) &&
+           app_run(&served->app, command, work, wanted, error) &&
+           tarball_store_folder(store, work, OUTPUT_TOP, wanted, output, error);
+}
+
+/* The step's result, or NULL. */
+static cJSON *run(const struct served *served, struct sc_span text, struct wanted wanted,
+                  struct sc_error *error)
+{
     SC_ARENA(arena);
     struct compute_command command;
     if (!compute_command_read(text, &arena, &command, error))
-        return false;
-    g_autoptr(scratch_t) work = artifact_scratch(store, error);
-    return work && package_unpack(store, command.package, work, wanted, error) &&
-           app_run(&served->app, &command, work, wanted, error) &&
-           tarball_store_folder(store, work, OUTPUT_TOP, wanted, output, error);
+        return NULL;
+    struct build_id build = build_id();
+    unsigned chances = chance_count();
+    struct artifact output;
+    bool is_reused = takes_offer(served, &command, build, wanted, &output);
+    if (!is_reused && !compute_output(served, &command, wanted, &output, error))
+        return NULL;
+    cJSON *result = result_of(&output);
+    if (chance_count() == chances)
+        sc_add_text(result, "build", build.text);
+    if (is_reused)
+        cJSON_AddTrueToObject(result, "reused");
+    return result;
 }
 
 static void answer(const struct served *served, struct sc_step *step)
@@ -58,12 +94,12 @@ static void answer(const struct served *served, struct sc_step *step)
     bool done;
     if (sc_step_check(step, &done) == SC_OK && done)
         return;
-    struct artifact output;
     struct sc_error error;
-    if (run(served, sc_span_of(sc_step_input(step)), wanted_by_step(step), &output, &error)) {
-        g_autofree char *result =
-            g_strdup_printf("{\"output\":\"%s\",\"bytes\":%" PRId64 "}", output.key, output.bytes);
-        sc_step_complete(step, result);
+    cJSON *result = run(served, sc_span_of(sc_step_input(step)), wanted_by_step(step), &error);
+    if (result) {
+        g_autofree char *text = cJSON_PrintUnformatted(result);
+        cJSON_Delete(result);
+        sc_step_complete(step, text);
     } else if (host_wait(served->compute->host, 0) ||
                artifact_store_is_full(served->compute->store)) {
         /* Whatever the code: an app that finds no room fails in a way of its own. */
@@ -108,6 +144,7 @@ struct compute *compute_open(struct host *host, const struct compute_settings *s
         artifact_store_open(host->data_dir, settings->s3, "compute", error);
     if (!store)
         return NULL;
+    build_id(); /* its first look */
     struct compute *compute = g_new0(struct compute, 1);
     compute->host = host;
     compute->store = store;

@@ -32,6 +32,11 @@ SC_MUST_CHECK bool package_unpack(struct artifact_store *store, const char *key,
                                   struct scratch *folder, struct wanted wanted,
                                   struct sc_error *error);
 
+/* Gives the key and the size of a package or an output that is whole in the store. */
+SC_MUST_CHECK bool package_examine(struct artifact_store *store, const char *key,
+                                   struct wanted wanted, struct artifact *artifact,
+                                   struct sc_error *error);
+
 /* Checks a prepared package to its end, and keeps it as an artifact. `name` is a file in the
  * sources folder, which source_file_fault() has passed, or the key of an earlier run's package. */
 SC_MUST_CHECK bool package_adopt(struct artifact_store *store, const char *sources_dir,

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <sysexits.h>
 
+#include "reporting/artifacts/chance.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/tarball.h"
 #include "reporting/compute/child.h"
@@ -31,8 +32,7 @@ bool sql_app_run(const struct sql_limits *limits, struct sc_error *error)
     sqlite3_hard_heap_limit64(limits->sandbox.memory_bytes);
     g_autoptr(sqlite3) db = tables_create(OUTPUT_RESULTS, error);
     return db && tables_run(db, error, "PRAGMA main.cache_size = %d", SORT_RUN_PAGES) &&
-           sql_input_attach(db, &command, error) &&
-           sql_queries_run(db, &command, limits, error);
+           sql_input_attach(db, &command, error) && sql_queries_run(db, &command, limits, error);
 }
 
 static int64_t limit_in(const char *variable)
@@ -52,7 +52,8 @@ int sql_app_main(void)
     struct sc_error error;
     const struct sql_limits limits = {{limit_in(SQL_APP_TIME), limit_in(SQL_APP_MEMORY)},
                                       SQL_OUTPUT_BYTES_MAX};
-    if (sql_app_run(&limits, &error))
+    if (sql_app_run(&limits, &error) &&
+        (chance_count() > 0 || file_save(SQL_APP_REPEATABLE, SC_LITERAL(""), &error)))
         return EX_OK;
     (void)fprintf(stderr, "%.*s\n", CHILD_TAIL_BYTES_MAX - 1, error.message);
     return error.code == SC_CODE_UNAVAILABLE ? EX_TEMPFAIL : EX_DATAERR;

@@ -14,6 +14,9 @@
 /* Beside it, where the queries come after a join: tables that hide the package's own. */
 #define SQL_APP_JOINED "joined.sqlite"
 
+/* Beside it, left by queries in which chance had no part. */
+#define SQL_APP_REPEATABLE "repeatable"
+
 /* The variables of its environment that hold its limits. */
 #define SQL_APP_TIME "SQL_TIME_NS"
 #define SQL_APP_MEMORY "SQL_MEMORY_BYTES"

@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <time.h>
+
+enum { COARSEST_TICK_S = 2 }; /* of a file system's clock */
 
 static bool refuse_errno(const char *folder, struct sc_error *error)
 {
@@ -30,6 +33,7 @@ static bool is_below(const char *folder, const char *descriptor_path)
 static bool open_below(const char *folder, const char *path, struct source_file *opened,
                        struct sc_error *error)
 {
+    opened->opened_at = time(NULL);
     /* O_PATH pins the file without opening it, so nothing can be swapped in after the checks,
      * and no FIFO or device is woken. */
     g_auto(file_t) pinned = open(path, O_PATH | O_CLOEXEC);
@@ -75,10 +79,24 @@ bool folder_unchanged(const struct source_file *opened)
            now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
 }
 
+/* A writer can put the time of modification back, but not that of the change of status. That one
+ * is coarse, so it shows a second change only if the first is old enough. */
+bool folder_surely_untouched(const struct source_file *opened)
+{
+    struct timespec then = opened->status.st_ctim;
+    struct stat now;
+    return then.tv_sec + COARSEST_TICK_S < opened->opened_at && fstat(opened->file, &now) == 0 &&
+           now.st_ctim.tv_sec == then.tv_sec && now.st_ctim.tv_nsec == then.tv_nsec;
+}
+
+bool folder_refuse_change(struct sc_error *error)
+{
+    return sc_fail(error, SC_CODE_UNAVAILABLE, "it changed while it was being read");
+}
+
 bool folder_close(struct source_file *opened, bool went_well, struct sc_error *error)
 {
     bool unchanged = folder_unchanged(opened);
     close(g_steal_fd(&opened->file));
-    return unchanged ? went_well
-                     : sc_fail(error, SC_CODE_UNAVAILABLE, "it changed while it was being read");
+    return unchanged ? went_well : folder_refuse_change(error);
 }

@@ -10,6 +10,7 @@
 struct source_file {
     file_t file;
     struct stat status; /* when it was opened */
+    time_t opened_at;
 };
 
 /* Opens a plain file that, once links are followed, is below the folder. The caller closes it.
@@ -24,6 +25,13 @@ SC_MUST_CHECK bool folder_open_beside(const char *folder, const struct source_fi
 
 /* Whether its size and time are still those of its status. */
 bool folder_unchanged(const struct source_file *opened);
+
+/* Whether nobody can have written to it since it was opened. Otherwise only its content can tell.
+ */
+bool folder_surely_untouched(const struct source_file *opened);
+
+/* Fails as folder_close() does. */
+bool folder_refuse_change(struct sc_error *error);
 
 /* Closes the file, and passes on whether reading it went well. If it was written to meanwhile,
  * neither what was read nor a fault in it means anything, and this fails with `unavailable`. */

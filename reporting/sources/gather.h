@@ -16,9 +16,17 @@ SC_MUST_CHECK bool source_gather(const struct source *source, const struct gathe
 SC_MUST_CHECK bool source_arrived(const struct source *source, const struct gathering *gathering,
                                   int64_t *modified_ns, struct sc_error *error);
 
-/* For another report's table, which the caller has put in `from` under its own name. The source
- * must have its columns declared. */
-SC_MUST_CHECK bool source_gather_table(const struct source *source, sqlite3 *from,
+/* Another report's table. */
+struct upstream_table {
+    const char *version; /* changes whenever its rows may have */
+
+    /* Puts it in `db` under its own name, and declares the source's columns if it has none. */
+    bool (*fetch)(void *context, struct source *source, sqlite3 *db, struct sc_error *error);
+    void *context;
+};
+
+SC_MUST_CHECK bool source_gather_table(const struct source *source,
+                                       const struct upstream_table *upstream,
                                        const struct gathering *gathering, struct gathered *gathered,
                                        struct sc_error *error);
 

@@ -1,7 +1,9 @@
 /* gathered.h: what a source is read with, and the account of how that went. */
 #pragma once
 
+#include "reporting/artifacts/reuse.h"
 #include "reporting/artifacts/store.h"
+#include "reporting/sources/source.h"
 #include "reporting/sql/sandbox.h"
 
 enum { PASSED_OVER_LINES_MAX = 20 };
@@ -13,6 +15,7 @@ struct gathering {
     const char *parameters; /* as in struct bindings */
     struct artifact_store *store;
     struct wanted wanted;
+    struct reuse reuse;
 };
 
 /* For the definition's SQL: the instance's values, under the usual limits. */
@@ -44,3 +47,17 @@ void gathered_warn(struct gathered *gathered, const char *format, ...) SC_PRINTF
 
 /* Forgets all that it says about rows. */
 void gathered_reset(struct gathered *gathered);
+
+/* As the members rows, left_out, out_of_scope, passed_over and passed_over_lines. */
+void gathered_add_counts(const struct gathered *gathered, cJSON *object);
+
+/* ---- Reuse ---- */
+
+/* Of reading the source from content with those digests, of which the second may be "". */
+struct work gathered_work(const struct source *source, const struct gathering *gathering,
+                          const char *digest, const char *wal_digest);
+
+/* Fills in the artifact and all that it says about rows, if that work has been done. */
+bool gathered_recall(const struct work *work, const struct source *source,
+                     struct gathered *gathered);
+void gathered_keep(const struct work *work, const struct gathered *gathered);

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "reporting/artifacts/chance.h"
 #include "reporting/artifacts/digest.h"
 
 #define MAGIC "SQLite format 3"
@@ -134,7 +135,8 @@ sqlite3 *snapshot_open(const struct source_file *database, const char *path,
         return NULL;
     }
     g_autoptr(sqlite3) db = NULL;
-    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
+    if (chance_open(path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, WITH_LOCKS) !=
+        SQLITE_OK) {
         tables_fail(db, error);
         return NULL;
     }

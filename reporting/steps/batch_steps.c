@@ -1,6 +1,7 @@
 #include "reporting/steps/batch_steps.h"
 
 #include "reporting/results.h"
+#include "reporting/steps/reusable.h"
 #include "reporting/steps/shared.h"
 
 static void warn(void *step, const char *message)
@@ -17,6 +18,7 @@ struct compute_batch step_batch(struct step *step)
         .store = step->reporting->store,
         .sources_dir = step->reporting->sources_dir,
         .wanted = step->wanted,
+        .reuse = step_reuse(step),
         .arena = &step->arena,
         .result = step->result,
         .warn = warn,
@@ -44,23 +46,25 @@ static const char **read_outputs(struct step *step, struct sc_span answers)
     return NULL;
 }
 
-bool step_take_output(struct step *step)
+bool step_read_outputs(struct step *step, struct computed *computed)
 {
     struct sc_span answers = sc_read_value(&step->input, "outputs", SC_REQUIRED, SC_JSON_ARRAY);
-    struct sc_span prepared = sc_read_value(&step->input, "prepared", SC_OPTIONAL, SC_JSON_OBJECT);
+    computed->prepared = sc_read_value(&step->input, "prepared", SC_OPTIONAL, SC_JSON_OBJECT);
     const char **keys = sc_reader_finish(&step->input) ? read_outputs(step, answers) : NULL;
     if (!keys)
         return false;
-    step->artifact_name = OUTPUT_ARTIFACT;
-    g_strlcpy(step->artifact.key, keys[0], sizeof step->artifact.key);
-    if (!computation_is_direct(&step->definition.computation)) {
+    computed->outputs = keys;
+    struct compute_batch batch = step_batch(step);
+    batch_keep_outputs(&batch, computed->prepared, answers);
+    if (!computation_is_direct(&step->definition.computation))
         cJSON_AddItemToObject(step->result, "outputs",
                               cJSON_CreateStringArray(keys, (int)sc_json_count(answers)));
-        struct compute_batch batch = step_batch(step);
-        if (!step->instance.ignores_results &&
-            !batch_join(&batch, prepared, keys, &step->artifact, &step->error))
-            return false;
-    }
-    sc_add_text(step->result, "output", step->artifact.key);
     return true;
+}
+
+void step_name_output(struct step *step, const char *key)
+{
+    step->artifact_name = OUTPUT_ARTIFACT;
+    g_strlcpy(step->artifact.key, key, sizeof step->artifact.key);
+    sc_add_text(step->result, "output", key);
 }

@@ -1,6 +1,7 @@
 #include "reporting/steps/gather_findings.h"
 
 #include "reporting/steps/gather_sources.h"
+#include "reporting/steps/reusable.h"
 
 /* After any table that an app can leave. */
 enum { FIRST_POSITION = 1000000 };
@@ -75,6 +76,34 @@ static bool run_checks(struct step *step, const char *const *keys, struct findin
     return ran;
 }
 
+/* Only checks that passed are ever kept, since a step that fails commits no account. */
+static bool recall_or_run_checks(struct step *step, const char *const *keys,
+                                 struct findings *findings)
+{
+    if (step->definition.checks.count == 0)
+        return true;
+    g_autofree char *sources =
+        cJSON_PrintUnformatted(cJSON_GetObjectItemCaseSensitive(step->result, "tables"));
+    struct work work = step_work(step, "checks", sources);
+    struct sc_span account = work_recall(&work, "checks");
+    GPtrArray *rows = findings->rows[CHECKED];
+    if (account.text) {
+        step_warn_again(step, account);
+        for (struct sc_json_walk walk = sc_json_walk(sc_json_member(account, "rows"));
+             sc_json_next(&walk);)
+            g_ptr_array_add(rows, g_strndup(walk.value.text, walk.value.length));
+        return true;
+    }
+    if (!run_checks(step, keys, findings))
+        return false;
+    cJSON *made = work_account(NULL, 0), *list = cJSON_AddArrayToObject(made, "rows");
+    for (guint i = 0; i < rows->len; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateRaw(rows->pdata[i]));
+    sc_add_text(made, "warning", step->warning);
+    work_keep(&work, made);
+    return true;
+}
+
 struct findings *findings_gather(struct step *step, const char *const *keys)
 {
     g_autoptr(findings_t) findings = g_new(struct findings, 1);
@@ -87,7 +116,7 @@ struct findings *findings_gather(struct step *step, const char *const *keys)
         if (source->tolerate > 0 && !list_left_out(step, source, keys[i], findings->rows[LEFT_OUT]))
             return NULL;
     }
-    return run_checks(step, keys, findings) ? g_steal_pointer(&findings) : NULL;
+    return recall_or_run_checks(step, keys, findings) ? g_steal_pointer(&findings) : NULL;
 }
 
 bool findings_pass(const struct findings *findings, struct sc_error *error)

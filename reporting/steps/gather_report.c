@@ -95,10 +95,12 @@ static bool declare_all(struct step *step, struct source *source, const struct r
     return true;
 }
 
-/* Puts the table in `db`, and declares its columns if the source does not. */
-static bool fetch_table(struct step *step, const struct instance *upstream, struct source *source,
-                        sqlite3 *db)
+static bool fetch_table(void *context, struct source *source, sqlite3 *db, struct sc_error *error)
 {
+    const struct search *search = context;
+    struct step *step = search->step;
+    const struct instance *upstream = search->upstream;
+    g_assert(error == &step->error);
     g_autoptr(results_t) results =
         results_open(step->reporting, upstream, step->wanted, &step->error);
     const struct result_table *table =
@@ -118,14 +120,10 @@ bool gather_report(struct step *step, const struct source *source, struct gather
     if (!gather_find_report(step, source, &upstream, &ended_ns))
         return false;
     struct gathering gathering = step_gathering(step);
-    struct source declared = *source;
     g_autofree char *origin = source_origin(source, gathering.as_of);
-    g_autoptr(scratch_t) scratch = artifact_scratch(gathering.store, &step->error);
-    g_autoptr(sqlite3) db =
-        scratch ? tables_create(scratch_path(scratch, "table"), &step->error) : NULL;
-    if (!db || !fetch_table(step, &upstream, &declared, db))
-        return sc_fail_within(&step->error, "%s", origin);
-    if (!source_gather_table(&declared, db, &gathering, gathered, &step->error))
+    struct upstream_table table = {upstream.results[0] ? upstream.results : upstream.id,
+                                   fetch_table, &(struct search){step, .upstream = &upstream}};
+    if (!source_gather_table(source, &table, &gathering, gathered, &step->error))
         return false;
 
     gathered->file = gathered->artifact;

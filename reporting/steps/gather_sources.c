@@ -1,6 +1,8 @@
 #include "reporting/steps/gather_sources.h"
 
-struct gathering step_gathering(const struct step *step)
+#include "reporting/steps/reusable.h"
+
+struct gathering step_gathering(struct step *step)
 {
     return (struct gathering){
         .sources_dir = step->reporting->sources_dir,
@@ -8,6 +10,7 @@ struct gathering step_gathering(const struct step *step)
         .parameters = step->instance.parameters,
         .store = step->reporting->store,
         .wanted = step->wanted,
+        .reuse = step_reuse(step),
     };
 }
 
@@ -33,13 +36,7 @@ static void account_for(const struct gathered *gathered, cJSON *input)
         sc_add_text(input, "wal_sha256", gathered->wal.key);
     sc_add_integer(input, "bytes", gathered->file.bytes);
     sc_add_instant(input, "modified_at", gathered->modified_ns);
-    sc_add_integer(input, "rows", gathered->rows);
-    sc_add_integer(input, "left_out", gathered->left_out);
-    sc_add_integer(input, "out_of_scope", gathered->out_of_scope);
-    sc_add_integer(input, "passed_over", gathered->passed_over);
-    cJSON *lines = cJSON_AddArrayToObject(input, "passed_over_lines");
-    for (int64_t i = 0; i < MIN(gathered->passed_over, PASSED_OVER_LINES_MAX); i++)
-        cJSON_AddItemToArray(lines, cJSON_CreateNumber((double)gathered->passed_over_lines[i]));
+    gathered_add_counts(gathered, input);
 }
 
 bool gather_sources(struct step *step, const struct source *const *sources, size_t count,

@@ -10,7 +10,7 @@
 #include "reporting/sources/gather.h"
 #include "reporting/steps/step.h"
 
-struct gathering step_gathering(const struct step *step);
+struct gathering step_gathering(struct step *step);
 
 /* Reads the sources into `gathered`, which has room for each, and fills in the step's result. */
 SC_MUST_CHECK bool gather_sources(struct step *step, const struct source *const *sources,

@@ -3,6 +3,9 @@
 
 bool ignore_compute_results(struct step *step)
 {
-    return step_take_output(step) && step_check_artifact(step, step->artifact.key) &&
-           step_commit(step, NULL, NULL);
+    struct computed computed;
+    if (!step_read_outputs(step, &computed))
+        return false;
+    step_name_output(step, computed.outputs[0]);
+    return step_commit(step, NULL, NULL);
 }

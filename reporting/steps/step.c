@@ -1,6 +1,7 @@
 #include "reporting/steps/step.h"
 
 #include "reporting/catalogue.h"
+#include "reporting/steps/reusable.h"
 
 void step_warn(struct step *step, const char *format, ...)
 {
@@ -84,6 +85,7 @@ static void end(void *argument, struct db *db)
            DB_INT(step->instance.serial), DB_TEXT(step->name), DB_TEXT(result),
            DB_TEXT(step->warning), DB_TEXT(step->artifact_name),
            DB_TEXT(step->artifact_name ? step->artifact.key : NULL), DB_INT(sc_wall_clock_ns()));
+    reusable_record(step, db);
     recall(step, db);
 }
 
@@ -143,11 +145,13 @@ void step_serve(struct reporting *reporting, const char *name, step_function *fu
         .id = sc_step_id(command),
         .wanted = wanted_by_step(command),
         .result = cJSON_CreateObject(),
+        .accounts = cJSON_CreateObject(),
     };
     if (perform(&step, function, command))
         answer_success(&step, command);
     else
         answer_failure(&step, command);
     cJSON_Delete(step.result);
+    cJSON_Delete(step.accounts);
     sc_arena_release(&step.arena);
 }

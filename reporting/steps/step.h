@@ -25,6 +25,7 @@ struct step {
     const char *warning; /* belongs to the arena */
     const char *artifact_name;
     struct artifact artifact;
+    cJSON *accounts; /* by recipe; see reusable.h */
 
     bool is_early; /* with a failure: not one, but a wish to be sent the command again */
 

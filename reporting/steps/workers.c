@@ -1,5 +1,6 @@
 #include "reporting/steps/workers.h"
 
+#include "reporting/artifacts/build.h"
 #include "reporting/steps/step.h"
 
 static const struct kind {
@@ -32,6 +33,7 @@ static void handle(struct sc_step *command, void *context)
 
 struct step_workers *step_workers_start(struct reporting *reporting, struct sc_error *error)
 {
+    build_id(); /* its first look */
     struct sc_client *client = host_connect_client(reporting->host, REPORTING, error);
     if (!client)
         return NULL;

@@ -96,9 +96,10 @@ TEST(the_bundle_id_follows_from_the_step_id)
     struct responder *step = intercept(world, "assemble_bundle");
     define_total(world, "sum", NULL);
     const struct call *command = command_for(step, trigger(world, "sum"));
-    /* The first half of the SHA-256 of "abc". */
-    assert_json(deliver(command, "assemble_bundle", "abc").result, "/bundle_id",
-                "'ba7816bf8f01cfea414140de5dae2223'");
+    const char *digest =
+        keep(g_compute_checksum_for_string(G_CHECKSUM_SHA256, command->step_id, -1));
+    assert_json(deliver(command, "assemble_bundle", command->step_id).result, "/bundle_id",
+                textf("'%.32s'", digest));
 }
 
 /* ---- Repeats ---- */

@@ -42,7 +42,8 @@ bool gather_from(const char *folder, const char *file, const char *members, stru
     const struct source *source = source_read(&reader, "trades", SC_REQUIRED);
     assert_went(sc_reader_finish(&reader));
     g_autoptr(store_t) store = open_store(data_folder());
-    struct gathering gathering = {folder, "2026-03-31", "{\"book\":\"A\"}", store, wanted};
+    struct gathering gathering = {folder, "2026-03-31", "{\"book\":\"A\"}", .store = store,
+                                  .wanted = wanted};
     return source_gather(source, &gathering, &gathered, &error);
 }
 

@@ -4,6 +4,6 @@ suites = [
   {'name': 'source', 'uses': [sources]},
   {'name': 'report', 'uses': [reporting], 'sources': files('../reports.c')},
 ]
-foreach name : ['gather', 'ore', 'shaping', 'sqlite']
+foreach name : ['gather', 'ore', 'shaping', 'shortcuts', 'sqlite']
   suites += {'name': name, 'uses': [sources], 'sources': source_helpers}
 endforeach

@@ -114,6 +114,12 @@ static const struct column report_fields[] = {
     {0},
 };
 
+static const struct column reuse_columns[] = {
+    {"REUSED", "/work", as_text, PLAIN},
+    {"DONE BY", "/report_instance_id", as_text, PLAIN},
+    {0},
+};
+
 static const struct column warning_columns[] = {
     {"WARNED BY", "/step", as_text, PLAIN},
     {"WARNING", "/message", as_text, PLAIN},
@@ -148,6 +154,7 @@ void print_report(struct sc_span report, struct sc_span run)
         print_steps(run);
     else
         print_section(step_columns, array_in(report, "/steps"));
+    print_section(reuse_columns, array_in(report, "/reused"));
     print_section(warning_columns, array_in(report, "/warnings"));
     print_section(table_columns, array_in(report, "/tables"));
     print_section(delivery_columns, array_in(report, "/deliveries"));
