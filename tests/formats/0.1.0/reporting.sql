@@ -17,7 +17,7 @@ CREATE TABLE definition_versions (
     content   TEXT NOT NULL, -- as written
     PRIMARY KEY (name, version)
 ) STRICT;
-INSERT INTO definition_versions VALUES('sum',1,1799080612830829874,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
+INSERT INTO definition_versions VALUES('sum',1,1799081327829961932,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
 CREATE TABLE prepared_inputs (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TABLE definitions (
     name    TEXT PRIMARY KEY,
@@ -50,8 +50,8 @@ CREATE TABLE instances (
     succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;
-INSERT INTO instances VALUES(1,'22b0928d-cd21-4c60-a9f3-7d0a2025bd8f','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799080613086121038,1799080613086255098,NULL,NULL,NULL,NULL,NULL,'[]');
-INSERT INTO instances VALUES(2,'0f74b2ef-8c37-491a-84fe-577d654d187a','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799080613093935894,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(1,'d328053f-e569-460e-a945-c1454e95bbaf','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799081328066296292,1799081328066438674,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(2,'d0ca9ebf-75b2-4cb3-8a4e-dea280fbe316','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799081328087562630,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
 CREATE TABLE callers (
     instance INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     attempt  INTEGER NOT NULL, -- the step's id is the instance's trigger_run
@@ -73,6 +73,12 @@ CREATE TABLE artifact_uses (
     key      TEXT NOT NULL,
     PRIMARY KEY (instance, key)
 ) STRICT, WITHOUT ROWID;
+CREATE TABLE reusable_work (
+    recipe   TEXT PRIMARY KEY,
+    instance INTEGER NOT NULL REFERENCES instances ON DELETE CASCADE,
+    done_by  TEXT NOT NULL, -- the id of the instance that did it
+    account  TEXT NOT NULL
+) STRICT;
 CREATE TABLE bundles (
     instance    INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     id          TEXT NOT NULL,
@@ -139,6 +145,7 @@ CREATE TRIGGER note_artifact_uses AFTER INSERT ON finished_steps BEGIN
     SELECT new.instance, atom FROM json_tree(json_array(json(new.result), new.artifact_key))
     WHERE length(atom) = 64 AND atom NOT GLOB '*[^0-9a-f]*';
 END;
+CREATE INDEX reusable_work_by_instance ON reusable_work (instance);
 CREATE VIEW instance_inputs AS
 SELECT instance, finished_steps.serial AS step, key AS position, value AS input
 FROM finished_steps, json_each(result, '$.inputs');
