@@ -9,9 +9,8 @@ struct sc_arena_block {
     max_align_t data[];
 };
 
-void *sc_arena_alloc(struct sc_arena *arena, size_t size)
+static void *adopt(struct sc_arena *arena, struct sc_arena_block *block)
 {
-    struct sc_arena_block *block = calloc(1, sizeof *block + size);
     if (!block)
         return NULL;
     block->next = arena->blocks;
@@ -19,11 +18,20 @@ void *sc_arena_alloc(struct sc_arena *arena, size_t size)
     return block->data;
 }
 
+void *sc_arena_alloc(struct sc_arena *arena, size_t size)
+{
+    return adopt(arena, calloc(1, sizeof(struct sc_arena_block) + size));
+}
+
+/* Not with calloc(), which in glibc passes over the thread's cache of small blocks. */
 char *sc_arena_copy(struct sc_arena *arena, struct sc_span text)
 {
-    char *copy = sc_arena_alloc(arena, text.length + 1);
-    if (copy && text.length > 0)
+    char *copy = adopt(arena, malloc(sizeof(struct sc_arena_block) + text.length + 1));
+    if (!copy)
+        return NULL;
+    if (text.length > 0)
         memcpy(copy, text.text, text.length);
+    copy[text.length] = '\0';
     return copy;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/ascii.h"
 #include "proto/utf8.h"
 
 enum { FIRST_CAPACITY = 256 };
@@ -40,19 +41,29 @@ void sc_buffer_add_text(struct sc_buffer *buffer, const char *text)
     sc_buffer_add(buffer, sc_span_of(text));
 }
 
+/* False if the text did not fit, when there is room for it now. */
+static SC_PRINTF(2, 0) bool print_in_place(struct sc_buffer *buffer, const char *format,
+                                           va_list arguments)
+{
+    size_t room = buffer->capacity - buffer->length;
+    int length = vsnprintf(buffer->text + buffer->length, room, format, arguments);
+    if (length >= 0 && (size_t)length < room) {
+        buffer->length += (size_t)length;
+        return true;
+    }
+    buffer->text[buffer->length] = '\0';
+    buffer->failed = length < 0 || !make_room(buffer, (size_t)length);
+    return false;
+}
+
 void sc_buffer_printf(struct sc_buffer *buffer, const char *format, ...)
 {
-    char *text;
-    va_list arguments;
-    va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    if (length < 0) {
-        buffer->failed = true;
-        return;
+    for (bool printed = false; !printed && make_room(buffer, 0);) {
+        va_list arguments;
+        va_start(arguments, format);
+        printed = print_in_place(buffer, format, arguments);
+        va_end(arguments);
     }
-    sc_buffer_add(buffer, (struct sc_span){text, (size_t)length});
-    free(text);
 }
 
 /* Adds the character that begins `rest`, and returns how many bytes it took. */
@@ -81,8 +92,12 @@ void sc_buffer_add_string(struct sc_buffer *buffer, const char *text)
         return;
     }
     sc_buffer_add_text(buffer, "\"");
-    for (size_t at = 0, length = strlen(text); at < length;)
-        at += add_character(buffer, (struct sc_span){text + at, length - at});
+    for (size_t at = 0, length = strlen(text); at < length;) {
+        struct sc_span rest = {text + at, length - at};
+        size_t plain = sc_plain_ascii_length(rest);
+        sc_buffer_add(buffer, (struct sc_span){rest.text, plain});
+        at += plain > 0 ? plain : add_character(buffer, rest);
+    }
     sc_buffer_add_text(buffer, "\"");
 }
 

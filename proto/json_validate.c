@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "proto/ascii.h"
 #include "proto/bounds.h"
 #include "proto/utf8.h"
 
@@ -23,6 +24,11 @@ static bool expect(struct scanner *scanner, const char *what)
 static unsigned char peek(const struct scanner *scanner)
 {
     return scanner->at < scanner->end ? (unsigned char)*scanner->at : 0;
+}
+
+static struct sc_span rest_of(const struct scanner *scanner)
+{
+    return (struct sc_span){scanner->at, (size_t)(scanner->end - scanner->at)};
 }
 
 static bool take(struct scanner *scanner, unsigned char byte)
@@ -89,8 +95,7 @@ static bool scan_escape(struct scanner *scanner)
 static bool scan_wide_character(struct scanner *scanner)
 {
     uint32_t code_point;
-    struct sc_span rest = {scanner->at, (size_t)(scanner->end - scanner->at)};
-    size_t length = sc_utf8_decode(rest, &code_point);
+    size_t length = sc_utf8_decode(rest_of(scanner), &code_point);
     scanner->at += length;
     return length > 0 || expect(scanner, "UTF-8");
 }
@@ -100,6 +105,7 @@ static bool scan_string(struct scanner *scanner)
     if (!take(scanner, '"'))
         return expect(scanner, "a name in double quotes");
     for (;;) {
+        scanner->at += sc_plain_ascii_length(rest_of(scanner));
         unsigned char byte = peek(scanner);
         if (byte < ' ')
             return expect(scanner, "a closing quote");

@@ -55,8 +55,8 @@ void sc_utf8_repair(char *text)
 bool sc_is_plain_text(struct sc_span text)
 {
     while (text.length > 0) {
-        uint32_t code_point;
-        size_t length = sc_utf8_decode(text, &code_point);
+        uint32_t code_point = (unsigned char)*text.text;
+        size_t length = code_point < least[2] ? 1 : sc_utf8_decode(text, &code_point);
         if (length == 0 || sc_is_control(code_point))
             return false;
         text = (struct sc_span){text.text + length, text.length - length};

@@ -233,3 +233,33 @@ TEST_ROUNDS(numbers_are_equivalent_by_their_exact_value, G_N_ELEMENTS(values))
     ck_assert(sc_json_equivalent(a, b) == values[_i].same);
     ck_assert(sc_json_equivalent(b, a) == values[_i].same);
 }
+
+/* Strings are scanned eight bytes at a time. */
+TEST(a_byte_is_judged_alike_wherever_it_stands_in_a_string)
+{
+    struct sc_error error;
+    for (int byte = 1; byte < 256; byte++) {
+        bool plain = byte >= ' ' && byte < 0x80 && byte != '"' && byte != '\\';
+        for (size_t at = 1; at < 20; at++) {
+            char string[] = "\"xxxxxxxxxxxxxxxxxxxx\"";
+            string[at] = (char)byte;
+            ck_assert(is_valid(sc_span_of(string), &error) == plain);
+
+            SC_BUFFER(written);
+            sc_buffer_add_string(&written, string + 1);
+            ck_assert(is_valid(sc_buffer_span(&written), &error));
+            ck_assert((written.text[at] == '\\') == (!plain || byte == 0x7f));
+        }
+    }
+}
+
+TEST(printed_text_is_whole_wherever_the_buffer_has_to_grow)
+{
+    for (int width = 1; width < 600; width++) {
+        SC_BUFFER(buffer);
+        sc_buffer_printf(&buffer, "%*d", width, 1);
+        sc_buffer_printf(&buffer, "%*d", width, 2);
+        ck_assert_str_eq(buffer.text, textf("%*d%*d", width, 1, width, 2));
+        ck_assert_uint_eq(buffer.length, 2 * (size_t)width);
+    }
+}
