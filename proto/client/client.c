@@ -1,7 +1,6 @@
 #include "proto/client/client.h"
 
 #include <limits.h>
-#include <search.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,17 +55,6 @@ void sc_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t dea
     pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
 }
 
-int sc_compare_ids(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-void *sc_find_id(void *const *tree, const char *id)
-{
-    void **node = tfind(&id, tree, sc_compare_ids);
-    return node ? *node : NULL;
-}
-
 bool sc_client_is_up(const struct sc_client *client)
 {
     return natsConnection_Status(client->nats) == NATS_CONN_STATUS_CONNECTED;
@@ -98,7 +86,7 @@ static void *keep_flushing(void *context)
     return NULL;
 }
 
-static void tell_flusher(struct sc_client *client, bool *news)
+static void tell_flusher(struct sc_client *client, atomic_bool *news)
 {
     pthread_mutex_lock(&client->flush_lock);
     *news = true;
@@ -110,7 +98,7 @@ natsStatus sc_client_send(struct sc_client *client, natsMsg *message)
 {
     natsStatus status = message ? natsConnection_PublishMsg(client->nats, message) : NATS_NO_MEMORY;
     sc_message_free(message);
-    if (status == NATS_OK)
+    if (status == NATS_OK && !client->unflushed)
         tell_flusher(client, &client->unflushed);
     return status;
 }
@@ -224,5 +212,6 @@ void sc_close(struct sc_client *client)
     natsConnection_Close(client->nats);
     pthread_join(client->flusher, NULL);
     natsConnection_Destroy(client->nats);
+    sc_index_release(&client->watches);
     free(client);
 }

@@ -3,9 +3,11 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "proto/bounds.h"
+#include "proto/client/index.h"
 #include "proto/client/stepchain.h"
 #include "proto/client/wire.h"
 
@@ -24,13 +26,12 @@ struct sc_client {
     pthread_mutex_t flush_lock;
     pthread_cond_t flush_asked;
     pthread_t flusher;
-    bool unflushed, closing;
+    atomic_bool unflushed, closing;
 
     pthread_mutex_t lock; /* over the rest */
     LIST_HEAD(, sc_worker) workers;
     struct sc_listener notices; /* of runs that end; opened by the first wait */
-    void *watches;              /* a search tree of the runs that are awaited */
-    int64_t watch_count;
+    struct sc_index watches;    /* on the runs that are awaited */
 };
 
 /* Keeps the message for sc_last_error(). */
@@ -78,10 +79,6 @@ int64_t sc_deadline_after(int64_t timeout_ms);
 
 /* One wait, which may end early. */
 void sc_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns);
-
-/* For tsearch(), over structures whose first member is a `const char *` id. */
-int sc_compare_ids(const void *a, const void *b);
-void *sc_find_id(void *const *tree, const char *id);
 
 static inline int64_t sc_least(int64_t a, int64_t b)
 {

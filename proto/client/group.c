@@ -78,7 +78,7 @@ static void take_place(struct member *member)
         member->place = &group->ended;
     } else {
         member->place = &group->open;
-        pause_ns = poll_pause_ns + group->client->watch_count * poll_pause_per_run_ns;
+        pause_ns = poll_pause_ns + (int64_t)group->client->watches.count * poll_pause_per_run_ns;
     }
     bool hurried = member->urgent && member->place != &group->ended;
     member->due_ns = hurried ? 0 : sc_monotonic_ns() + pause_ns;
@@ -164,7 +164,7 @@ static struct member *member_new(struct sc_group *group, const char *instance_id
         return NULL;
     }
     *member = (struct member){
-        .watch = {.instance_id = member->instance_id, .noticed = take_notice},
+        .watch = {.entry.id = member->instance_id, .noticed = take_notice},
         .group = group,
         .context = context,
     };

@@ -43,7 +43,7 @@ static void receive_answer(natsConnection *nats, natsSubscription *subscription,
         char id[SC_ID_BYTES_MAX + 1];
         read_token(strrchr(natsMsg_GetSubject(answer), '.') + 1, id);
         pthread_mutex_lock(&worker->lock);
-        struct sc_step *step = sc_find_id(&worker->steps, id);
+        struct sc_step *step = sc_index_find(&worker->steps, id);
         if (step && step->place == &worker->held)
             sc_worker_give_back(worker, step);
         else if (step)
@@ -57,9 +57,9 @@ static void send_heartbeat(struct sc_worker *worker, const struct sc_step *step)
 {
     SC_BUFFER(reply);
     sc_buffer_printf(&reply, "%s.", worker->pulse.inbox);
-    add_token(&reply, step->id);
+    add_token(&reply, step->entry.id);
     SC_BUFFER(body);
-    sc_write_lookup(&body, "step_id", step->id);
+    sc_write_lookup(&body, "step_id", step->entry.id);
     if (!reply.failed && !body.failed)
         sc_client_send(worker->client, sc_message_new(SC_SUBJECT_HEARTBEAT, reply.text,
                                                       sc_buffer_span(&body), NULL));

@@ -18,12 +18,12 @@ const char *sc_step_input(const struct sc_step *step)
 
 const char *sc_step_id(const struct sc_step *step)
 {
-    return step->id;
+    return step->entry.id;
 }
 
 const char *sc_step_instance_id(const struct sc_step *step)
 {
-    return step->instance_id ? step->instance_id : "";
+    return step->instance_id;
 }
 
 int sc_step_attempt(const struct sc_step *step)
@@ -31,9 +31,13 @@ int sc_step_attempt(const struct sc_step *step)
     return step->attempt;
 }
 
+/* The first call has libnats parse the headers in place, which most handlers never pay for. */
 const char *sc_step_header(const struct sc_step *step, const char *name)
 {
-    return sc_message_header(step->command, name);
+    pthread_mutex_lock(&step->worker->lock);
+    const char *value = sc_message_header(step->command, name);
+    pthread_mutex_unlock(&step->worker->lock);
+    return value;
 }
 
 void sc_step_log(struct sc_step *step, const char *level, const char *message)
@@ -52,7 +56,7 @@ enum sc_status sc_step_check(struct sc_step *step, bool *done)
     if (step->is_foreign)
         return SC_OK;
     SC_BUFFER(body);
-    sc_write_lookup(&body, "step_id", step->id);
+    sc_write_lookup(&body, "step_id", step->entry.id);
     struct sc_question question = {SC_SUBJECT_GET_RESULT, sc_buffer_span(&body), NULL};
     char *text = NULL;
     enum sc_status status =
@@ -210,7 +214,7 @@ void sc_step_announce(const struct sc_step *step)
     SC_BUFFER(event);
     sc_buffer_printf(&event, "{\"outcome\":\"%s\",\"attempt\":%d,\"step_id\":",
                      sc_word(&sc_outcomes, (int)verdict->outcome), step->attempt);
-    sc_buffer_add_string(&event, step->id);
+    sc_buffer_add_string(&event, step->entry.id);
     if (verdict->result)
         sc_buffer_printf(&event, ",\"result\":%s", verdict->result);
     if (verdict->message) {

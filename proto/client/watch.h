@@ -6,9 +6,8 @@
 #include "proto/client/client.h"
 
 struct sc_watch {
-    const char *instance_id;
+    struct sc_entry entry;                                          /* its id is the run's */
     void (*noticed)(struct sc_watch *watch, struct sc_span notice); /* valid JSON */
-    struct sc_watch *next;                                          /* on the same run */
 };
 
 /* Borrows the watch until its end. Fails with sc_last_error(). */

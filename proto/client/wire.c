@@ -23,7 +23,8 @@ bool sc_says_unwanted(struct sc_span answer)
 
 int64_t sc_header_number(natsMsg *message, const char *name, int64_t max, int64_t fallback)
 {
-    const char *text = sc_message_header(message, name);
+    SC_ARENA(arena);
+    const char *text = sc_foreign_header(message, name, &arena);
     int64_t number = text ? strtoll(text, NULL, 10) : 0;
     if (number <= 0)
         return fallback;

@@ -1,7 +1,6 @@
 #include "proto/client/worker.h"
 
 #include <limits.h>
-#include <search.h>
 #include <stdlib.h>
 
 #include "proto/alerts.h"
@@ -26,6 +25,11 @@ static const struct sc_verdict busy = {.outcome = SC_OUTCOME_BUSY};
 
 /* ---- The steps, under the lock ---- */
 
+static const char *reply_of(const struct sc_step *step)
+{
+    return step->later_reply ? step->later_reply : natsMsg_GetReply(step->command);
+}
+
 static void leave_place(struct sc_step *step)
 {
     struct sc_steps *place = step->place;
@@ -46,10 +50,10 @@ static void enter_place(struct sc_step *step, struct sc_steps *place, size_t byt
 static void forget(struct sc_worker *worker, struct sc_step *step)
 {
     leave_place(step);
-    tdelete(step, &worker->steps, sc_compare_ids);
+    sc_index_remove(&worker->steps, &step->entry);
     sc_message_free(step->command);
     sc_verdict_clear(&step->verdict);
-    free(step->reply);
+    free(step->later_reply);
     free(step);
 }
 
@@ -67,7 +71,7 @@ static void remember(struct sc_worker *worker, struct sc_step *step)
 
 void sc_worker_give_back(struct sc_worker *worker, struct sc_step *step)
 {
-    sc_verdict_reply(worker->client, step->reply, &busy);
+    sc_verdict_reply(worker->client, reply_of(step), &busy);
     forget(worker, step);
 }
 
@@ -89,7 +93,7 @@ static void finish(struct sc_worker *worker, struct sc_step *step)
     bool logged = verdict->outcome != SC_OUTCOME_BUSY && step->log.entries.length > 0;
     if (logged)
         sc_step_announce(step);
-    sc_verdict_reply(worker->client, step->reply, verdict);
+    sc_verdict_reply(worker->client, reply_of(step), verdict);
     if (final && step->lengthy && !logged)
         sc_step_announce(step);
     sc_buffer_release(&step->log.entries);
@@ -155,17 +159,21 @@ static void *run_slot(void *context)
 
 /* ---- Commands ---- */
 
-static bool redirect(struct sc_step *step, natsMsg *delivery)
+static int attempt_of(natsMsg *delivery)
 {
-    int attempt = (int)sc_header_number(delivery, SC_HEADER_ATTEMPT, INT_MAX, 1);
+    return (int)sc_header_number(delivery, SC_HEADER_ATTEMPT, INT_MAX, 1);
+}
+
+static void redirect(struct sc_step *step, natsMsg *delivery)
+{
+    int attempt = attempt_of(delivery);
     char *reply = attempt >= step->newest_attempt ? strdup(natsMsg_GetReply(delivery)) : NULL;
     if (!reply)
-        return false;
-    free(step->reply);
-    step->reply = reply;
+        return;
+    free(step->later_reply);
+    step->later_reply = reply;
     step->newest_attempt = attempt;
     sc_pulse_follow(step, delivery);
-    return true;
 }
 
 static bool has_room(const struct sc_worker *worker)
@@ -176,39 +184,45 @@ static bool has_room(const struct sc_worker *worker)
     return held->count < HELD_MAX && held->bytes < HELD_BYTES_MAX;
 }
 
-/* Takes the command, if it can. */
-static bool hold(struct sc_worker *worker, const char *id, natsMsg *command)
+/* Of a command that has an id. NULL if memory ran out. */
+static struct sc_step *step_new(struct sc_worker *worker, const char *id, bool is_foreign,
+                                natsMsg *command)
 {
-    size_t size = strlen(id) + 1;
-    struct sc_step *step =
-        !worker->stopping && has_room(worker) ? malloc(sizeof *step + size) : NULL;
+    SC_ARENA(arena);
+    const char *instance_id = sc_foreign_header(command, SC_HEADER_INSTANCE_ID, &arena);
+    size_t id_size = strlen(id) + 1, instance_id_size = sc_span_of(instance_id).length + 1;
+    struct sc_step *step = malloc(sizeof *step + id_size + instance_id_size);
     if (!step)
-        return false;
+        return NULL;
     *step = (struct sc_step){
-        .id = step->text,
+        .entry.id = step->text,
         .worker = worker,
-        .is_foreign = !sc_message_header(command, SC_HEADER_STEP_ID),
+        .is_foreign = is_foreign,
         .command = command,
-        .instance_id = sc_message_header(command, SC_HEADER_INSTANCE_ID),
+        .instance_id = step->text + id_size,
+        .newest_attempt = attempt_of(command),
     };
-    memcpy(step->text, id, size);
-    if (!redirect(step, command) || !tsearch(step, &worker->steps, sc_compare_ids)) {
-        free(step->reply);
-        free(step);
+    memcpy(step->text, id, id_size);
+    memcpy(step->text + id_size, instance_id ? instance_id : "", instance_id_size);
+    return step;
+}
+
+/* Takes the step, if it can. */
+static bool hold(struct sc_worker *worker, struct sc_step *step)
+{
+    if (!step || worker->stopping || !has_room(worker) ||
+        !sc_index_add(&worker->steps, &step->entry))
         return false;
-    }
-    enter_place(step, &worker->held, sc_message_body(command).length);
+    sc_pulse_follow(step, step->command);
+    enter_place(step, &worker->held, sc_message_body(step->command).length);
     summon(worker);
     return true;
 }
 
-static const char *id_of(const struct sc_worker *worker, natsMsg *command)
+static const char *foreign_id_of(natsMsg *command, struct sc_arena *arena)
 {
-    const char *id = sc_message_header(command, SC_HEADER_STEP_ID);
-    if (id || !worker->options.takes_firings_and_notices)
-        return id;
-    id = sc_message_header(command, SC_HEADER_FIRING_ID);
-    return id ? id : sc_message_header(command, SC_HEADER_NOTICE_ID);
+    const char *id = sc_foreign_header(command, SC_HEADER_FIRING_ID, arena);
+    return id ? id : sc_foreign_header(command, SC_HEADER_NOTICE_ID, arena);
 }
 
 /* True if it has kept the command. */
@@ -218,7 +232,11 @@ static bool admit(struct sc_worker *worker, natsMsg *command)
         "this subject serves workflow steps, and the request has no usable " SC_HEADER_STEP_ID
         " header";
     const char *reply = natsMsg_GetReply(command);
-    const char *id = id_of(worker, command);
+    SC_ARENA(arena);
+    const char *id = sc_foreign_header(command, SC_HEADER_STEP_ID, &arena);
+    bool is_foreign = !id;
+    if (is_foreign && worker->options.takes_firings_and_notices)
+        id = foreign_id_of(command, &arena);
     if (!reply || sc_subject_fault(reply))
         return false;
     if (!id || sc_id_fault(id)) {
@@ -227,14 +245,17 @@ static bool admit(struct sc_worker *worker, natsMsg *command)
         return false;
     }
 
+    struct sc_step *step = step_new(worker, id, is_foreign, command);
     pthread_mutex_lock(&worker->lock);
-    struct sc_step *known = sc_find_id(&worker->steps, id);
-    bool kept = !known && hold(worker, id, command);
+    struct sc_step *known = sc_index_find(&worker->steps, id);
+    bool kept = !known && hold(worker, step);
     if (known && known->place != &worker->remembered)
         redirect(known, command);
     else if (!kept)
         sc_verdict_reply(worker->client, reply, known ? &known->verdict : &busy);
     pthread_mutex_unlock(&worker->lock);
+    if (!kept)
+        free(step);
     return kept;
 }
 
@@ -331,5 +352,6 @@ void sc_worker_stop(struct sc_worker *worker)
     pthread_mutex_lock(&client->lock);
     LIST_REMOVE(worker, link);
     pthread_mutex_unlock(&client->lock);
+    sc_index_release(&worker->steps);
     free(worker);
 }

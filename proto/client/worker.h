@@ -6,8 +6,6 @@
  * it redirects the answer of an open step, and is given that of a remembered one. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "proto/client/client.h"
 #include "proto/client/log.h"
 #include "proto/vocabulary.h"
@@ -26,7 +24,7 @@ struct sc_steps {
 };
 
 struct sc_step {
-    const char *id;
+    struct sc_entry entry;
     struct sc_worker *worker;
     atomic_bool unwanted;
     bool is_foreign; /* a firing or a notice, of which the engine must not be asked or told */
@@ -42,7 +40,7 @@ struct sc_step {
     struct sc_steps *place;
     TAILQ_ENTRY(sc_step) link;
     size_t bytes;
-    char *reply; /* of the newest delivery */
+    char *later_reply; /* of the newest delivery, unless that is `command` */
     int newest_attempt;
     int64_t beat_every_ns, beat_due_ns;
     bool lengthy; /* its handler has needed a heartbeat */
@@ -68,8 +66,8 @@ struct sc_worker {
     struct sc_listener commands;
     atomic_bool stopping;
 
-    pthread_mutex_t lock; /* over the rest */
-    void *steps;          /* a search tree of all that are in the three lists */
+    pthread_mutex_t lock;  /* over the rest */
+    struct sc_index steps; /* all that are in the three lists */
     struct sc_steps held, running, remembered;
     struct sc_pulse pulse;
 
