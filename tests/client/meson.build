@@ -1,5 +1,6 @@
 suites = [
   {'name': 'examples'},
+  {'name': 'group', 'sources': files('puppet.c')},
   {'name': 'program', 'sources': files('../tools/ctl/ctl.c')},
   {'name': 'runs', 'sources': files('puppet.c')},
   {'name': 'saga', 'uses': [runtime]},

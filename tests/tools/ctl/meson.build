@@ -1,3 +1,3 @@
-foreach name : ['authoring', 'backup', 'command_line', 'connection', 'operating', 'reports', 'runs']
+foreach name : ['authoring', 'backup', 'bench', 'command_line', 'connection', 'operating', 'reports', 'runs']
   suites += {'name': name, 'sources': files('ctl.c'), 'uses': [sqlite]}
 endforeach

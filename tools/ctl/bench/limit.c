@@ -275,7 +275,7 @@ static void choose_subjects(struct limit *limit)
     limit->step_subject = sc_arena_printf(arena, "%s.step", prefix);
     limit->notice_subject = sc_arena_printf(arena, "%s.finished.%s", prefix, limit->work->type);
     limit->client_inbox = sc_arena_printf(arena, "_INBOX.%022x", g_random_int());
-    limit->relay_inbox = sc_arena_printf(arena, "_INBOX.%024x", g_random_int());
+    limit->relay_inbox = sc_arena_printf(arena, "_INBOX.%032x", g_random_int());
 }
 
 static bool connect_all(struct limit *limit, const char *url)
