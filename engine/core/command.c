@@ -25,18 +25,28 @@ struct sc_span pointer_follow(const struct pointer *pointer, const struct task *
     return sc_json_follow(root, pointer->rest);
 }
 
+/* From each result's name to the last step that has it. NULL if each is named after its step, and so
+ * differs from all others. */
+static GHashTable *latest_results(const struct run *run, int before)
+{
+    bool may_repeat = false;
+    for (int i = 0; i < before; i++)
+        may_repeat |= run->chain.steps[i]->result != run->chain.steps[i]->name;
+    GHashTable *latest = may_repeat ? g_hash_table_new(g_str_hash, g_str_equal) : NULL;
+    for (int i = 0; latest && i < before; i++)
+        g_hash_table_insert(latest, (char *)run->chain.steps[i]->result, run->steps[i]);
+    return latest;
+}
+
 static void add_results(struct sc_buffer *body, const struct task *task, size_t bytes_max)
 {
     const struct run *run = task->run;
-    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int i = 0; i < task->key.step; i++)
-        g_hash_table_insert(latest, (char *)run->chain.steps[i]->result, run->steps[i]);
-
+    g_autoptr(GHashTable) latest = latest_results(run, task->key.step);
     sc_buffer_add_text(body, "{");
     size_t begin = body->length;
     for (int i = 0; i < task->key.step && body->length <= bytes_max; i++) {
         const char *name = run->chain.steps[i]->result;
-        if (g_hash_table_lookup(latest, name) != run->steps[i])
+        if (latest && g_hash_table_lookup(latest, name) != run->steps[i])
             continue;
         sc_buffer_add_text(body, body->length > begin ? ",\"" : "\"");
         sc_buffer_add_text(body, name);
