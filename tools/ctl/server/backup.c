@@ -23,7 +23,7 @@ struct backup {
 static void list_artifact(struct backup *backup, struct manifest_file file, const char *place)
 {
     /* One lost report must not keep all else from being backed up. */
-    if (artifact_is_damaged(file.path, file.fingerprint.sha256))
+    if (artifact_is_damaged(file.path, file.digest.key))
         complain("warning: %s is damaged in %s, and is copied as it is", file.path, place);
     file.path = sc_arena_copy(backup->arena, sc_span_of(file.path));
     g_array_append_val(backup->manifest->files, file);
@@ -34,10 +34,10 @@ static bool copy_artifact(struct backup *backup, const char *path, struct sc_err
 {
     SC_ARENA(arena);
     struct manifest_file file = {.path = path};
-    if (!fingerprint_file(path_in(backup->data_dir, path, &arena),
-                          path_in(backup->stage, path, &arena), &file.fingerprint, error))
-        return error->code ==
-               SC_CODE_NOT_FOUND; /* collected, so nothing names it; or in the bucket */
+    /* One that is gone was collected, so that nothing names it, or is in the bucket. */
+    if (!digest_path(path_in(backup->data_dir, path, &arena), path_in(backup->stage, path, &arena),
+                     &file.digest, error))
+        return error->code == SC_CODE_NOT_FOUND;
     list_artifact(backup, file, "the data folder");
     return true;
 }
@@ -56,7 +56,7 @@ static bool download_artifact(struct backup *backup, const char *key, struct sc_
         error->code != SC_CODE_INVALID)
         return error->code == SC_CODE_NOT_FOUND &&
                (unlink(place) == 0 || fail_errno(error, "remove", place));
-    if (!fingerprint_file(place, NULL, &file.fingerprint, error))
+    if (!digest_path(place, NULL, &file.digest, error))
         return false;
     list_artifact(backup, file, "the bucket");
     return true;
@@ -101,7 +101,7 @@ static bool list_database(struct backup *backup, const char *name, struct sc_err
         return true;
     if (!check_copy(path, error))
         return sc_fail_within(error, "%s is damaged", name);
-    if (!fingerprint_file(path, NULL, &file.fingerprint, error))
+    if (!digest_path(path, NULL, &file.digest, error))
         return false;
     g_array_append_val(backup->manifest->files, file);
     return true;
@@ -113,10 +113,8 @@ static bool list_database(struct backup *backup, const char *name, struct sc_err
 static bool copy_all(struct backup *backup, struct sc_error *error)
 {
     g_auto(snapshot_t) snapshot = {0};
-    const char *artifacts = path_in(backup->stage, ARTIFACTS_FOLDER, backup->arena);
-    if (mkdir(artifacts, 0700) != 0)
-        return fail_errno(error, "make", artifacts);
-    if (!copy_new_artifacts(backup, error) || !snapshot_take(&snapshot, backup->data_dir, error) ||
+    if (!folder_make(path_in(backup->stage, ARTIFACTS_FOLDER, backup->arena), error) ||
+        !copy_new_artifacts(backup, error) || !snapshot_take(&snapshot, backup->data_dir, error) ||
         !copy_new_artifacts(backup, error))
         return false;
     backup->manifest->taken_at_ns = snapshot.taken_at_ns;

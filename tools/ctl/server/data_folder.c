@@ -3,13 +3,9 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "reporting/artifacts/digest.h"
 #include "tools/common/places.h"
 #include "tools/ctl/interrupt.h"
-
-enum { BUSY_TIMEOUT_MS = 5000 };
-
-const char *const database_names[DATABASE_COUNT] = {"scheduler.db", "engine.db", "reporting.db",
-                                                    "alerts.db"};
 
 static const char *kept(char *text, struct sc_arena *arena)
 {
@@ -72,6 +68,29 @@ static bool is_uninterrupted(const void *unused G_GNUC_UNUSED)
     return !interrupted();
 }
 
+bool digest_path(const char *path, const char *copy_path, struct artifact *digest,
+                 struct sc_error *error)
+{
+    g_auto(file_t) file = file_open(path, error);
+    if (file < 0 && !path_exists(path))
+        return sc_fail(error, SC_CODE_NOT_FOUND, "%s is missing", path);
+    if (file < 0)
+        return false;
+    struct wanted wanted = {is_uninterrupted, NULL};
+    if (!copy_path)
+        return file_digest(file, wanted, digest, error);
+    g_auto(file_t) copy =
+        file_copy(file, copy_path, wanted, error) ? file_open(copy_path, error) : -1;
+    return copy >= 0 && file_digest(copy, wanted, digest, error);
+}
+
+/* One sync for each of many small artifacts would take far longer. */
+bool sync_folder(const char *folder, struct sc_error *error)
+{
+    g_auto(file_t) file = file_open(folder, error);
+    return file >= 0 && (syncfs(file) == 0 || fail_errno(error, "sync", folder));
+}
+
 struct s3_effort verb_effort(void)
 {
     return (struct s3_effort){{is_uninterrupted, NULL}, 10 * SC_SECOND};
@@ -91,41 +110,6 @@ GArray *list_bucket(struct bucket *bucket, struct sc_error *error)
 bool artifact_is_damaged(const char *path, const char *sha256)
 {
     return !g_str_has_suffix(path, sha256);
-}
-
-bool fail_as_database(sqlite3 *database, struct sc_error *error)
-{
-    return sc_fail(error, SC_CODE_UNAVAILABLE, "%s: %s", sqlite3_db_filename(database, "main"),
-                   sqlite3_errmsg(database));
-}
-
-sqlite3 *database_open_read_only(const char *path, struct sc_error *error)
-{
-    g_autoptr(sqlite3) database = NULL;
-    if (sqlite3_open_v2(path, &database, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK) {
-        sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot open %s: %s", path,
-                     g_strerror(sqlite3_system_errno(database)));
-        return NULL;
-    }
-    sqlite3_busy_timeout(database, BUSY_TIMEOUT_MS);
-    return g_steal_pointer(&database);
-}
-
-static int keep_verdict(void *verdict, int count G_GNUC_UNUSED, char **values,
-                        char **names G_GNUC_UNUSED)
-{
-    if (!*(char **)verdict)
-        *(char **)verdict = g_strdelimit(g_strdup(values[0]), "\n", ' ');
-    return 0;
-}
-
-bool database_check(sqlite3 *database, bool thorough, struct sc_error *error)
-{
-    g_autofree char *verdict = NULL;
-    const char *sql = thorough ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)";
-    if (sqlite3_exec(database, sql, keep_verdict, (void *)&verdict, NULL) != SQLITE_OK)
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sqlite3_errmsg(database));
-    return g_strcmp0(verdict, "ok") == 0 || sc_fail(error, SC_CODE_UNAVAILABLE, "%s", verdict);
 }
 
 const char *size_text(uint64_t bytes, struct sc_arena *arena)

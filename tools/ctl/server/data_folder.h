@@ -1,13 +1,9 @@
 /* data_folder.h: a server's files, for the verbs that read them and not its subjects. */
 #pragma once
 
-#include <sqlite3.h>
-
 #include "reporting/artifacts/bucket.h"
 #include "tools/ctl/ctl.h"
-
-enum { DATABASE_COUNT = 4 };
-extern const char *const database_names[DATABASE_COUNT];
+#include "tools/ctl/server/databases.h"
 
 /* Absolute, and the arena's. Fails if the user names a broker that may be another folder's. */
 const char *data_folder(struct ctl *ctl, struct sc_error *error);
@@ -21,6 +17,14 @@ bool folder_is_empty(const char *path);
 /* The paths of the store's files, relative to the data folder. The caller releases the array. */
 GPtrArray *list_artifacts(const char *data_dir, struct sc_error *error);
 
+/* Of a file; or unless `copy_path` is NULL, of a new private copy of it there. Fails with
+ * `not_found` if it is not there, and stops at an interrupt. */
+SC_MUST_CHECK bool digest_path(const char *path, const char *copy_path, struct artifact *digest,
+                               struct sc_error *error);
+
+/* Returns once all that was written on the folder's file system is on disk. */
+SC_MUST_CHECK bool sync_folder(const char *folder, struct sc_error *error);
+
 /* For a verb's requests to the folder's bucket: some seconds, or until an interrupt. */
 struct s3_effort verb_effort(void);
 
@@ -29,16 +33,6 @@ GArray *list_bucket(struct bucket *bucket, struct sc_error *error);
 
 /* Whether the name of an artifact, which is its digest, is another than that of its content. */
 bool artifact_is_damaged(const char *path, const char *sha256);
-
-/* Only the server may write or checkpoint: a second writer can make SQLite lose pages. */
-sqlite3 *database_open_read_only(const char *path, struct sc_error *error);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
-
-/* Reads every page; with `thorough`, holds each index against its table too. */
-SC_MUST_CHECK bool database_check(sqlite3 *database, bool thorough, struct sc_error *error);
-
-/* Fails with what SQLite says of the connection's last call. */
-bool fail_as_database(sqlite3 *database, struct sc_error *error);
 
 /* "12.3 MB". */
 const char *size_text(uint64_t bytes, struct sc_arena *arena);

@@ -8,7 +8,7 @@
 #include "reporting/artifacts/bucket_note.h"
 #include "tools/common/places.h"
 #include "tools/ctl/cells.h"
-#include "tools/ctl/server/manifest.h"
+#include "tools/ctl/server/data_folder.h"
 
 /* Of free space. A WAL is cut back to 32 MiB unless a reader holds it. */
 enum { FAULT_BYTES = 100 * 1000 * 1000, WARNING_BYTES = 1000 * 1000 * 1000, WARNING_PERCENT = 5 };
@@ -78,9 +78,9 @@ static void check_artifacts(struct checkup *checkup, const char *data_dir)
     for (unsigned i = 0; i < paths->len; i++) {
         SC_ARENA(arena);
         const char *path = paths->pdata[i];
-        struct fingerprint found;
-        bool read = fingerprint_file(path_in(data_dir, path, &arena), NULL, &found, &error);
-        if (read && artifact_is_damaged(path, found.sha256))
+        struct artifact found;
+        bool read = digest_path(path_in(data_dir, path, &arena), NULL, &found, &error);
+        if (read && artifact_is_damaged(path, found.key))
             find(checkup, "integrity", VERDICT_FAULT, advice, "%s is damaged", path);
         else if (!read && error.code != SC_CODE_NOT_FOUND)
             find(checkup, "integrity", VERDICT_FAULT, advice, "%s", error.message);

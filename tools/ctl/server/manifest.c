@@ -1,73 +1,11 @@
 #include "tools/ctl/server/manifest.h"
 
-#include <openssl/evp.h>
-#include <openssl/sha.h>
-
 #include "proto/answer.h"
 #include "proto/bounds.h"
-#include "reporting/artifacts/file.h"
 #include "reporting/artifacts/store.h"
 #include "tools/ctl/cells.h"
-#include "tools/ctl/interrupt.h"
 
 enum { FORMAT = 1 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)
-
-/* ---- Files ---- */
-
-struct passage {
-    EVP_MD_CTX *digest;
-    file_t copy;
-    int64_t bytes;
-};
-
-static bool digest_went(bool went, struct sc_error *error)
-{
-    return went || sc_fail(error, SC_CODE_UNAVAILABLE, "OpenSSL cannot compute SHA-256");
-}
-
-static bool pass_chunk(void *context, struct sc_span chunk, struct sc_error *error)
-{
-    struct passage *passage = context;
-    passage->bytes += (int64_t)chunk.length;
-    if (interrupted())
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "interrupted");
-    return digest_went(EVP_DigestUpdate(passage->digest, chunk.text, chunk.length), error) &&
-           (passage->copy < 0 || file_write(passage->copy, chunk, error));
-}
-
-bool fingerprint_file(const char *path, const char *copy_path, struct fingerprint *fingerprint,
-                      struct sc_error *error)
-{
-    g_auto(file_t) file = file_open(path, error);
-    if (file < 0 && !path_exists(path))
-        return sc_fail(error, SC_CODE_NOT_FOUND, "%s is missing", path);
-    if (file < 0)
-        return false;
-    g_auto(file_t) copy = copy_path ? file_create(copy_path, error) : -1;
-    g_autoptr(EVP_MD_CTX) context = EVP_MD_CTX_new();
-    struct passage passage = {context, copy, 0};
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    if ((copy_path && copy < 0) ||
-        !digest_went(context && EVP_DigestInit(context, EVP_sha256()), error) ||
-        !file_pour(file, pass_chunk, &passage, ALWAYS_WANTED, error) ||
-        !digest_went(EVP_DigestFinal(context, digest, NULL), error))
-        return false;
-    fingerprint->bytes = passage.bytes;
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(fingerprint->sha256 + 2 * i, 3, "%02x", digest[i]);
-    return true;
-}
-
-/* One sync for each of many small artifacts would take far longer. */
-bool sync_folder(const char *folder, struct sc_error *error)
-{
-    g_auto(file_t) file = file_open(folder, error);
-    return file >= 0 && (syncfs(file) == 0 || fail_errno(error, "sync", folder));
-}
-
-/* ---- The list ---- */
 
 struct manifest manifest_new(void)
 {
@@ -89,8 +27,8 @@ bool manifest_write(const struct manifest *manifest, const char *backup_dir, str
         const struct manifest_file *file = &g_array_index(manifest->files, struct manifest_file, i);
         cJSON *row = sc_add_object_item(rows);
         sc_add_text(row, "path", file->path);
-        sc_add_integer(row, "bytes", file->fingerprint.bytes);
-        sc_add_text(row, "sha256", file->fingerprint.sha256);
+        sc_add_integer(row, "bytes", file->digest.bytes);
+        sc_add_text(row, "sha256", file->digest.key);
     }
     SC_ARENA(arena);
     g_autoptr(GError) fault = NULL;
@@ -127,8 +65,7 @@ static bool parse(struct manifest *manifest, struct sc_span text, struct sc_aren
     for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);) {
         struct manifest_file file = {text_in(row.value, "/path", arena),
                                      {.bytes = integer_in(row.value, "/bytes")}};
-        g_strlcpy(file.fingerprint.sha256, text_in(row.value, "/sha256", arena),
-                  sizeof file.fingerprint.sha256);
+        g_strlcpy(file.digest.key, text_in(row.value, "/sha256", arena), sizeof file.digest.key);
         if (!is_database(file.path) && !is_artifact(file.path))
             return sc_fail(error, SC_CODE_INVALID,
                            "\"%.200s\" is neither a database nor an artifact", file.path);
@@ -164,7 +101,7 @@ void manifest_print(struct ctl *ctl, const struct manifest *manifest, const char
     int64_t artifacts = 0, bytes = 0;
     for (unsigned i = 0; i < manifest->files->len; i++) {
         const struct manifest_file *file = &g_array_index(manifest->files, struct manifest_file, i);
-        bytes += file->fingerprint.bytes;
+        bytes += file->digest.bytes;
         if (is_database(file->path))
             cJSON_AddItemToArray(databases, cJSON_CreateString(file->path));
         else

@@ -7,22 +7,9 @@
 #define BACKUP_FILES "data"
 #define BACKUP_MANIFEST "manifest.json"
 
-struct fingerprint {
-    int64_t bytes;
-    char sha256[65];
-};
-
-/* Reads a file, and writes it to a new private one at `copy_path`, unless that is NULL. Fails with
- * `not_found` if it is not there, and stops at an interrupt. */
-SC_MUST_CHECK bool fingerprint_file(const char *path, const char *copy_path,
-                                    struct fingerprint *fingerprint, struct sc_error *error);
-
-/* Returns once all that was written on the folder's file system is on disk. */
-SC_MUST_CHECK bool sync_folder(const char *folder, struct sc_error *error);
-
 struct manifest_file {
     const char *path; /* relative */
-    struct fingerprint fingerprint;
+    struct artifact digest;
 };
 
 typedef struct manifest {

@@ -1,6 +1,7 @@
 ctl_sources += files(
   'backup.c',
   'data_folder.c',
+  'databases.c',
   'doctor.c',
   'doctor_files.c',
   'listeners.c',

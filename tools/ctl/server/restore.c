@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include "engine/engine.h"
 #include "reporting/artifacts/file.h"
@@ -35,8 +34,8 @@ static void close_lock(void *lock)
 /* The locks that a server's roles take. */
 static bool lock_databases(const struct restoring *restoring, GArray *locks, struct sc_error *error)
 {
-    if (g_mkdir_with_parents(restoring->data_dir, 0700) != 0)
-        return fail_errno(error, "make", restoring->data_dir);
+    if (!folder_make(restoring->data_dir, error))
+        return false;
     for (int i = 0; i < DATABASE_COUNT; i++) {
         int lock = open(database_path(restoring, i, ".lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
         if (lock < 0)
@@ -73,13 +72,12 @@ static bool copy_checked(const struct restoring *restoring, const char *stage,
         const struct manifest_file *file =
             &g_array_index(restoring->manifest->files, struct manifest_file, i);
         const char *path = path_in(files, file->path, &arena);
-        struct fingerprint found;
-        if (!fingerprint_file(path, stage ? path_in(stage, file->path, &arena) : NULL, &found,
-                              error))
+        struct artifact found;
+        if (!digest_path(path, stage ? path_in(stage, file->path, &arena) : NULL, &found, error))
             return false;
-        if (strcmp(found.sha256, file->fingerprint.sha256) != 0)
+        if (strcmp(found.key, file->digest.key) != 0)
             return sc_fail(error, SC_CODE_INVALID, "%s %s; use another backup", path,
-                           found.bytes < file->fingerprint.bytes
+                           found.bytes < file->digest.bytes
                                ? "was cut short"
                                : "has changed since the backup was made");
     }
@@ -114,20 +112,15 @@ static bool clear_leftovers(const struct restoring *restoring, const char *stagi
 static bool leave_marker(const struct restoring *restoring, const char *name,
                          struct sc_error *error)
 {
-    g_auto(file_t) marker =
-        file_create(path_in(restoring->data_dir, name, restoring->arena), error);
-    return marker >= 0;
+    return file_save(path_in(restoring->data_dir, name, restoring->arena), SC_LITERAL(""), error);
 }
 
 static bool stage_and_move(const struct restoring *restoring, const char *staging,
                            struct sc_error *error)
 {
     g_autoptr(scratch_t) stage = scratch_new(staging, error);
-    if (!stage)
-        return false;
-    if (mkdir(scratch_path(stage, ARTIFACTS_FOLDER), 0700) != 0)
-        return fail_errno(error, "write in", staging);
-    if (!copy_checked(restoring, scratch_path(stage, ""), error))
+    if (!stage || !folder_make(scratch_path(stage, ARTIFACTS_FOLDER), error) ||
+        !copy_checked(restoring, scratch_path(stage, ""), error))
         return false;
     return leave_marker(restoring, ENGINE_PAUSE_MARKER, error) &&
            leave_marker(restoring, REPORTING_HOLD_MARKER, error) && sync_folder(staging, error) &&
@@ -145,8 +138,8 @@ static bool put_back(const struct restoring *restoring, struct sc_error *error)
         !check_vacant(restoring, error))
         return false;
     interrupt_defer();
-    if (g_mkdir_with_parents(staging, 0700) != 0)
-        return fail_errno(error, "make", staging);
+    if (!folder_make(staging, error))
+        return false;
     if (stage_and_move(restoring, staging, error))
         return (rmdir(staging) == 0 || fail_errno(error, "remove", staging)) &&
                sync_folder(restoring->data_dir, error);

@@ -89,10 +89,8 @@ bool snapshot_save(struct snapshot *snapshot, int index, const char *path, struc
 {
     g_autoptr(sqlite3) from = g_steal_pointer(&snapshot->databases[index]);
     /* SQLite would make it readable by all. */
-    file_t file = file_create(path, error);
-    if (file < 0)
+    if (!file_save(path, SC_LITERAL(""), error))
         return false;
-    close(file);
     g_autoptr(sqlite3) to = NULL;
     if (sqlite3_open_v2(path, &to, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK ||
         sqlite3_exec(to, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL) !=
