@@ -12,7 +12,7 @@ const struct topic topics[] = {
     {"Dispatch", dispatch_verbs},
     {"Reports", report_verbs},
     {"Results", result_verbs},
-    {"Across instances", history_verbs},
+    {"Across instances", inquiry_verbs},
     {"Schedules", schedule_verbs},
     {"SQL", sql_verbs},
     {"Statistics", stats_verbs},

@@ -4,7 +4,7 @@
 #include "tools/ctl/ctl.h"
 
 extern const struct verb project_verbs[], definition_verbs[], authoring_verbs[], worker_verbs[],
-    run_verbs[], repair_verbs[], dispatch_verbs[], report_verbs[], result_verbs[], history_verbs[],
+    run_verbs[], repair_verbs[], dispatch_verbs[], report_verbs[], result_verbs[], inquiry_verbs[],
     schedule_verbs[], sql_verbs[], stats_verbs[], alert_verbs[], server_verbs[], bench_verbs[],
     help_verbs[];
 

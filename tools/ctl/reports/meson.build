@@ -3,7 +3,7 @@ ctl_sources += files(
   'diff_view.c',
   'find.c',
   'get.c',
-  'history.c',
+  'inquiries.c',
   'report_view.c',
   'reports.c',
   'results.c',

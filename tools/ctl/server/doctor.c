@@ -14,8 +14,8 @@ enum { CHECK_WIDTH = 9, VERDICT_WIDTH = 7 };
 static const char *const verdicts[] = {"ok", "warning", "fault"};
 
 /* People get each finding at once, as a check of large files takes a while. */
-void find(struct checkup *checkup, const char *check, enum verdict verdict, const char *advice,
-          const char *format, ...)
+void add_finding(struct checkup *checkup, const char *check, enum verdict verdict,
+                 const char *advice, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -39,17 +39,19 @@ static bool check_broker(struct checkup *checkup)
     struct session *session = checkup->ctl->session;
     struct sc_error error;
     if (!session_connect(session, &error)) {
-        find(checkup, "broker", VERDICT_FAULT,
-             "Nothing runs without it. The server's log says why it is away.", "%s", error.message);
+        add_finding(checkup, "broker", VERDICT_FAULT,
+                    "Nothing runs without it. The server's log says why it is away.", "%s",
+                    error.message);
         return false;
     }
     int64_t max_payload = natsConnection_GetMaxPayload(session->broker.nats);
     /* An undo carries a request, an input and a result. */
     bool roomy = max_payload > (int64_t)3 * SC_PAYLOAD_BYTES_MAX;
-    find(checkup, "broker", roomy ? VERDICT_OK : VERDICT_WARNING,
-         roomy ? NULL : "Steps with large payloads will fail; set its max_payload to 1MB or more.",
-         "%s takes messages of up to %" G_GINT64_FORMAT " KiB",
-         sc_public_url(session->broker.url).text, max_payload / 1024);
+    add_finding(checkup, "broker", roomy ? VERDICT_OK : VERDICT_WARNING,
+                roomy ? NULL
+                      : "Steps with large payloads will fail; set its max_payload to 1MB or more.",
+                "%s takes messages of up to %" G_GINT64_FORMAT " KiB",
+                sc_public_url(session->broker.url).text, max_payload / 1024);
     return true;
 }
 
@@ -60,8 +62,8 @@ static struct sc_span check_roles(struct checkup *checkup)
     struct sc_error error;
     struct sc_span status = ctl_ask(ctl, SC_SUBJECT_STATUS, cJSON_CreateObject(), &error);
     if (!status.text) {
-        find(checkup, "roles", VERDICT_FAULT, "No run moves until the engine answers.", "%s",
-             error.message);
+        add_finding(checkup, "roles", VERDICT_FAULT, "No run moves until the engine answers.", "%s",
+                    error.message);
         return status;
     }
     const char *missing = "";
@@ -70,13 +72,14 @@ static struct sc_span check_roles(struct checkup *checkup)
             missing = joined(missing, ",", roles[i].name, &ctl->arena);
     }
     if (*missing)
-        find(checkup, "roles", VERDICT_WARNING,
-             sc_arena_printf(&ctl->arena,
-                             "For reports, schedules and alerts, run `engine-server --role %s`.",
-                             missing),
-             "the engine answers, but not %s", missing);
+        add_finding(
+            checkup, "roles", VERDICT_WARNING,
+            sc_arena_printf(&ctl->arena,
+                            "For reports, schedules and alerts, run `engine-server --role %s`.",
+                            missing),
+            "the engine answers, but not %s", missing);
     else
-        find(checkup, "roles", VERDICT_OK, NULL, "all are up");
+        add_finding(checkup, "roles", VERDICT_OK, NULL, "all are up");
     return status;
 }
 
@@ -84,27 +87,29 @@ static void check_jetstream(struct checkup *checkup, struct sc_span status)
 {
     const char *state = text_in(status, "/catch", &checkup->ctl->arena);
     if (strcmp(state, "on") == 0)
-        find(checkup, "jetstream", VERDICT_OK, NULL,
-             "starts and answers are kept while the engine is down");
+        add_finding(checkup, "jetstream", VERDICT_OK, NULL,
+                    "starts and answers are kept while the engine is down");
     else if (strcmp(state, "off") == 0)
-        find(checkup, "jetstream", VERDICT_WARNING,
-             "Start the broker with -js. If it has that, the engine's log says what is in the way.",
-             "what is published while the engine is down is lost");
+        add_finding(
+            checkup, "jetstream", VERDICT_WARNING,
+            "Start the broker with -js. If it has that, the engine's log says what is in the way.",
+            "what is published while the engine is down is lost");
     else
-        find(checkup, "jetstream", VERDICT_WARNING,
-             "This passes in seconds; if not, look at the logs of the broker and the engine.",
-             "the engine is still reading what was kept for it, and sends nothing meanwhile");
+        add_finding(
+            checkup, "jetstream", VERDICT_WARNING,
+            "This passes in seconds; if not, look at the logs of the broker and the engine.",
+            "the engine is still reading what was kept for it, and sends nothing meanwhile");
 }
 
 static void check_dispatch(struct checkup *checkup, struct sc_span status)
 {
     const char *types = as_list(array_in(status, "/paused"), &checkup->ctl->arena);
     if (*types || is_true_in(status, "/all_paused"))
-        find(checkup, "dispatch", VERDICT_WARNING,
-             "`engine-ctl resume TYPE` or `engine-ctl resume --all` ends that.", "paused: %s",
-             *types ? types : "any type that is defined from now on");
+        add_finding(checkup, "dispatch", VERDICT_WARNING,
+                    "`engine-ctl resume TYPE` or `engine-ctl resume --all` ends that.",
+                    "paused: %s", *types ? types : "any type that is defined from now on");
     else
-        find(checkup, "dispatch", VERDICT_OK, NULL, "nothing is paused");
+        add_finding(checkup, "dispatch", VERDICT_OK, NULL, "nothing is paused");
 }
 
 /* Whether there are none. */
@@ -118,13 +123,15 @@ static bool check_runs_that_are(struct checkup *checkup, const char *status)
         session_ask(checkup->ctl->session, SC_SUBJECT_INSTANCES_LIST, filter, &arena, &error);
     int64_t count = (int64_t)sc_json_count(array_in(page, "/instances"));
     if (!page.text)
-        find(checkup, "runs", VERDICT_FAULT, "Look at the server's log.", "%s", error.message);
+        add_finding(checkup, "runs", VERDICT_FAULT, "Look at the server's log.", "%s",
+                    error.message);
     else if (count > 0)
-        find(checkup, "runs", VERDICT_WARNING,
-             sc_arena_printf(
-                 &arena, "`engine-ctl list --status %s`, and then `engine-ctl why RUN`.", status),
-             "%s%s ended %s", is_given(sc_json_member(page, "cursor")) ? "at least " : "",
-             count_text(count, "run", &arena), status);
+        add_finding(checkup, "runs", VERDICT_WARNING,
+                    sc_arena_printf(&arena,
+                                    "`engine-ctl list --status %s`, and then `engine-ctl why RUN`.",
+                                    status),
+                    "%s%s ended %s", is_given(sc_json_member(page, "cursor")) ? "at least " : "",
+                    count_text(count, "run", &arena), status);
     return page.text && count == 0;
 }
 
@@ -132,7 +139,7 @@ static void check_runs(struct checkup *checkup)
 {
     bool none_failed = check_runs_that_are(checkup, "failed");
     if (check_runs_that_are(checkup, "compensation_failed") && none_failed)
-        find(checkup, "runs", VERDICT_OK, NULL, "none is waiting to be repaired");
+        add_finding(checkup, "runs", VERDICT_OK, NULL, "none is waiting to be repaired");
 }
 
 /* The engine knows where its commands find nobody. Takes those out of `subjects`. */
@@ -145,9 +152,10 @@ static void check_awaited_workers(struct checkup *checkup, struct sc_span status
         int64_t turned_away = integer_in(row.value, "/no_worker");
         if (turned_away == 0)
             continue;
-        find(checkup, "workers", VERDICT_FAULT, "Start one; the commands then go by themselves.",
-             "no worker serves %s, with %s waiting", subject,
-             count_text(turned_away + integer_in(row.value, "/waiting"), "command", arena));
+        add_finding(checkup, "workers", VERDICT_FAULT,
+                    "Start one; the commands then go by themselves.",
+                    "no worker serves %s, with %s waiting", subject,
+                    count_text(turned_away + integer_in(row.value, "/waiting"), "command", arena));
         g_tree_remove(subjects, subject);
     }
 }
@@ -157,29 +165,32 @@ static void check_workers(struct checkup *checkup, struct sc_span status)
     struct sc_error error;
     g_autoptr(GTree) subjects = step_subjects(checkup->ctl, &error);
     if (!subjects) {
-        find(checkup, "workers", VERDICT_FAULT, "Look at the server's log.", "%s", error.message);
+        add_finding(checkup, "workers", VERDICT_FAULT, "Look at the server's log.", "%s",
+                    error.message);
         return;
     }
     int found_before = cJSON_GetArraySize(checkup->findings);
     check_awaited_workers(checkup, status, subjects);
     g_autoptr(GPtrArray) listeners = listeners_find(checkup->ctl->session->broker.nats);
     if (!listeners) {
-        find(checkup, "workers", VERDICT_WARNING,
-             "Let this user publish to $SYS.REQ.ACCOUNT.PING.CONNZ.",
-             "the broker does not list all subscribers, so subjects with no work are not checked");
+        add_finding(
+            checkup, "workers", VERDICT_WARNING,
+            "Let this user publish to $SYS.REQ.ACCOUNT.PING.CONNZ.",
+            "the broker does not list all subscribers, so subjects with no work are not checked");
         return;
     }
     for (GTreeNode *node = g_tree_node_first(subjects); node; node = g_tree_node_next(node)) {
         const char *subject = g_tree_node_key(node);
         if (!listeners_hear(listeners, subject))
-            find(checkup, "workers", VERDICT_WARNING, "Start a worker before a run needs it.",
-                 "nothing subscribes to %s, which %s uses", subject,
-                 (const char *)g_tree_node_value(node));
+            add_finding(checkup, "workers", VERDICT_WARNING,
+                        "Start a worker before a run needs it.",
+                        "nothing subscribes to %s, which %s uses", subject,
+                        (const char *)g_tree_node_value(node));
     }
     if (cJSON_GetArraySize(checkup->findings) == found_before)
-        find(checkup, "workers", VERDICT_OK, NULL,
-             "the workflows use %s, and each has a subscriber",
-             count_text(g_tree_nnodes(subjects), "subject", &checkup->ctl->arena));
+        add_finding(checkup, "workers", VERDICT_OK, NULL,
+                    "the workflows use %s, and each has a subscriber",
+                    count_text(g_tree_nnodes(subjects), "subject", &checkup->ctl->arena));
 }
 
 bool doctor(struct ctl *ctl, struct sc_error *error)

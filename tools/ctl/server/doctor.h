@@ -16,8 +16,8 @@ struct checkup {
 };
 
 /* `advice` is what to do, and NULL only where all is well. */
-void find(struct checkup *checkup, const char *check, enum verdict verdict, const char *advice,
-          const char *format, ...) SC_PRINTF(5, 6);
+void add_finding(struct checkup *checkup, const char *check, enum verdict verdict,
+                 const char *advice, const char *format, ...) SC_PRINTF(5, 6);
 
 /* The data folder's disk, databases and artifacts. */
 void check_files(struct checkup *checkup);

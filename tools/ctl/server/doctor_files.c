@@ -25,19 +25,20 @@ static bool check_disk(struct checkup *checkup, const char *data_dir)
     struct sc_arena *arena = &checkup->ctl->arena;
     struct statvfs disk;
     if (statvfs(data_dir, &disk) != 0) {
-        find(checkup, "disk", VERDICT_FAULT, "Name the server's folder with --data DIR.", "%s: %s",
-             data_dir, g_strerror(errno));
+        add_finding(checkup, "disk", VERDICT_FAULT, "Name the server's folder with --data DIR.",
+                    "%s: %s", data_dir, g_strerror(errno));
         return false;
     }
     uint64_t left = disk.f_bavail * disk.f_frsize, total = disk.f_blocks * disk.f_frsize;
     enum verdict verdict = VERDICT_OK;
     if (left < WARNING_BYTES || left < total / 100 * WARNING_PERCENT)
         verdict = left < FAULT_BYTES ? VERDICT_FAULT : VERDICT_WARNING;
-    find(checkup, "disk", verdict,
-         verdict == VERDICT_OK
-             ? NULL
-             : "A server that cannot commit stops. Make room, or shorten its --retention.",
-         "%s of %s are free for %s", size_text(left, arena), size_text(total, arena), data_dir);
+    add_finding(checkup, "disk", verdict,
+                verdict == VERDICT_OK
+                    ? NULL
+                    : "A server that cannot commit stops. Make room, or shorten its --retention.",
+                "%s of %s are free for %s", size_text(left, arena), size_text(total, arena),
+                data_dir);
     return true;
 }
 
@@ -48,19 +49,20 @@ static void check_database(struct checkup *checkup, const char *path, const char
     uint64_t wal_bytes = size_of(sc_arena_printf(arena, "%s-wal", path));
     g_autoptr(sqlite3) database = database_open_read_only(path, &error);
     if (!database)
-        find(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
-             error.message);
+        add_finding(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
+                    error.message);
     else if (!database_check(database, ctl_flag(checkup->ctl, "thorough") != NULL, &error))
-        find(checkup, "integrity", VERDICT_FAULT,
-             "Stop the server, keep the folder, and `engine-ctl restore` a backup to a new one.",
-             "%s is damaged: %s", name, error.message);
+        add_finding(
+            checkup, "integrity", VERDICT_FAULT,
+            "Stop the server, keep the folder, and `engine-ctl restore` a backup to a new one.",
+            "%s is damaged: %s", name, error.message);
     else if (wal_bytes > LONG_WAL_BYTES)
-        find(checkup, "integrity", VERDICT_WARNING,
-             "Unless a backup is running, end the program that holds a read of it open.",
-             "%s is sound, but its WAL has grown to %s", name, size_text(wal_bytes, arena));
+        add_finding(checkup, "integrity", VERDICT_WARNING,
+                    "Unless a backup is running, end the program that holds a read of it open.",
+                    "%s is sound, but its WAL has grown to %s", name, size_text(wal_bytes, arena));
     else
-        find(checkup, "integrity", VERDICT_OK, NULL, "%s is sound (%s)", name,
-             size_text(size_of(path) + wal_bytes, arena));
+        add_finding(checkup, "integrity", VERDICT_OK, NULL, "%s is sound (%s)", name,
+                    size_text(size_of(path) + wal_bytes, arena));
 }
 
 static void check_artifacts(struct checkup *checkup, const char *data_dir)
@@ -71,8 +73,8 @@ static void check_artifacts(struct checkup *checkup, const char *data_dir)
     int faults_before = checkup->faults;
     g_autoptr(GPtrArray) paths = list_artifacts(data_dir, &error);
     if (!paths) {
-        find(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
-             error.message);
+        add_finding(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
+                    error.message);
         return;
     }
     for (unsigned i = 0; i < paths->len; i++) {
@@ -81,13 +83,13 @@ static void check_artifacts(struct checkup *checkup, const char *data_dir)
         struct artifact found;
         bool read = digest_path(path_in(data_dir, path, &arena), NULL, &found, &error);
         if (read && artifact_is_damaged(path, found.key))
-            find(checkup, "integrity", VERDICT_FAULT, advice, "%s is damaged", path);
+            add_finding(checkup, "integrity", VERDICT_FAULT, advice, "%s is damaged", path);
         else if (!read && error.code != SC_CODE_NOT_FOUND)
-            find(checkup, "integrity", VERDICT_FAULT, advice, "%s", error.message);
+            add_finding(checkup, "integrity", VERDICT_FAULT, advice, "%s", error.message);
     }
     if (checkup->faults == faults_before)
-        find(checkup, "integrity", VERDICT_OK, NULL, "each of %s matches its digest",
-             count_text(paths->len, "artifact", &checkup->ctl->arena));
+        add_finding(checkup, "integrity", VERDICT_OK, NULL, "each of %s matches its digest",
+                    count_text(paths->len, "artifact", &checkup->ctl->arena));
 }
 
 static bool check_objects(struct checkup *checkup, struct bucket *bucket, struct sc_error *error)
@@ -104,12 +106,13 @@ static bool check_objects(struct checkup *checkup, struct bucket *bucket, struct
         if (error->code == SC_CODE_UNAVAILABLE)
             return false;
         if (error->code == SC_CODE_INVALID)
-            find(checkup, "integrity", VERDICT_FAULT, "Reports that need it fail until then.", "%s",
-                 error->message);
+            add_finding(checkup, "integrity", VERDICT_FAULT,
+                        "Reports that need it fail until then.", "%s", error->message);
     }
     if (entries && checkup->faults == faults_before)
-        find(checkup, "integrity", VERDICT_OK, NULL, "each of %s in the bucket matches its digest",
-             count_text(entries->len, "artifact", &checkup->ctl->arena));
+        add_finding(checkup, "integrity", VERDICT_OK, NULL,
+                    "each of %s in the bucket matches its digest",
+                    count_text(entries->len, "artifact", &checkup->ctl->arena));
     return entries != NULL;
 }
 
@@ -122,11 +125,13 @@ static void check_bucket(struct checkup *checkup, const char *data_dir)
         return;
     if (noted && bucket_check(bucket, verb_effort(), &error) &&
         (!ctl_flag(checkup->ctl, "thorough") || check_objects(checkup, bucket, &error)))
-        find(checkup, "bucket", VERDICT_OK, NULL, "%s answers", s3_address(bucket_client(bucket)));
+        add_finding(checkup, "bucket", VERDICT_OK, NULL, "%s answers",
+                    s3_address(bucket_client(bucket)));
     else
-        find(checkup, "bucket", VERDICT_FAULT,
-             "Run this with the server's credentials. Reports wait or fail while it has no S3.",
-             "%s", error.message);
+        add_finding(
+            checkup, "bucket", VERDICT_FAULT,
+            "Run this with the server's credentials. Reports wait or fail while it has no S3.",
+            "%s", error.message);
 }
 
 void check_files(struct checkup *checkup)
@@ -134,15 +139,16 @@ void check_files(struct checkup *checkup)
     struct sc_error error;
     const char *data_dir = data_folder(checkup->ctl, &error);
     if (!data_dir) {
-        find(checkup, "disk", VERDICT_WARNING, "Run this on the server's machine, with --data DIR.",
-             "the server's files are not checked");
+        add_finding(checkup, "disk", VERDICT_WARNING,
+                    "Run this on the server's machine, with --data DIR.",
+                    "the server's files are not checked");
         return;
     }
     if (!check_disk(checkup, data_dir))
         return;
     if (!check_not_restoring(data_dir, &error))
-        find(checkup, "integrity", VERDICT_FAULT, "No server starts on it until then.", "%s",
-             error.message);
+        add_finding(checkup, "integrity", VERDICT_FAULT, "No server starts on it until then.", "%s",
+                    error.message);
     int databases = 0;
     for (int i = 0; i < DATABASE_COUNT; i++) {
         const char *path = path_in(data_dir, database_names[i], &checkup->ctl->arena);
@@ -152,8 +158,9 @@ void check_files(struct checkup *checkup)
         }
     }
     if (databases == 0)
-        find(checkup, "integrity", VERDICT_WARNING, "Name the server's folder with --data DIR.",
-             "there is no database in %s", data_dir);
+        add_finding(checkup, "integrity", VERDICT_WARNING,
+                    "Name the server's folder with --data DIR.", "there is no database in %s",
+                    data_dir);
     if (ctl_flag(checkup->ctl, "thorough"))
         check_artifacts(checkup, data_dir);
     check_bucket(checkup, data_dir);

@@ -220,9 +220,9 @@ void check_alerts(struct checkup *checkup)
     if (!is_true_in(status, "/success"))
         return;
     bool is_well = !*troubles_in(status, &arena);
-    find(checkup, "alerts", is_well ? VERDICT_OK : VERDICT_WARNING,
-         is_well ? NULL : "`engine-ctl alert list` and `engine-ctl alert history` say more.", "%s",
-         as_alerts_status(status, &arena));
+    add_finding(checkup, "alerts", is_well ? VERDICT_OK : VERDICT_WARNING,
+                is_well ? NULL : "`engine-ctl alert list` and `engine-ctl alert history` say more.",
+                "%s", as_alerts_status(status, &arena));
 }
 
 const struct verb alert_verbs[] = {

@@ -118,7 +118,7 @@ static bool diff(struct ctl *ctl, struct sc_error *error)
     return answer.text != NULL;
 }
 
-const struct verb history_verbs[] = {
+const struct verb inquiry_verbs[] = {
     {
         .name = "report query",
         .operands = "NAME SQL",
