@@ -19,12 +19,20 @@ file_t file_create(const char *path, struct sc_error *error)
     return file;
 }
 
+static bool fail_to_write(file_t file, int cause, struct sc_error *error)
+{
+    g_autofree char *link = g_strdup_printf("/proc/self/fd/%d", file);
+    g_autofree char *path = g_file_read_link(link, NULL);
+    return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot write %s: %s", path ? path : link,
+                   g_strerror(cause));
+}
+
 bool file_write(file_t file, struct sc_span bytes, struct sc_error *error)
 {
     while (bytes.length > 0) {
         ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.text, bytes.length));
         if (written < 0)
-            return fail_errno(error, "write", "in the data folder");
+            return fail_to_write(file, errno, error);
         bytes = (struct sc_span){bytes.text + written, bytes.length - (size_t)written};
     }
     return true;

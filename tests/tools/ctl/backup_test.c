@@ -244,6 +244,17 @@ TEST(a_backup_is_not_made_of_a_folder_that_may_be_the_wrong_one)
     assert_ended(ctl_alone(ARGS("backup", new_path(), "--nats", world->url)), 1, "--data DIR");
 }
 
+TEST(a_backup_with_no_room_names_the_file_that_it_could_not_write)
+{
+    const char *data = folder_of_counters(), *backup = new_path();
+    add_artifact(data, keep(g_strnfill(5000, 'x')));
+    struct finished finished =
+        process_run(ARGS("sh", "-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh",
+                         build_path("tools/engine-ctl"), "backup", backup, "--data", data));
+    assert_ended(finished, 1, textf("no backup was made: cannot write %s/incomplete/", backup));
+    ck_assert_int_eq(rmdir(backup), 0);
+}
+
 /* An artifact that is a pipe holds the copying up for as long as the test likes. */
 TEST_ROUNDS(a_backup_that_is_cut_short_cannot_be_restored, 2)
 {

@@ -54,8 +54,7 @@ static bool write_out(const struct template *template, const char *path, struct 
     g_auto(file_t) file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, template->mode);
     if (file < 0)
         return fail_errno(error, "write", path);
-    return file_write(file, sc_span_of(template->content), error) ||
-           sc_fail_within(error, "%s", path);
+    return file_write(file, sc_span_of(template->content), error);
 }
 
 static bool init(struct ctl *ctl, struct sc_error *error)
