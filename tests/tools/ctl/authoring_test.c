@@ -49,6 +49,13 @@ TEST(check_points_at_the_member_at_fault)
     }
 }
 
+TEST(an_alert_rule_is_known_for_one_even_without_its_name)
+{
+    const char *path = file_of(json("{'signal':'no_worker','notify':[]}"));
+    assert_ended(ctl_alone(ARGS("check", path)), 1, ":1:1: name: ");
+    assert_ended(ctl_alone(ARGS("graph", path)), 1, "is an alert rule");
+}
+
 TEST(check_prints_what_the_manual_shows)
 {
     ck_assert_int_eq(chdir(scratch_folder()), 0);

@@ -10,14 +10,26 @@
 #include "tools/ctl/workflows/diagram.h"
 #include "tools/ctl/workflows/fault.h"
 
-/* ---- check ---- */
+enum file_kind { A_WORKFLOW, A_REPORT, AN_ALERT_RULE };
 
-static bool is_a_report(struct sc_span json)
+static bool has_any(struct sc_span json, const char *const *members)
 {
-    if (sc_json_member(json, "steps").text || sc_json_member(json, "type").text)
-        return false;
-    return sc_json_member(json, "name").text || sc_json_member(json, "app").text;
+    while (*members && !sc_json_member(json, *members).text)
+        members++;
+    return *members != NULL;
 }
+
+/* By several members each, since the fault may be that one of them is missing. */
+static enum file_kind kind_of(struct sc_span json)
+{
+    if (has_any(json, LINES("type", "steps")))
+        return A_WORKFLOW;
+    if (has_any(json, LINES("notify", "signal", "metric")))
+        return AN_ALERT_RULE;
+    return has_any(json, LINES("name", "app")) ? A_REPORT : A_WORKFLOW;
+}
+
+/* ---- check ---- */
 
 /* Each gives words such as "the workflow order", or NULL for a fault. */
 static const char *validate_report(struct sc_span json, struct sc_arena *arena,
@@ -34,20 +46,14 @@ static const char *validate_report(struct sc_span json, struct sc_arena *arena,
     return valid ? sc_arena_printf(arena, "the report %s", report.name) : NULL;
 }
 
-static bool is_an_alert_rule(struct sc_span json)
-{
-    return sc_json_member(json, "notify").text || sc_json_member(json, "signal").text ||
-           sc_json_member(json, "metric").text;
-}
-
 static const char *validate(struct sc_span json, struct sc_arena *arena, struct sc_error *error)
 {
     struct rule rule;
-    if (is_a_report(json) && is_an_alert_rule(json))
+    if (kind_of(json) == AN_ALERT_RULE)
         return rule_parse(json, arena, &rule, error)
                    ? sc_arena_printf(arena, "the alert rule %s", rule.name)
                    : NULL;
-    if (is_a_report(json))
+    if (kind_of(json) == A_REPORT)
         return validate_report(json, arena, error);
     struct definition *workflow = definition_parse(json, error);
     const char *what = workflow ? sc_arena_printf(arena, "the workflow %s", workflow->type) : NULL;
@@ -162,9 +168,12 @@ static bool graph(struct ctl *ctl, struct sc_error *error)
     struct sc_span run = SC_NO_SPAN, json = find_definition(ctl, &run, error);
     if (!json.text)
         return false;
-    if (is_a_report(json))
+    if (kind_of(json) == A_REPORT)
         return sc_fail(error, SC_CODE_INVALID,
                        "%s is a report; `engine-ctl graph report_execution` draws how all are run",
+                       ctl_operand(ctl, 0));
+    if (kind_of(json) == AN_ALERT_RULE)
+        return sc_fail(error, SC_CODE_INVALID, "%s is an alert rule, which has no steps to draw",
                        ctl_operand(ctl, 0));
     struct definition *definition = definition_parse(json, error);
     struct box *start = definition ? diagram_new(definition, run, error) : NULL;
@@ -187,7 +196,7 @@ const struct verb authoring_verbs[] = {
     {
         .name = "check",
         .operands = "FILE...",
-        .summary = "validate workflow and report definitions, with no server",
+        .summary = "validate workflows, reports and alert rules, with no server",
         .details = LINES("Each file's first fault is shown with its line and column."),
         .examples = LINES("engine-ctl check order.json exposure.json"),
         .run = check,
