@@ -5,7 +5,9 @@
 
 #include "engine/runtime/log.h"
 #include "engine/runtime/zone.h"
+#include "proto/reports.h"
 #include "proto/schedules.h"
+#include "proto/subjects.h"
 #include "scheduler/holidays.h"
 
 enum { TURN_FIRINGS_MAX = 512 };
@@ -250,5 +252,21 @@ void firings_resume(struct scheduler *scheduler)
             log_error("scheduler", "job %s: %s", job->name, job->fault);
         if (job)
             firings_replan(job);
+    }
+}
+
+void firings_pass_over_doubtful(struct scheduler *scheduler)
+{
+    g_autoptr(GPtrArray) names = names_in(
+        db_query(scheduler->db, "SELECT name FROM jobs WHERE subject NOT IN (?, ?)",
+                 DB_TEXT(SC_SUBJECT_WORKFLOW_TRIGGER), DB_TEXT(SC_REPORT_SUBJECT_TRIGGER)));
+    for (unsigned i = 0; i < names->len; i++) {
+        SC_ARENA(arena);
+        struct job *job = job_find(scheduler->db, names->pdata[i], &arena);
+        if (!job || job->paused_ns != 0)
+            continue;
+        pass_over(job, scheduler->started_ns, REASON_MISSED,
+                  "may have been made before the restore; a backfill makes them");
+        firings_replan(job);
     }
 }

@@ -13,6 +13,10 @@ enum { FIRINGS_UNANSWERED_MAX = 16 };
 /* Opens the outbox, and carries on from whatever an earlier process left. */
 void firings_resume(struct scheduler *scheduler);
 
+/* After a restore: passes over what fell due before this start and may have been made by the
+ * scheduler that was lost, unless its receiver is known to tell a repeat. */
+void firings_pass_over_doubtful(struct scheduler *scheduler);
+
 /* Fires the jobs that are due, as many as suit one turn. */
 void firings_fire_due(struct scheduler *scheduler, int64_t now_ns);
 

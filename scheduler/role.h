@@ -9,6 +9,7 @@
 
 struct scheduler {
     struct service *service;
+    const char *data_dir;
     struct timer alarm;
     int64_t wall_lead_ns; /* over the monotonic clock, when both were last read */
 

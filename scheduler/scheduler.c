@@ -1,5 +1,7 @@
 #include "scheduler/scheduler.h"
 
+#include <unistd.h>
+
 #include "engine/runtime/log.h"
 #include "engine/runtime/outbox.h"
 #include "proto/schedules.h"
@@ -79,10 +81,16 @@ struct scheduler *scheduler_open(struct host *host, struct sc_error *error)
 {
     struct scheduler *scheduler = g_new0(struct scheduler, 1);
     scheduler->alarm.fire = wake;
+    scheduler->data_dir = host->data_dir;
     scheduler->service = service_open(host, &role, scheduler, error);
     if (!scheduler->service)
         g_clear_pointer(&scheduler, g_free);
     return scheduler;
+}
+
+static char *marker_path(const struct scheduler *scheduler)
+{
+    return g_build_filename(scheduler->data_dir, SCHEDULER_RESTORE_MARKER, NULL);
 }
 
 static void resume(void *context, struct db *db)
@@ -93,6 +101,9 @@ static void resume(void *context, struct db *db)
     warn_if_clock_is_behind(db, now_ns);
     scheduler->db = db;
     firings_resume(scheduler);
+    g_autofree char *marker = marker_path(scheduler);
+    if (g_file_test(marker, G_FILE_TEST_EXISTS))
+        firings_pass_over_doubtful(scheduler);
 }
 
 bool scheduler_start(struct scheduler *scheduler, struct sc_error *error)
@@ -102,6 +113,8 @@ bool scheduler_start(struct scheduler *scheduler, struct sc_error *error)
         return false;
     if (!service_call(service, resume, scheduler))
         return sc_fail(error, SC_CODE_UNAVAILABLE, "the scheduler stopped as it was starting");
+    g_autofree char *marker = marker_path(scheduler);
+    unlink(marker);
     service_route(service, SC_SUBJECT_JOBS_PUT, jobs_put);
     service_route(service, SC_SUBJECT_JOBS_REMOVE, jobs_remove);
     service_route(service, SC_SUBJECT_JOBS_PAUSE, jobs_pause);

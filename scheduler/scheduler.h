@@ -3,6 +3,10 @@
 
 #include "engine/runtime/host.h"
 
+/* A restore leaves a file of this name in the data folder. The scheduler then passes over the
+ * firings that may have been made since the backup, and removes it. */
+#define SCHEDULER_RESTORE_MARKER "skip-firings"
+
 struct scheduler;
 
 /* Takes its files in the data folder, and uses no network. Borrows the host until the close. */

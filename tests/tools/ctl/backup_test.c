@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "tests/tools/ctl/ctl.h"
 
@@ -124,6 +125,42 @@ TEST(a_restored_server_has_its_reports_and_jobs_and_goes_on_only_when_resumed)
     call_complete(again, "2");
     assert_json(world_ended_run(world, "o"), "/result", "2");
     assert_contains(ctl_ok(world, ARGS("report", "get", open, "--wait")), "507");
+}
+
+static const char *firing_of(const struct call *call)
+{
+    return sc_message_header(call->message, SC_HEADER_FIRING_ID);
+}
+
+TEST(a_job_does_not_fire_again_after_a_restore_on_another_machine)
+{
+    g_autoptr(world_t) world = world_open("scheduler");
+    struct responder *receiver = responder_open(world, "do.a");
+    world_ok(world, SC_SUBJECT_JOBS_PUT,
+             json("{'name':'j','cron':'* * * * * *','subject':'do.a','catch_up':'all'}"));
+    const char *backup = backup_of(world->data);
+    const char *backed_up = textf("j@%s", sc_instant_text(sc_wall_clock_ns() + SC_SECOND).text);
+    const char *made;
+    do {
+        const struct call *call = next_call(receiver);
+        made = firing_of(call);
+        call_complete(call, "");
+    } while (strcmp(made, backed_up) < 0);
+    world_kill_server(world);
+    responder_leave(receiver);
+
+    world->data = new_path();
+    assert_ended(restore_to(backup, world->data), 0, "");
+    receiver = responder_open(world, "do.a");
+    world_start_server(world, ARGS("--role", "scheduler"));
+    for (int order = -1; order < 0;) {
+        const struct call *call = next_call(receiver);
+        order = strcmp(firing_of(call), made);
+        ck_assert_int_ne(order, 0);
+        call_complete(call, "");
+    }
+    assert_contains(ctl_ok(world, ARGS("schedule", "history", "j")), "before the restore");
+    ck_assert(!exists(world->data, "skip-firings"));
 }
 
 static int64_t count_of(sqlite3 *database, const char *sql)

@@ -1,5 +1,6 @@
 /* The files are checked as they are copied into a staging folder, and then moved into place. No
  * server starts while that folder is there, so none sees a part of them. */
+#include "scheduler/scheduler.h"
 #include "tools/ctl/server/backup.h"
 
 #include <fcntl.h>
@@ -123,6 +124,7 @@ static bool stage_and_move(const struct restoring *restoring, const char *stagin
         !copy_checked(restoring, scratch_path(stage, ""), error))
         return false;
     return leave_marker(restoring, ENGINE_PAUSE_MARKER, error) &&
+           leave_marker(restoring, SCHEDULER_RESTORE_MARKER, error) &&
            leave_marker(restoring, REPORTING_HOLD_MARKER, error) && sync_folder(staging, error) &&
            move_all(scratch_path(stage, ""), restoring->data_dir, error) &&
            sync_folder(staging, error);
