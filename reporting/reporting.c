@@ -31,6 +31,7 @@ static const struct service_role role = {
     .name = REPORTING,
     .presence_subject = SC_REPORT_SUBJECT_PRESENCE,
     .migrations = migrations,
+    .has_slow_queries = true,
     .link_changed = link_changed,
 };
 
@@ -86,8 +87,9 @@ static void add_routes(struct reporting *reporting)
     service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_GET, views_get);
     service_route_query(service, SC_REPORT_SUBJECT_INSTANCES_LIST, views_list);
     service_route_query(service, SC_REPORT_SUBJECT_FAILURES, failures_count);
-    service_route_query(service, SC_REPORT_SUBJECT_RESULTS_GET, results_get);
-    service_route_query(service, SC_REPORT_SUBJECT_FILES_GET, deliveries_get_file);
+    /* These read artifacts, which may have to come from S3. */
+    service_route_slow_query(service, SC_REPORT_SUBJECT_RESULTS_GET, results_get);
+    service_route_slow_query(service, SC_REPORT_SUBJECT_FILES_GET, deliveries_get_file);
 }
 
 bool reporting_start(struct reporting *reporting, struct sc_error *error)

@@ -203,7 +203,9 @@ bool results_get(void *context, struct request *request)
         return sc_fail(&request->error, SC_CODE_NOT_FOUND,
                        "table: the instance is %s, and has no result tables",
                        sc_word(&sc_report_states, (int)instance.state));
-    g_autoptr(results_t) results = results_open(context, &instance, ALWAYS_WANTED, &request->error);
+    const struct reporting *reporting = context;
+    g_autoptr(results_t) results =
+        results_open(reporting, &instance, wanted_by_host(reporting->host), &request->error);
     const struct result_table *table =
         results ? results_table(results, name, &request->error) : NULL;
     if (!table)

@@ -12,6 +12,16 @@
 /* Bounds a turn, and with it the wait of whoever comes next. */
 enum { TURN_LETTERS_MAX = 2048, TURN_TIMERS_MAX = 2048 };
 
+/* A thread that answers queries, each from a snapshot. */
+struct lane {
+    struct service *service;
+    struct db *db;
+    GThread *thread;
+    struct mailbox mailbox;
+};
+
+enum { QUICK, SLOW, LANES };
+
 struct service {
     struct host *host;
     const struct service_role *role;
@@ -26,9 +36,7 @@ struct service {
     GPtrArray *outgoing; /* of natsMsg, until the commit */
     GPtrArray *calls;    /* of struct call, done in this turn */
 
-    struct db *snapshot_db;
-    GThread *query_thread;
-    struct mailbox queries;
+    struct lane lanes[LANES]; /* one that the role does not need has no database */
 
     GMutex lock;
     GCond call_settled;
@@ -39,6 +47,7 @@ struct service {
 struct route {
     struct service *service;
     struct mailbox *mailbox;
+    struct db *snapshot_db;
     struct allowance allowance;
     bool is_urgent;
     int64_t overflow_logged_ns;
@@ -202,7 +211,7 @@ static void answer_query(void *context, natsMsg *message)
     if (!natsMsg_GetReply(message))
         return;
     struct request request;
-    request_open(&request, message, service->snapshot_db, service_max_payload(service));
+    request_open(&request, message, route->snapshot_db, service_max_payload(service));
     db_begin(request.db);
     bool accepted = route->handler(service->context, &request);
     bool sound = db_commit(request.db, &request.error);
@@ -212,12 +221,22 @@ static void answer_query(void *context, natsMsg *message)
 
 static void *answer_queries(void *context)
 {
-    struct service *service = context;
-    while (mailbox_wait(&service->queries, TIMER_NEVER)) {
-        mailbox_deliver(&service->queries, TURN_LETTERS_MAX);
-        connection_flush(service->connection);
+    struct lane *lane = context;
+    while (mailbox_wait(&lane->mailbox, TIMER_NEVER)) {
+        mailbox_deliver(&lane->mailbox, TURN_LETTERS_MAX);
+        connection_flush(lane->service->connection);
     }
     return NULL;
+}
+
+static void add_query_route(struct lane *lane, const char *subject, request_handler *handler)
+{
+    assert(lane->db);
+    add_route(lane->service, subject,
+              (struct route){.mailbox = &lane->mailbox,
+                             .snapshot_db = lane->db,
+                             .listener = answer_query,
+                             .handler = handler});
 }
 
 void service_route(struct service *service, const char *subject, request_handler *handler)
@@ -238,9 +257,13 @@ void service_route_urgent(struct service *service, const char *subject, request_
 
 void service_route_query(struct service *service, const char *subject, request_handler *handler)
 {
-    add_route(
-        service, subject,
-        (struct route){.mailbox = &service->queries, .listener = answer_query, .handler = handler});
+    add_query_route(&service->lanes[QUICK], subject, handler);
+}
+
+void service_route_slow_query(struct service *service, const char *subject,
+                              request_handler *handler)
+{
+    add_query_route(&service->lanes[SLOW], subject, handler);
 }
 
 void service_listen(struct service *service, const char *subject, service_listener *listener,
@@ -288,6 +311,13 @@ size_t service_max_payload(const struct service *service)
 
 /* ---- Life ---- */
 
+static bool open_lane(struct service *service, int index, const char *path, struct sc_error *error)
+{
+    service->lanes[index].service = service;
+    service->lanes[index].db = db_open_reader(path, error);
+    return service->lanes[index].db != NULL;
+}
+
 struct service *service_open(struct host *host, const struct service_role *role, void *context,
                              struct sc_error *error)
 {
@@ -302,8 +332,8 @@ struct service *service_open(struct host *host, const struct service_role *role,
     };
     g_autofree char *path = g_strdup_printf("%s/%s.db", host->data_dir, role->name);
     service->db = db_open_writer(path, role->migrations, error);
-    service->snapshot_db = service->db ? db_open_reader(path, error) : NULL;
-    if (service->snapshot_db)
+    if (service->db && open_lane(service, QUICK, path, error) &&
+        (!role->has_slow_queries || open_lane(service, SLOW, path, error)))
         return service;
     service_close(service);
     return NULL;
@@ -322,7 +352,8 @@ bool service_start(struct service *service, struct sc_error *error)
     if (!service->connection)
         return false;
     service->writer = g_thread_new(role->name, take_turns, service);
-    service->query_thread = g_thread_new("queries", answer_queries, service);
+    for (struct lane *lane = service->lanes; lane < service->lanes + LANES && lane->db; lane++)
+        lane->thread = g_thread_new("queries", answer_queries, lane);
     return true;
 }
 
@@ -331,10 +362,12 @@ void service_stop(struct service *service)
     if (!service)
         return;
     mailbox_close(&service->mailbox);
-    mailbox_close(&service->queries);
-    if (service->writer) {
+    if (service->writer)
         g_thread_join(g_steal_pointer(&service->writer));
-        g_thread_join(g_steal_pointer(&service->query_thread));
+    for (struct lane *lane = service->lanes; lane < service->lanes + LANES; lane++) {
+        mailbox_close(&lane->mailbox);
+        if (lane->thread)
+            g_thread_join(g_steal_pointer(&lane->thread));
     }
 }
 
@@ -345,7 +378,8 @@ void service_close(struct service *service)
     service_stop(service);
     connection_close(service->connection);
     presence_release(service->presence);
-    db_close(service->snapshot_db);
+    for (int i = 0; i < LANES; i++)
+        db_close(service->lanes[i].db);
     db_close(service->db);
     for (unsigned i = 0; i < service->outgoing->len; i++)
         sc_message_free(service->outgoing->pdata[i]);

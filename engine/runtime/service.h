@@ -21,6 +21,7 @@ struct service_role {
     const char *name; /* for the log, and of the file: NAME.db */
     const char *presence_subject;
     db_migrations migrations;
+    bool has_slow_queries;
 
     /* These run within a turn, take the service's context, and may each be NULL. */
     void (*turn_begins)(void *context);
@@ -50,6 +51,10 @@ void service_route_urgent(struct service *service, const char *subject, request_
 
 /* Answers a subject on another thread, from a read-only snapshot in request->db. */
 void service_route_query(struct service *service, const char *subject, request_handler *handler);
+
+/* The same on a third thread, for a role that says it has such: they hold up only each other. */
+void service_route_slow_query(struct service *service, const char *subject,
+                              request_handler *handler);
 
 /* Hears a subject within a turn, and leaves any reply to the listener, who borrows the message. */
 typedef void service_listener(void *context, natsMsg *message);

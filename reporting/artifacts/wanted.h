@@ -14,7 +14,11 @@ struct wanted {
 /* For as long as sc_step_wanted() holds. */
 struct wanted wanted_by_step(const struct sc_step *step);
 
-/* Such work has heartbeats and a deadline, so it can afford to wait. */
+/* Until the process is told to stop. */
+struct host;
+struct wanted wanted_by_host(struct host *host);
+
+/* A step has heartbeats and a deadline, so it can afford to wait. */
 bool wanted_is_step(struct wanted wanted);
 
 /* Fails with `unavailable` once the work is not wanted. */

@@ -48,7 +48,7 @@ bool deliveries_get_file(void *context, struct request *request)
     if (!db_next(&row))
         return sc_fail(&request->error, SC_CODE_NOT_FOUND,
                        "there is no delivery \"%s\" with a file \"%s\"", id, name);
-    g_autofree char *path =
-        artifact_fetch(reporting->store, db_text(&row, 0), ALWAYS_WANTED, &request->error);
+    g_autofree char *path = artifact_fetch(reporting->store, db_text(&row, 0),
+                                           wanted_by_host(reporting->host), &request->error);
     return path && add_part(request, path, offset);
 }

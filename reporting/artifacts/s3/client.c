@@ -62,6 +62,14 @@ static bool is_one_of(const char *code, const char *const *codes)
     return code && g_strv_contains(codes, code);
 }
 
+/* A proxy, or a server that is not S3, may say 200 to anything. */
+static bool has_proof(const struct s3_request *request, const struct s3_reply *reply)
+{
+    if (request->document)
+        return s3_reply_is(reply, request->document);
+    return reply->etag || !request->object || !g_str_equal(request->method, "PUT");
+}
+
 /* An error can come under the status 200, which is sent before a long operation has ended. Only its
  * code and message are told: the rest may repeat the request, with its token. */
 static enum exchange_end judge(const struct s3_request *request, const struct s3_reply *reply,
@@ -72,8 +80,7 @@ static enum exchange_end judge(const struct s3_request *request, const struct s3
                                           "XAmzContentSHA256Mismatch", NULL};
     long status = reply->status;
     bool is_error = s3_reply_is(reply, "Error"), claims_success = status / 100 == 2;
-    if (claims_success && !is_error &&
-        (!request->document || s3_reply_is(reply, request->document)))
+    if (claims_success && !is_error && has_proof(request, reply))
         return EXCHANGE_ANSWERED;
     const char *code = is_error ? s3_reply_text(reply, "Code", 0) : NULL;
     const char *message = code ? s3_reply_text(reply, "Message", 0) : NULL;
@@ -178,7 +185,7 @@ static char *listing_query(const char *start, const char *cursor)
         g_string_append(query, "continuation-token=");
         g_string_append_c(g_string_append_uri_escaped(query, cursor, NULL, false), '&');
     }
-    g_string_append(query, "list-type=2&prefix=");
+    g_string_append_printf(query, "list-type=2&max-keys=%d&prefix=", S3_PAGE_NAMES_MAX);
     return g_string_free(g_string_append_uri_escaped(query, start, NULL, false), false);
 }
 

@@ -6,6 +6,9 @@
 #include "reporting/artifacts/s3/reply.h"
 #include "reporting/artifacts/s3/settings.h"
 
+/* A quarter of what S3 would give, so that a page is quick on any server. */
+enum { S3_PAGE_NAMES_MAX = 250 };
+
 struct s3;
 
 /* Takes checked settings, copies them, and uses no network. Each outage and its end are logged in

@@ -2,7 +2,7 @@
 
 #define DIGEST_OF_NOTHING "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
-/* A page of a listing has 1,000 names of at most 1 KiB. */
+/* A page of a listing has some hundred names of at most 1 KiB. */
 enum { BODY_BYTES_MAX = 4 << 20, HTTP_OK = 200 };
 
 struct transfer {

@@ -6,7 +6,7 @@
 
 static bool matches(const char *pattern, const char *text)
 {
-    return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
+    return g_str_is_ascii(text) && g_regex_match_simple(pattern, text, G_REGEX_DOLLAR_ENDONLY, 0);
 }
 
 bool s3_settings_check(const struct s3_settings *settings, struct sc_error *error)
