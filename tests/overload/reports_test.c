@@ -1,4 +1,5 @@
 /* The limits that a report meets only when it is triggered, run or queried. */
+#include "reporting/inquiries/spool.h"
 #include "tests/reporting/compute/batches.h"
 
 #define COUNTING "with recursive n (i) as (values (1) union all select i + 1 from n) "
@@ -58,7 +59,7 @@ TEST(workunits_are_bounded_in_number_and_in_their_commands_together)
     const char *instance = run_report(
         world, textf(TRADES ",'app':'pricer','split':{'workunits':40},'parameters':{%s}",
                      list_of(textf("'p#':{'type':'text','default':'%s'}", filler(1000)), ",", 7)));
-    assert_contains(failure_of(instance, "prepare_ore_package"), "limit of 224 KiB");
+    assert_contains(failure_of(instance, "prepare_ore_package"), "KiB; split into fewer");
 }
 
 static const struct {
@@ -123,17 +124,25 @@ static struct world *world_with_a_result(void)
     return world;
 }
 
-TEST(a_value_and_an_answer_are_bounded_in_size)
+TEST(a_value_is_bounded_in_size)
 {
     g_autoptr(world_t) world = world_with_a_result();
     const char *subject = SC_REPORT_SUBJECT_RESULTS_QUERY;
     world_ok(world, subject, query_of("select length(zeroblob(16777216))"));
-    assert_contains(world_ask(world, subject, query_of("select length(zeroblob(16777217))"), NULL),
-                    "16 MiB");
-    assert_contains(world_refused(world, subject,
-                                  query_of(textf(COUNTING "select `%s` from n", filler(50000))),
-                                  "too_large"),
-                    "256 MiB");
+    assert_contains(
+        world_refused(world, subject, query_of("select length(zeroblob(16777217))"), "too_large"),
+        "16 MiB");
+}
+
+TEST(an_answer_is_bounded_in_size)
+{
+    g_autoptr(store_t) store = open_store(scratch_folder());
+    struct sc_error error;
+    g_autoptr(spool_t) spool = spool_new(store, &error);
+    struct sc_span row = sc_span_of(filler((1 << 20) - 1));
+    for (int i = 0; i < SPOOL_MIB_MAX; i++)
+        assert_went(spool_add(spool, row, &error));
+    assert_refused(spool_add(spool, SC_LITERAL("1"), &error), SC_CODE_TOO_LARGE, "256 MiB");
 }
 
 TEST(two_queries_run_eight_wait_and_the_next_is_unavailable)

@@ -239,6 +239,22 @@ TEST(downloads_from_a_silent_role_keep_others_out_only_until_they_are_given_up)
     assert_contains(post(world, "/download", order).body, "its role is not running");
 }
 
+TEST(a_gauge_has_only_so_many_series)
+{
+    g_autoptr(world_t) world = world_open("dashboard");
+    struct responder *engine = responder_open(world, SC_SUBJECT_STATUS);
+    int line = send_request(world, "GET /metrics", bearing(kept(world, "metrics-secret")), NULL);
+    g_autoptr(GString) subjects = g_string_new("");
+    for (int i = 1; i <= 1000; i++)
+        g_string_append_printf(subjects, "{'subject':'s%d','waiting':1},", i);
+    call_complete(
+        next_call(engine),
+        json("{'success':true,'subjects':[%s{'subject':'extra','waiting':1}]}", subjects->str));
+    const char *metrics = response_on(line).body;
+    assert_contains(metrics, "commands_waiting{subject=\"s1000\"} 1");
+    ck_assert_ptr_null(strstr(metrics, "extra"));
+}
+
 TEST(connections_that_ask_nothing_give_way)
 {
     g_autoptr(world_t) world = world_open("engine,dashboard");

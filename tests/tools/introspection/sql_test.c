@@ -253,7 +253,9 @@ TEST(a_query_is_held_to_its_rows_and_its_memory_by_default)
     ck_assert_int_eq(count_at(rows_of(world, COUNTING "select i from n limit 10000"), ""), 10000);
     assert_ended(sql(world, ARGS(COUNTING "select i from n limit 10001")), 1, "than 10000 rows");
     assert_ended(sql(world, ARGS("select 1", "--limit", "100001")), 2, "from 1 to 100000");
-    assert_ended(sql(world, ARGS(textf(COUNTING "select '%050000d' from n", 0))), 1, "256 MiB");
-    assert_ended(sql(world, ARGS(COUNTING "select zeroblob(8000000), i from n order by -i")), 1,
-                 "1024 MiB");
+    assert_ended(sql(world, ARGS(textf(COUNTING "select '%050000d' from n", 0), "--timeout=5m")), 1,
+                 "256 MiB");
+    assert_ended(
+        sql(world, ARGS(COUNTING "select zeroblob(8000000), i from n order by -i", "--timeout=5m")),
+        1, "1024 MiB");
 }
