@@ -1,6 +1,6 @@
 #include "tools/alerts/asker.h"
 
-#include "proto/client/link.h"
+#include "tools/common/ask.h"
 #include "tools/common/json.h"
 
 enum { PATIENCE_MS = 5000 };
@@ -39,15 +39,12 @@ void asker_free(struct asker *asker)
 static bool request(struct asker *asker, const char *subject, const char *body,
                     struct outcome *outcome)
 {
-    natsMsg *reply = NULL;
-    if (host_wait(asker->host, 0) ||
-        natsConnection_Status(asker->nats) != NATS_CONN_STATUS_CONNECTED ||
-        natsConnection_RequestString(&reply, asker->nats, subject, body, PATIENCE_MS) != NATS_OK)
+    struct sc_span answer;
+    if (host_wait(asker->host, 0) || ask_once(asker->nats, subject, sc_span_of(body), PATIENCE_MS,
+                                              &asker->arena, &answer) != NATS_OK)
         return false;
-    struct sc_span answer = sc_message_body(reply);
     if (sc_answer_check(&answer, &outcome->error))
-        outcome->answer = sc_span_of(sc_arena_copy(&asker->arena, answer));
-    sc_message_free(reply);
+        outcome->answer = answer;
     return true;
 }
 

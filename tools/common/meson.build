@@ -1,6 +1,7 @@
-common_uses = [proto, glib]
+common_uses = [client, glib]
 common = declare_dependency(
   link_with: static_library('common',
+    'ask.c',
     'guess.c',
     'json.c',
     'paging.c',

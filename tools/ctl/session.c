@@ -12,6 +12,7 @@
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "reporting/compute/command.h"
+#include "tools/common/ask.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
 
@@ -74,15 +75,8 @@ bool session_connect(struct session *session, struct sc_error *error)
 
 static natsStatus exchange(struct session *session, struct request *request, int64_t timeout_ns)
 {
-    natsMsg *reply = NULL;
-    natsStatus status = natsConnection_RequestString(&reply, session->broker.nats, request->subject,
-                                                     request->body, timeout_ns / SC_MILLISECOND);
-    if (status == NATS_OK) {
-        struct sc_span body = sc_message_body(reply);
-        request->answer = (struct sc_span){sc_arena_copy(request->arena, body), body.length};
-    }
-    sc_message_free(reply);
-    return status;
+    return ask_once(session->broker.nats, request->subject, sc_span_of(request->body),
+                    timeout_ns / SC_MILLISECOND, request->arena, &request->answer);
 }
 
 struct sc_span session_probe(struct session *session, const char *subject, const char *body,

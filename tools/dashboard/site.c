@@ -1,8 +1,8 @@
 #include "tools/dashboard/site.h"
 
 #include "proto/answer.h"
-#include "proto/client/link.h"
 #include "proto/subjects.h"
+#include "tools/common/ask.h"
 
 enum { ANSWER_TIMEOUT_MS = 5000 };
 
@@ -22,21 +22,12 @@ static void explain(natsStatus status, const char *subject, struct sc_error *err
 struct sc_span site_ask(struct site *site, const char *subject, struct sc_span body,
                         struct sc_arena *arena, struct sc_error *error)
 {
-    /* libnats would keep a request for the broker's return, when nobody expects it any more. */
-    natsMsg *reply = NULL;
-    natsStatus status =
-        connection_is_up(site->connection)
-            ? natsConnection_Request(&reply, connection_nats(site->connection), subject, body.text,
-                                     (int)body.length, ANSWER_TIMEOUT_MS)
-            : NATS_CONNECTION_DISCONNECTED;
-    if (status != NATS_OK) {
+    struct sc_span answer;
+    natsStatus status = ask_once(connection_nats(site->connection), subject, body,
+                                 ANSWER_TIMEOUT_MS, arena, &answer);
+    if (status != NATS_OK)
         explain(status, subject, error);
-        return SC_NO_SPAN;
-    }
-    struct sc_span answer = sc_message_body(reply);
-    answer.text = sc_answer_check(&answer, error) ? sc_arena_copy(arena, answer) : NULL;
-    sc_message_free(reply);
-    return answer.text ? answer : SC_NO_SPAN;
+    return status == NATS_OK && sc_answer_check(&answer, error) ? answer : SC_NO_SPAN;
 }
 
 /* It needs no secret, so it tells nothing of what is stored. */

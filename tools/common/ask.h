@@ -1,0 +1,9 @@
+/* ask.h: one request on NATS, and its reply. */
+#pragma once
+
+#include "proto/client/message.h"
+
+/* With NATS_OK, *reply is the body, unchecked and in the arena. Sends nothing while the broker is
+ * away: libnats would keep the request for its return, when nobody expects it any more. */
+natsStatus ask_once(natsConnection *nats, const char *subject, struct sc_span body,
+                    int64_t timeout_ms, struct sc_arena *arena, struct sc_span *reply);
