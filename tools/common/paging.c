@@ -7,7 +7,7 @@ static cJSON *next_question(const struct paging *paging, int64_t rows_seen)
     cJSON *body = paging->filter ? cJSON_Duplicate(paging->filter, true) : cJSON_CreateObject();
     if (paging->limit > 0)
         sc_add_integer(body, "limit", MIN(paging->limit - rows_seen, SC_PAGE_MAX));
-    if (paging->cursor)
+    if (paging->limit > 0 || paging->cursor)
         sc_add_text(body, "cursor", paging->cursor);
     return body;
 }
