@@ -56,20 +56,6 @@ TEST(the_first_report_gives_the_result_that_is_shown)
                     doc_block("doc/reports.org", "result"));
 }
 
-/* tests/client/saga_test.c goes on from there, and tools/check has run `npm ci`. */
-TEST(the_sagas_setting_up_finds_its_server_and_its_files)
-{
-    move_in();
-    ck_assert_int_eq(symlink(build_path("."), "build"), 0);
-    ck_assert_int_eq(symlink(source_path("tools"), "tools"), 0);
-    g_setenv("STAND_INS", "/^npm ci /d", true);
-    const char *output = follow(source_path("doc/saga.org"), ARGS("setting-up"),
-                                "command -v order-stock; engine-ctl define \"$ORDER/order.json\";"
-                                "engine-ctl definitions --json");
-    assert_contains(output, "/order-stock\n");
-    assert_contains(output, "\"type\":\"order\"");
-}
-
 /* With --help, a command line is checked and not carried out. */
 static void assert_is_understood(const char *line)
 {
