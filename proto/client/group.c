@@ -21,6 +21,10 @@ enum { UNANSWERED_MAX = 1024, UNANSWERED_BYTES_MAX = 16 * 1024 * 1024 };
 /* Each awaited run lengthens the pause, so together they ask at most 200 times a second. */
 static const int64_t poll_pause_ns = SC_SECOND, poll_pause_per_run_ns = 5 * SC_MILLISECOND;
 
+/* The engine reads a whole run to answer. So where answers are slow the pause grows, by so much at
+ * most, until they take a tenth of the time. */
+static const int64_t poll_rest_factor = 10, poll_rest_max_ns = 10 * SC_SECOND;
+
 /* The engine has this long to answer a start, or a question however short the wait. */
 static const int64_t patience_ns = SC_SECOND;
 
@@ -50,6 +54,7 @@ struct sc_group {
     struct sc_client *client;
     pthread_cond_t changed;
     struct members unanswered, open, ended; /* the first two nearly in the order they are due */
+    int64_t poll_took_ns; /* lately; it rises slowly, as one slow poll may only mean an outage */
 
     natsInbox *inbox; /* made by the first start, as are the next two */
     struct sc_listener answers;
@@ -67,6 +72,20 @@ static void leave_place(struct member *member)
     member->place = NULL;
 }
 
+static void note_poll(struct sc_group *group, int64_t took_ns)
+{
+    int64_t most_ns = 2 * group->poll_took_ns + SC_MILLISECOND;
+    group->poll_took_ns = took_ns < most_ns ? took_ns : most_ns;
+}
+
+static int64_t pause_before_poll(const struct sc_group *group)
+{
+    int64_t runs = (int64_t)group->client->watches.count;
+    int64_t rest_ns = runs * group->poll_took_ns * poll_rest_factor;
+    return poll_pause_ns + runs * poll_pause_per_run_ns +
+           (rest_ns < poll_rest_max_ns ? rest_ns : poll_rest_max_ns);
+}
+
 /* Until its start is answered, a notice may be of another run that had the id before. */
 static void take_place(struct member *member)
 {
@@ -78,7 +97,7 @@ static void take_place(struct member *member)
         member->place = &group->ended;
     } else {
         member->place = &group->open;
-        pause_ns = poll_pause_ns + (int64_t)group->client->watches.count * poll_pause_per_run_ns;
+        pause_ns = pause_before_poll(group);
     }
     bool hurried = member->urgent && member->place != &group->ended;
     member->due_ns = hurried ? 0 : sc_monotonic_ns() + pause_ns;
@@ -234,10 +253,13 @@ static bool look_up(struct member *member, int64_t deadline_ns)
     struct sc_run *run;
     member->urgent = false;
     pthread_mutex_unlock(&client->lock);
+    int64_t began_ns = sc_monotonic_ns();
     enum sc_status status = sc_run_fetch(client, member->instance_id, deadline_ns, &run);
     pthread_mutex_lock(&client->lock);
-    if (run)
+    if (run) {
         member->last_status = sc_run_status(run);
+        note_poll(member->group, sc_monotonic_ns() - began_ns);
+    }
     if (run && sc_run_has_ended(run) && !member->run)
         member->run = run;
     else
