@@ -18,7 +18,7 @@ static int64_t jobs_that_name(struct db *db, const char *calendar)
     return db_scalar(db, "SELECT count(*)" JOBS_THAT_NAME_IT, DB_TEXT(calendar));
 }
 
-static cJSON *describe(cJSON *object, struct db *db, const char *calendar)
+static cJSON *describe(cJSON *object, struct db *db, const char *calendar, int64_t jobs)
 {
     g_auto(db_rows) row =
         db_query(db, "SELECT count(*), min(date), max(date) FROM holidays WHERE calendar = ?",
@@ -28,7 +28,7 @@ static cJSON *describe(cJSON *object, struct db *db, const char *calendar)
         sc_add_integer(object, "dates", db_int(&row, 0));
         sc_add_text(object, "first", db_text(&row, 1));
         sc_add_text(object, "last", db_text(&row, 2));
-        sc_add_integer(object, "jobs", jobs_that_name(db, calendar));
+        sc_add_integer(object, "jobs", jobs);
     }
     return object;
 }
@@ -66,16 +66,20 @@ bool calendars_put(void *context, struct request *request)
     g_autoptr(GArray) holidays = g_array_new(false, false, sizeof(struct holiday));
     if (!sc_reader_finish(reader) || !read_holidays(reader, list, holidays))
         return false;
+    /* What a job owes by now is judged by the old dates. */
+    int64_t now_ns = sc_wall_clock_ns();
     firings_settle_each(context,
-                        db_query(request->db, "SELECT name" JOBS_THAT_NAME_IT, DB_TEXT(name)),
-                        sc_wall_clock_ns());
+                        db_query(request->db,
+                                 "SELECT name" JOBS_THAT_NAME_IT " AND ifnull(due_at, 0) <= ?",
+                                 DB_TEXT(name), DB_INT(now_ns)),
+                        now_ns);
     forget(request->db, name);
     for (unsigned i = 0; i < holidays->len; i++) {
         struct holiday holiday = g_array_index(holidays, struct holiday, i);
         db_run(request->db, "INSERT OR IGNORE INTO holidays VALUES (?, ?, ?)", DB_TEXT(name),
                DB_TEXT(holiday.date), DB_TEXT(holiday.name));
     }
-    describe(request->answer, request->db, name);
+    describe(request->answer, request->db, name, jobs_that_name(request->db, name));
     return true;
 }
 
@@ -127,12 +131,18 @@ bool calendars_list(void *context G_GNUC_UNUSED, struct request *request)
     struct page page = page_open(request, "calendars");
     if (!sc_reader_finish(&request->reader))
         return false;
+    /* The jobs are read once, and not once for each calendar. */
     g_auto(db_rows) rows = db_query(
-        request->db, "SELECT DISTINCT calendar FROM holidays WHERE calendar > ? ORDER BY calendar",
+        request->db,
+        "WITH uses AS MATERIALIZED (SELECT calendars, count(*) AS jobs FROM jobs GROUP BY 1)"
+        " SELECT calendar, (SELECT sum(jobs) FROM uses"
+        " WHERE instr(calendars, '\"' || calendar || '\"'))"
+        " FROM (SELECT DISTINCT calendar FROM holidays WHERE calendar > ?) ORDER BY calendar",
         DB_TEXT(page.cursor ? page.cursor : ""));
     while (db_next(&rows)) {
         const char *name = db_text(&rows, 0);
-        if (!page_add(&page, describe(cJSON_CreateObject(), request->db, name), name))
+        cJSON *calendar = describe(cJSON_CreateObject(), request->db, name, db_int(&rows, 1));
+        if (!page_add(&page, calendar, name))
             break;
     }
     return true;
