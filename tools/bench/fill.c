@@ -8,6 +8,7 @@
 #include "proto/client/link.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
+#include "tools/bench/folders.h"
 #include "tools/bench/services.h"
 
 extern const char engine_store_schema_sql[], tools_bench_workflows_json[];
@@ -244,33 +245,18 @@ static bool live(struct traffic *traffic, struct sc_error *error)
     return commit(traffic, error);
 }
 
-static char *mark_path(const char *data_dir)
-{
-    return g_build_filename(data_dir, "synthetic.txt", NULL);
-}
-
 static bool leave_mark(const struct fill_plan *plan, struct sc_error *error)
 {
-    g_autofree char *path = mark_path(plan->data_dir);
-    g_autofree char *words =
-        g_strdup_printf("Synthetic runs, from: engine-bench fill --runs %d --days %d --seed %d\n",
-                        plan->runs, plan->days, plan->seed);
-    g_autoptr(GError) fault = NULL;
-    return g_file_set_contents(path, words, -1, &fault) ||
-           sc_fail(error, SC_CODE_UNAVAILABLE, "%s", fault->message);
-}
-
-bool is_filled(const char *data_dir)
-{
-    g_autofree char *path = mark_path(data_dir);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autofree char *command =
+        g_strdup_printf("fill --runs %d --days %d --seed %d", plan->runs, plan->days, plan->seed);
+    return mark_as_synthetic(plan->data_dir, command, error);
 }
 
 bool fill(const struct fill_plan *plan, struct sc_error *error)
 {
+    if (!check_unused(plan->data_dir, error))
+        return false;
     g_autofree char *path = g_build_filename(plan->data_dir, "engine.db", NULL);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return sc_fail(error, SC_CODE_CONFLICT, "%s is there already; name a new folder", path);
     struct db *db =
         db_open_writer(path, (const char *const[]){engine_store_schema_sql, NULL}, error);
     if (!db)

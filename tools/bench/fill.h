@@ -14,6 +14,3 @@ struct fill_plan {
 
 /* Fails if the folder has an engine's database already. */
 SC_MUST_CHECK bool fill(const struct fill_plan *plan, struct sc_error *error);
-
-/* Whether fill() has finished there. Nothing is measured in a folder of real runs. */
-bool is_filled(const char *data_dir);

@@ -1,17 +1,19 @@
-/* measures.h: each takes a folder that fill() has made, and prints what it finds. */
+/* measures.h: each prints what it finds, and fails if an answer or a result is wrong. No figure is
+ * judged. main.c says what each is for, and which need a folder that fill() has made. */
 #pragma once
 
-#include "proto/error.h"
+#include "tools/bench/fill.h"
 
-/* The latency of the questions that the dashboard, alerts and `failures` ask, over NATS. */
-SC_MUST_CHECK bool measure_queries(const char *data_dir, int rounds, struct sc_error *error);
+struct trials {
+    struct fill_plan fill;
+    int rounds, load;
+};
 
-/* The engine's throughput with and without rollups, in a copy of the folder. */
-SC_MUST_CHECK bool measure_rollups(const char *data_dir, int rounds, int runs,
-                                   struct sc_error *error);
-
-/* Whether all levels off under a steady load. This one takes a folder that is not there yet. */
-SC_MUST_CHECK bool measure_retention(const char *data_dir, struct sc_error *error);
-
-/* Sorts them. */
-double median_of(double *values, int count);
+SC_MUST_CHECK bool measure_lists(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_queries(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_rollups(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_stored(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_parked(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_shapes(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_schedules(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_retention(const struct trials *trials, struct sc_error *error);

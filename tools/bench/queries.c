@@ -4,8 +4,8 @@
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/alerts/rule_stats.h"
+#include "tools/bench/asking.h"
 #include "tools/bench/measures.h"
-#include "tools/bench/server.h"
 
 struct window {
     const char *name;
@@ -60,18 +60,6 @@ static const struct question questions[] = {
      "'group_by':'label.customer','coarsest_tier':'minute'"},
     {"alert on steps", STATS, MINUTES,
      "'of':'steps','group_by':'subject','coarsest_tier':'minute'"},
-    {"search: all", LIST, RAGGED, "'limit':50"},
-    {"search: type and status", LIST, RAGGED,
-     "'type':'reconciliation','status':'failed','limit':50"},
-    {"search: a rare status", LIST, RAGGED,
-     "'type':'notification','status':'completed_with_warnings','by':'ended_at','limit':50"},
-    {"search: a step", LIST, RAGGED, "'failed_step':'screen','limit':50"},
-    {"search: an id", LIST, RAGGED, "'labels':{'customer':'c00017'},'limit':50"},
-    {"search: label and reason", LIST, RAGGED,
-     "'labels':{'region':'eu'},'failure_reason':'no_worker','limit':50"},
-    {"search: label, by end", LIST, RAGGED, "'labels':{'region':'eu'},'by':'ended_at','limit':50"},
-    {"search: with no match", LIST, RAGGED,
-     "'type':'order','status':'completed','labels':{'region':'eu','channel':'post'},'limit':50"},
     {"needs attention", STATS, ALL_TIME,
      "'status':['failed','compensation_failed','queued'],'group_by':['type','status'],"
      "'metrics':'count'"},
@@ -85,17 +73,6 @@ struct trial {
     struct sc_arena arena;
     struct sc_error *error;
 };
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median_of(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, by_value);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 static const char *body_of(struct trial *trial, const struct question *question,
                            const struct window *window)
@@ -118,10 +95,7 @@ static const char *body_of(struct trial *trial, const struct question *question,
 static struct sc_span time_once(struct trial *trial, const char *subject, const char *body,
                                 double *taken_ms)
 {
-    int64_t began_ns = sc_monotonic_ns();
-    struct sc_span answer = server_ask(trial->server, subject, body, &trial->arena, trial->error);
-    *taken_ms = (double)(sc_monotonic_ns() - began_ns) / SC_MILLISECOND;
-    return answer;
+    return ask_timed(trial->server, subject, body, taken_ms, &trial->arena, trial->error);
 }
 
 static bool time_question(struct trial *trial, const struct question *question)
@@ -176,8 +150,7 @@ static bool compare_with_scan(struct trial *trial, const struct window *window)
 
 static bool find_newest(struct trial *trial)
 {
-    struct sc_span page =
-        server_ask(trial->server, LIST, "{\"limit\":1}", &trial->arena, trial->error);
+    struct sc_span page = ask(trial->server, LIST, "{\"limit\":1}", &trial->arena, trial->error);
     if (!page.text)
         return false;
     const char *at = sc_json_text(sc_json_follow(page, "/instances/0/started_at"), &trial->arena);
@@ -206,10 +179,11 @@ static bool time_all(struct trial *trial)
     return true;
 }
 
-bool measure_queries(const char *data_dir, int rounds, struct sc_error *error)
+bool measure_queries(const struct trials *trials, struct sc_error *error)
 {
-    g_autoptr(server_t) server = server_start(REAL_SERVER, data_dir, KEEP_ALL, error);
-    struct trial trial = {.server = server, .rounds = rounds, .error = error};
+    g_autoptr(server_t) server =
+        server_start((struct launch){.data_dir = trials->fill.data_dir}, error);
+    struct trial trial = {.server = server, .rounds = trials->rounds, .error = error};
     bool measured = server && find_newest(&trial) && time_all(&trial);
     sc_arena_release(&trial.arena);
     return measured;

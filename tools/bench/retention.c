@@ -7,8 +7,9 @@
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
+#include "tools/bench/asking.h"
+#include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
-#include "tools/bench/server.h"
 
 enum { STARTS_PER_SECOND = 1000, SAMPLES = 6, SAMPLE_SECONDS = 20 };
 
@@ -91,16 +92,15 @@ static bool keep_starting(struct server *server, const char *path, struct sc_err
     return true;
 }
 
-bool measure_retention(const char *data_dir, struct sc_error *error)
+bool measure_retention(const struct trials *trials, struct sc_error *error)
 {
-    if (g_mkdir(data_dir, 0700) != 0)
-        return sc_fail(error, SC_CODE_INVALID, "cannot make %s, which must be new: %s", data_dir,
-                       g_strerror(errno));
-    g_autoptr(server_t) server = server_start(REAL_SERVER, data_dir, "10s", error);
+    g_autoptr(scratch_t) data_dir = scratch_new(trials->fill.data_dir, error);
+    g_autoptr(server_t) server =
+        data_dir ? server_start((struct launch){.data_dir = data_dir, .retention = "10s"}, error)
+                 : NULL;
     SC_ARENA(arena);
     for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++) {
-        if (!server ||
-            !server_ask(server, SC_SUBJECT_DEFINITIONS_PUT, definitions[i], &arena, error).text)
+        if (!server || !ask(server, SC_SUBJECT_DEFINITIONS_PUT, definitions[i], &arena, error).text)
             return false;
     }
     natsSubscription *commands = NULL;

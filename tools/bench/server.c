@@ -8,24 +8,33 @@
 #include <unistd.h>
 
 #include "proto/answer.h"
+#include "proto/json.h"
 #include "proto/times.h"
+#include "tools/bench/folders.h"
 #include "tools/common/places.h"
 
-enum { ANSWER_PATIENCE_MS = 120000, NAP_MS = 20 };
+enum { NAP_MS = 5 };
 
 static void end_with_parent(void *unused G_GNUC_UNUSED)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-static bool spawn(struct server *server, const char *program, const char *data_dir,
-                  const char *retention, const char *log_path, struct sc_error *error)
+static char *built_path(const char *program)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self);
-    g_autofree char *path = g_build_filename(folder, program, NULL);
-    const char *const arguments[] = {path,     "--data",      data_dir,  "--role",
-                                     "engine", "--retention", retention, NULL};
+    return g_build_filename(folder, program, NULL);
+}
+
+static bool spawn(struct server *server, const struct launch *launch, const char *log_path,
+                  struct sc_error *error)
+{
+    g_autofree char *path = built_path(launch->program ? launch->program : REAL_SERVER);
+    const char *roles = launch->roles ? launch->roles : "engine";
+    const char *retention = launch->retention ? launch->retention : "3650d";
+    const char *const arguments[] = {path,  "--data",      launch->data_dir, "--role",
+                                     roles, "--retention", retention,        NULL};
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "NATS_URL");
     int log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (log < 0)
@@ -66,40 +75,35 @@ static bool connect_to(struct server *server, const char *data_dir, struct sc_er
     return server->nats != NULL;
 }
 
-struct server *server_start(const char *program, const char *data_dir, const char *retention,
-                            struct sc_error *error)
+struct server *server_start(struct launch launch, struct sc_error *error)
 {
     g_autoptr(server_t) server = g_new0(struct server, 1);
-    g_autofree char *log_path = g_build_filename(data_dir, "bench.log", NULL);
-    bool serves = spawn(server, program, data_dir, retention, log_path, error) &&
-                  await_readiness(server, log_path, error) && connect_to(server, data_dir, error);
+    server->data_dir = launch.data_dir;
+    g_autofree char *log_path = g_build_filename(launch.data_dir, "bench.log", NULL);
+    bool serves = spawn(server, &launch, log_path, error) &&
+                  await_readiness(server, log_path, error) &&
+                  connect_to(server, launch.data_dir, error);
     return serves ? g_steal_pointer(&server) : NULL;
 }
 
-void server_stop(struct server *server)
+static void end_by(struct server *server, int signal)
 {
     natsConnection_Destroy(server->nats);
     if (server->process != 0) {
-        kill(server->process, SIGTERM);
+        kill(server->process, signal);
         waitpid(server->process, NULL, 0);
     }
     g_free(server);
 }
 
-struct sc_span server_ask(struct server *server, const char *subject, const char *body,
-                          struct sc_arena *arena, struct sc_error *error)
+void server_stop(struct server *server)
 {
-    natsMsg *reply = NULL;
-    natsStatus status =
-        natsConnection_RequestString(&reply, server->nats, subject, body, ANSWER_PATIENCE_MS);
-    if (status != NATS_OK) {
-        sc_error_set(error, SC_CODE_UNAVAILABLE, "%s: %s", subject, natsStatus_GetText(status));
-        return SC_NO_SPAN;
-    }
-    struct sc_span answer = sc_span_of(sc_arena_copy(arena, sc_message_body(reply)));
-    natsMsg_Destroy(reply);
-    return sc_answer_check(&answer, error) || sc_fail_within(error, "%s", body) ? answer
-                                                                                : SC_NO_SPAN;
+    end_by(server, SIGTERM);
+}
+
+void server_kill(struct server *server)
+{
+    end_by(server, SIGKILL);
 }
 
 int64_t server_cpu_ns(const struct server *server)
@@ -109,4 +113,30 @@ int64_t server_cpu_ns(const struct server *server)
     if (clock_getcpuclockid(server->process, &clock) == 0)
         clock_gettime(clock, &used);
     return used.tv_sec * SC_SECOND + used.tv_nsec;
+}
+
+double server_peak_mb(const struct server *server)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", server->process);
+    g_autofree char *status = NULL;
+    const char *line =
+        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "VmHWM:") : NULL;
+    return line ? g_ascii_strtod(line + strlen("VmHWM:"), NULL) * 1024 / 1e6 : 0;
+}
+
+struct sc_span server_load(struct server *server, const char *options, struct sc_arena *arena,
+                           struct sc_error *error)
+{
+    g_autofree char *path = built_path("../engine-ctl");
+    g_auto(GStrv) words = g_strsplit(options, " ", -1);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, path, "bench", "--data", server->data_dir, "--engine-only",
+                            "--yes", "--json", "--rounds", "1", NULL);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autofree char *output = output_of((const char *const *)arguments, error);
+    if (!output)
+        return SC_NO_SPAN;
+    struct sc_span figures = sc_span_of(sc_arena_copy(arena, sc_span_of(output)));
+    return sc_answer_check(&figures, error) ? sc_json_member(figures, "engine") : SC_NO_SPAN;
 }

@@ -9,23 +9,34 @@
 #define REAL_SERVER "../engine-server"
 #define SERVER_WITHOUT_ROLLUPS "engine-server-without-rollups"
 
-/* A retention that keeps a filled folder as it is. */
-#define KEEP_ALL "3650d"
+struct launch {
+    const char *data_dir;
+    const char *program;   /* by default the real one, */
+    const char *roles;     /* as the engine alone, */
+    const char *retention; /* which keeps a filled folder as it is */
+};
 
 typedef struct server {
     GPid process;
     natsConnection *nats;
+    const char *data_dir;
 } server_t;
 
 /* Returns once it serves. It logs to bench.log in the folder, and ends if this process does. */
-struct server *server_start(const char *program, const char *data_dir, const char *retention,
-                            struct sc_error *error);
-void server_stop(struct server *server);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(server_t, server_stop)
+struct server *server_start(struct launch launch, struct sc_error *error);
 
-/* The answer, which the arena owns, if it is a success; otherwise the absent span. */
-struct sc_span server_ask(struct server *server, const char *subject, const char *body,
-                          struct sc_arena *arena, struct sc_error *error);
+/* Both free it; the second as a crash would end it. */
+void server_stop(struct server *server);
+void server_kill(struct server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(server_t, server_stop)
 
 /* Of all its threads so far, without the broker's. */
 int64_t server_cpu_ns(const struct server *server);
+
+/* Resident, at its highest so far; likewise. */
+double server_peak_mb(const struct server *server);
+
+/* Runs `engine-ctl bench` with these options for one round, and gives its figures for the engine,
+ * which the arena owns; or the absent span. */
+struct sc_span server_load(struct server *server, const char *options, struct sc_arena *arena,
+                           struct sc_error *error);

@@ -1,11 +1,13 @@
-/* A closed loop of runs, whose workers answer at once, so that the engine is what limits it. */
+/* A closed loop of runs, whose workers answer at once, so that the engine is what limits it.
+ * Unlike those of `engine-ctl bench`, they have labels and several types, which rollups pay for. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "proto/subjects.h"
 #include "proto/times.h"
+#include "tools/bench/asking.h"
+#include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
-#include "tools/bench/server.h"
 
 enum { IN_FLIGHT = 1024, SILENCE_MS = 60000, CUSTOMERS = 50000 };
 
@@ -83,7 +85,8 @@ static bool time_load(struct load *load, int runs, struct pace *pace, struct sc_
 static bool time_program(const char *program, const char *data_dir, int runs, struct pace *pace,
                          struct sc_error *error)
 {
-    g_autoptr(server_t) server = server_start(program, data_dir, KEEP_ALL, error);
+    g_autoptr(server_t) server =
+        server_start((struct launch){.data_dir = data_dir, .program = program}, error);
     if (!server)
         return false;
     struct load load = {.server = server, .tag = sc_wall_clock_ns() / SC_MILLISECOND};
@@ -121,27 +124,11 @@ static bool time_in_turns(const char *data_dir, int rounds, int runs, struct sc_
     return true;
 }
 
-static bool run_program(const char *const *arguments, struct sc_error *error)
+bool measure_rollups(const struct trials *trials, struct sc_error *error)
 {
-    g_autoptr(GError) fault = NULL;
-    int status;
-    return (g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
-                         NULL, &status, &fault) &&
-            g_spawn_check_wait_status(status, &fault)) ||
-           sc_fail(error, SC_CODE_UNAVAILABLE, "%s: %s", arguments[0], fault->message);
-}
-#define RUN(error, ...) run_program((const char *const[]){__VA_ARGS__, NULL}, error)
-
-bool measure_rollups(const char *data_dir, int rounds, int runs, struct sc_error *error)
-{
-    g_autofree char *original = g_build_filename(data_dir, "engine.db", NULL);
-    g_autofree char *copy = g_build_filename(data_dir, "under-load-XXXXXX", NULL);
-    if (!g_mkdtemp(copy))
-        return sc_fail(error, SC_CODE_INVALID, "cannot write in %s: %s", data_dir,
-                       g_strerror(errno));
+    g_autofree char *original = g_build_filename(trials->fill.data_dir, "engine.db", NULL);
+    g_autoptr(scratch_t) copy = scratch_new(trials->fill.data_dir, error);
     /* Or the first commit would pay for writing the copy out. */
-    bool measured = RUN(error, "cp", "--", original, copy) &&
-                    RUN(error, "sync", "-f", "--", copy) &&
-                    time_in_turns(copy, rounds, runs, error);
-    return RUN(measured ? error : &(struct sc_error){0}, "rm", "-r", "--", copy) && measured;
+    return copy && RUN(error, "cp", "--", original, copy) && RUN(error, "sync", "-f", "--", copy) &&
+           time_in_turns(copy, trials->rounds, trials->load, error);
 }

@@ -15,12 +15,35 @@ TEST(one_command_fills_a_folder_and_measures_it)
     assert_contains(run.out, "rollups cost");
 }
 
+TEST(the_measures_of_scale_find_right_results)
+{
+    const char *filled = scratch_folder(), *parked = scratch_folder(), *empty = scratch_folder();
+    const struct {
+        const char *const *arguments;
+        const char *says;
+    } measures[] = {
+        {ARGS("lists", filled, "--runs", "400", "--days", "1"), "\nwhy "},
+        {ARGS("stored", filled, "--load", "40"), "of the empty one's rate"},
+        {ARGS("parked", parked, "--runs", "40"), "Starting 40 runs"},
+        {ARGS("parked", parked), "\n1             40        10"},
+        {ARGS("shapes", empty, "--load", "1"), "chain, default input"},
+        {ARGS("schedules", empty, "--load", "20"), "a page of jobs"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+        struct finished run = bench(args_join(measures[i].arguments, ARGS("--rounds", "1")));
+        ck_assert_msg(run.status == 0, "%s: %.3000s", measures[i].arguments[0], run.err);
+        assert_contains(run.out, measures[i].says);
+    }
+}
+
 TEST(a_folder_of_real_runs_is_left_alone)
 {
     const char *folder = scratch_folder();
     const char *file = write_file(textf("%s/engine.db", folder), "real");
-    struct finished run = bench(ARGS("analytics", folder));
-    ck_assert_int_eq(run.status, 1);
-    assert_contains(run.err, "is there already");
-    ck_assert_str_eq(read_file(file), "real");
+    for (const char *const *task = ARGS("analytics", "lists", "stored", "parked"); *task; task++) {
+        struct finished run = bench(ARGS(*task, folder));
+        ck_assert_int_eq(run.status, 1);
+        assert_contains(run.err, "is there already");
+        ck_assert_str_eq(read_file(file), "real");
+    }
 }
