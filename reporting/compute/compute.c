@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "engine/runtime/log.h"
 #include "proto/answer.h"
 #include "reporting/artifacts/build.h"
 #include "reporting/artifacts/chance.h"
@@ -10,6 +11,8 @@
 #include "reporting/compute/package.h"
 #include "reporting/compute/router.h"
 
+enum { DRAIN_NAP_US = 20000 };
+
 struct compute {
     struct host *host;
     struct artifact_store *store;
@@ -17,7 +20,9 @@ struct compute {
     struct router *router;
 
     int slots;
+    int64_t drain_ns;
     atomic_int running;
+    atomic_bool draining;
     struct served {
         struct compute *compute;
         struct app app;
@@ -116,7 +121,7 @@ static void submit(struct sc_step *step, void *context)
 {
     const struct served *served = context;
     struct compute *compute = served->compute;
-    if (atomic_fetch_add(&compute->running, 1) < compute->slots)
+    if (atomic_fetch_add(&compute->running, 1) < compute->slots && !compute->draining)
         answer(served, step);
     else
         sc_step_busy(step);
@@ -148,6 +153,7 @@ struct compute *compute_open(struct host *host, const struct compute_settings *s
     struct compute *compute = g_new0(struct compute, 1);
     compute->host = host;
     compute->store = store;
+    compute->drain_ns = settings->drain_ns;
     compute->slots = settings->slots > 0 ? settings->slots : (int)g_get_num_processors();
     add_app(compute, (struct app){.name = SQL_APP});
     for (size_t i = 0; i < settings->app_count; i++)
@@ -170,6 +176,21 @@ bool compute_start(struct compute *compute, struct sc_error *error)
     }
     compute->router = router_open(compute->host, compute->names, compute->slots, error);
     return compute->router != NULL;
+}
+
+/* It stays subscribed, and answers `busy`: a command that is sent again must still find its unit.
+ */
+void compute_drain(struct compute *compute, struct wanted wanted)
+{
+    if (!compute || compute->drain_ns == 0 || !still_wanted(wanted, &(struct sc_error){0}))
+        return;
+    compute->draining = true;
+    log_info("compute", "draining for up to %s; another signal stops its %d workunits at once",
+             sc_duration_text(compute->drain_ns).text, compute->running);
+    int64_t end_ns = sc_monotonic_ns() + compute->drain_ns;
+    while (compute->running > 0 && sc_monotonic_ns() < end_ns &&
+           still_wanted(wanted, &(struct sc_error){0}))
+        g_usleep(DRAIN_NAP_US);
 }
 
 void compute_close(struct compute *compute)

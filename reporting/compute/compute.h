@@ -9,7 +9,8 @@ enum { APPS_MAX = 32 };
 struct compute;
 
 struct compute_settings {
-    int slots; /* apps that run at once; 0 for one on each processor */
+    int slots;        /* apps that run at once; 0 for one on each processor */
+    int64_t drain_ns; /* for which a stop waits for them */
     struct app apps[APPS_MAX];
     size_t app_count;
     const struct s3_settings *s3; /* may be NULL */
@@ -25,6 +26,10 @@ struct compute *compute_open(struct host *host, const struct compute_settings *s
 
 /* Waits for the broker, and returns once it is serving on threads of its own. */
 SC_MUST_CHECK bool compute_start(struct compute *compute, struct sc_error *error);
+
+/* Before the close: takes no more workunits, and lets those that are running end,
+ * for as long as the settings say and the wait is wanted. Accepts NULL. */
+void compute_drain(struct compute *compute, struct wanted wanted);
 
 /* Whether or not it has started. Accepts NULL. */
 void compute_close(struct compute *compute);

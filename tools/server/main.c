@@ -2,6 +2,7 @@
  * is no such fault: the roles are closed, and opened again from what is stored once it can be
  * written. */
 #include <signal.h>
+#include <stdatomic.h>
 
 #include "engine/runtime/disk.h"
 #include "engine/runtime/log.h"
@@ -21,14 +22,23 @@ static const int64_t first_pause_ns = SC_SECOND / 4, longest_pause_ns = 16 * SC_
 /* Static, as the thread that waits for a signal may outlast main(). */
 static struct host host;
 static sigset_t stop_signals;
+static atomic_int signals_heard;
 
 static void *await_signal(void *unused G_GNUC_UNUSED)
 {
     int number = 0;
     sigwait(&stop_signals, &number);
     log_info("server", "stopping on SIG%s", sigabbrev_np(number));
+    signals_heard++;
     host_halt(&host, NULL);
+    sigwait(&stop_signals, &number);
+    signals_heard++;
     return NULL;
+}
+
+static bool is_stopping_at_leisure(const void *unused G_GNUC_UNUSED)
+{
+    return signals_heard == 1;
 }
 
 /* Before there is any other thread, so that all of them inherit the mask. */
@@ -96,6 +106,7 @@ static void run_roles(struct server *server)
     }
     while (!host_wait(&host, SC_DAY))
         continue;
+    compute_drain(server->roles.open[ROLE_COMPUTE], (struct wanted){is_stopping_at_leisure, NULL});
     roles_close(&server->roles);
 }
 

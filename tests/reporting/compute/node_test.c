@@ -1,3 +1,5 @@
+#include <signal.h>
+
 #include "proto/subjects.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/artifacts/tarball.h"
@@ -139,6 +141,24 @@ TEST(a_server_stops_cleanly_in_the_middle_of_an_endless_query)
     g_autoptr(store_t) store = open_store(world->data);
     submit(world, "a", command_for(package_by_hand(world, store), FOR_EVER));
     WAIT_UNTIL(app_has_begun(world));
+    world_stop_server(world);
+    ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
+}
+
+TEST(a_draining_node_takes_nothing_new_and_waits_for_its_app_until_a_second_signal)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_start_server(world, ARGS("--role", "engine,compute", "--slots", "2", "--drain", "1h"));
+    g_autoptr(store_t) store = open_store(world->data);
+    const char *package = package_by_hand(world, store);
+    submit(world, "a", command_for(package, FOR_EVER));
+    WAIT_UNTIL(app_has_begun(world));
+    kill(world->server, SIGTERM);
+    WAIT_UNTIL(strstr(world_server_log(world), "draining for up to 1h"));
+    submit(world, "b", command_for(package, TOTAL));
+    WAIT_UNTIL(
+        strstr(world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, json("{'instance_id':'b'}")), "busy"));
+    ck_assert(app_has_begun(world));
     world_stop_server(world);
     ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
 }

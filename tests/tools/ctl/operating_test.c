@@ -372,7 +372,7 @@ TEST(the_doctor_makes_the_manuals_checks_and_misses_jetstream)
         if (!g_strv_contains(checks, check))
             checks = args_join(checks, ARGS(check));
     }
-    assert_table_lists("doc/operating.org", "checks", checks);
+    assert_table_lists("doc/operating.org", "checks", args_join(checks, ARGS("bucket")));
     assert_contains(report, json("'check':'jetstream','verdict':'warning'"));
     assert_contains(report, "reporting.db is sound");
 }
