@@ -187,6 +187,9 @@ void task_on_outage(struct task *task, struct decision *decision);
 /* Gives it a row, if it has none, and has the driver look at it again. */
 void task_record(struct task *task, struct decision *decision);
 
+/* Has a task that has no child yet order one again, as soon as its clock has moved on. */
+void task_put_child_off(struct task *task, struct decision *decision);
+
 /* ---- For the run machine, which must see whether the task ended ---- */
 
 /* Makes a pending command ready; or begins a wait of another kind, whose deadline runs from now. */

@@ -58,6 +58,17 @@ void task_time_resend(struct task *task, const struct decision *decision)
         task->wake_at_ns = NEVER;
 }
 
+void task_put_child_off(struct task *task, struct decision *decision)
+{
+    task->wake_at_ns = task_clock(task, decision) + 1;
+    task_enter(task, TASK_AWAITING_CHILD, decision);
+}
+
+static int64_t child_due(const struct task *task)
+{
+    return task->state == TASK_AWAITING_CHILD ? task->wake_at_ns : NEVER;
+}
+
 /* The run's deadline is kept by its open step: items end with their step, and undoing has none. */
 int64_t task_deadline(const struct task *task)
 {
@@ -74,7 +85,7 @@ int64_t task_due(const struct task *task)
 {
     if (!task_is_open(task))
         return NEVER;
-    int64_t due_ns = MIN(task_deadline(task), resend_due(task));
+    int64_t due_ns = MIN(task_deadline(task), MIN(resend_due(task), child_due(task)));
     return task->has_row ? due_ns : MIN(due_ns, task->opened_at_ns + rowless_ns);
 }
 
@@ -151,6 +162,10 @@ void task_on_timer(struct task *task, struct decision *decision)
             task_note(task, SC_EVENT_SILENT, NULL, decision);
         task->silences += task->state == TASK_SENT;
         task_enter(task, TASK_READY, decision);
+    } else if (now_ns >= child_due(task)) {
+        task->wake_at_ns = NEVER;
+        task_enter(task, TASK_AWAITING_CHILD, decision);
+        decide_order(decision, task, ORDER_START_CHILD);
     } else {
         decide_moved(decision, task);
         decide_save_task(decision, task);

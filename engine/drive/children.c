@@ -4,6 +4,10 @@
 #include "engine/core/memory.h"
 #include "proto/bounds.h"
 
+/* Children that end at once make room for more, and theirs likewise, so without a limit one start
+ * could hold the writer for hours. */
+enum { TURN_CHILDREN_MAX = 1024 };
+
 /* PARENT/STEP, with /INDEX for an item and #ATTEMPT after the first; or, where that is too long or
  * is taken, the same with the step's id in place of the first two. */
 static char *id_for_child(struct db *db, const struct task *task)
@@ -62,6 +66,10 @@ static struct run *resume_or_start(struct runner *runner, struct task *task, str
     struct sc_error error;
     if (child && child->reason == SC_REASON_NONE)
         return child;
+    if (!child && ++runner->children_in_turn > TURN_CHILDREN_MAX) {
+        task_put_child_off(task, &runner->decision);
+        return NULL;
+    }
     enum sc_reason reason;
     if (child && child->status == SC_RUN_FAILED)
         reason =

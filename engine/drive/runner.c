@@ -189,6 +189,7 @@ void runner_end_turn(struct runner *runner)
     for (struct run *run; (run = parking_park_one(runner->parking, runner->budget_bytes));)
         let_go(runner, run);
     rollups_end_turn(runner->rollups);
+    runner->children_in_turn = 0;
 }
 
 /* ---- Starting ---- */

@@ -24,8 +24,9 @@ struct runner {
     size_t budget_bytes; /* for the runs in memory; at first there is no limit */
     struct rollups *rollups;
     struct ends *ends;
-    int64_t active, queued; /* how many runs there are */
-    int64_t rows_of_ended;  /* a count that only grows, for retention to keep up with */
+    int64_t active, queued;   /* how many runs there are */
+    int64_t children_in_turn; /* that were ordered */
+    int64_t rows_of_ended;    /* a count that only grows, for retention to keep up with */
 };
 
 /* Loads the active runs, within a transaction of the caller's. The dispatcher starts held. */

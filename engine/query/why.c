@@ -94,8 +94,10 @@ static void tell_child(struct telling *telling, const struct task *task)
 {
     const struct run *child = runner_any_run(telling->runner, task->child);
     telling->waiting_for = "child";
-    if (!child)
+    if (!child) {
+        say(telling, "Its child has yet to start.");
         return;
+    }
     say(telling, "It waits for its child. ");
     if (++telling->generations < GENERATIONS_TOLD)
         tell_run(telling, child);

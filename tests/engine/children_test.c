@@ -4,6 +4,7 @@
 #define CHILD_WITH(more) "{'name':'k','workflow':'c','input':'$/request'" more "}"
 #define CHILDREN_WITH(more) "{'name':'k','workflow':'c','for_each':'$/request'" more "}"
 #define ECHO(name) UNDONE_WITH(name, ",'input':'$/request'")
+#define NOTHING "{'name':'x','fail':'never','when':{'pointer':'$/request','equals':-1}}"
 
 static struct world *world;
 static struct responder *worker;
@@ -211,6 +212,44 @@ TEST(a_child_never_takes_over_a_run_that_has_its_name)
     call_complete(expect_call(worker, "do.x"), "");
     const char *run = expect_end(world, "r", "completed", NULL);
     ck_assert_str_eq(text_at(run, "/steps/1/child"), text_at(run, "/steps/1/step_id"));
+    world_close(world);
+}
+
+/* Its last child alone would be the ten billionth. */
+TEST(children_that_end_at_once_leave_the_engine_free_to_cancel_them)
+{
+    g_autoptr(GString) items = g_string_new("[0");
+    for (int i = 1; i < 100000; i++)
+        g_string_append(items, ",0");
+    g_string_append_c(items, ']');
+    world = world_open("engine");
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT, definition_of("leaf", NOTHING, ""));
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             definition_of("c", "{'name':'k','workflow':'leaf','for_each':'$/request'}", ""));
+    define(world, CHILDREN_WITH(",'input':'$/request','parallel':1"), "");
+    start(world, "r", items->str);
+    world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, about_run("r"));
+    expect_end(world, "r", "cancelled", "cancelled");
+    world_close(world);
+}
+
+TEST(children_that_were_put_off_start_once_each_after_a_kill)
+{
+    enum { COUNT = 1100 };
+    g_autoptr(GString) items = g_string_new("[0");
+    for (int i = 1; i < COUNT; i++)
+        g_string_append_printf(items, ",%d", i);
+    g_string_append_c(items, ']');
+    begin(NOTHING, "", CHILDREN_WITH(",'parallel':2000"), "");
+    /* A pause stops the clock that they wait on. */
+    world_ok(world, SC_SUBJECT_DISPATCH_PAUSE, json("{'type':'t'}"));
+    start(world, "many", items->str);
+    assert_json(world_run(world, "many"), "/status", "'in_progress'");
+    restart_engine(world);
+    world_ok(world, SC_SUBJECT_DISPATCH_RESUME, json("{'type':'t'}"));
+    ck_assert_int_eq(count_at(expect_end(world, "many", "completed", NULL), "/result"), COUNT);
+    assert_json(world_ok(world, SC_SUBJECT_STATS_QUERY, json("{'type':'c'}")), "/total/count",
+                textf("%d", COUNT + 2));
     world_close(world);
 }
 
