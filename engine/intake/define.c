@@ -27,9 +27,7 @@ static void store(struct runner *runner, const struct definition *definition, cJ
 static bool keeps_owner(struct runner *runner, const struct definition *definition,
                         struct request *request)
 {
-    struct sc_error none;
-    const struct definition *newest =
-        catalog_find(runner->catalog, runner->db, definition->type, 0, &none);
+    const struct definition *newest = catalog_peek(runner->catalog, runner->db, definition->type);
     const char *claimed = sc_foreign_header(request->message, SC_HEADER_OWNER, &request->arena);
     return !newest || !newest->owner || g_strcmp0(newest->owner, definition->owner) == 0 ||
            g_strcmp0(newest->owner, claimed) == 0 ||

@@ -31,20 +31,25 @@ bool get_definition(void *context, struct request *request)
     return true;
 }
 
+/* GROUP BY would pass over every version. */
+static const char *type_after(struct request *request, const char *type)
+{
+    g_auto(db_rows) row =
+        db_query(request->db, "SELECT type FROM definitions WHERE type > ? ORDER BY type LIMIT 1",
+                 DB_TEXT(type));
+    return db_next(&row) ? sc_arena_copy(&request->arena, db_span(&row, 0)) : NULL;
+}
+
 bool list_definitions(void *context, struct request *request)
 {
     const struct engine *engine = context;
     struct page page = page_open(request, "definitions");
     if (!sc_reader_finish(&request->reader))
         return false;
-    g_auto(db_rows) rows = db_query(
-        request->db, "SELECT max(id) FROM definitions WHERE type > ? GROUP BY type ORDER BY type",
-        DB_TEXT(page.cursor ? page.cursor : ""));
-    while (db_next(&rows)) {
+    for (const char *type = page.cursor ? page.cursor : ""; (type = type_after(request, type));) {
         const struct definition *newest =
-            catalog_by_id(engine->query_catalog, request->db, db_int(&rows, 0));
-        if (!newest ||
-            !page_add(&page, describe(cJSON_CreateObject(), newest, request->db), newest->type))
+            catalog_find(engine->query_catalog, request->db, type, 0, &request->error);
+        if (!newest || !page_add(&page, describe(cJSON_CreateObject(), newest, request->db), type))
             break;
     }
     return true;

@@ -4,11 +4,12 @@
 
 struct catalog {
     GHashTable *by_id;
+    struct definition *peeked;
 };
 
 struct catalog *catalog_new(void)
 {
-    struct catalog *catalog = g_new(struct catalog, 1);
+    struct catalog *catalog = g_new0(struct catalog, 1);
     catalog->by_id =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)definition_free);
     return catalog;
@@ -19,35 +20,59 @@ void catalog_free(struct catalog *catalog)
     if (!catalog)
         return;
     g_hash_table_destroy(catalog->by_id);
+    definition_free(catalog->peeked);
     g_free(catalog);
 }
 
-const struct definition *catalog_by_id(struct catalog *catalog, struct db *db, int64_t id)
+static struct definition *read_definition(struct db *db, int64_t id)
 {
-    struct definition *definition = g_hash_table_lookup(catalog->by_id, &id);
-    if (definition)
-        return definition;
     struct sc_error error = {.message = "it is missing"};
     g_auto(db_rows) row =
         db_query(db, "SELECT body, version FROM definitions WHERE id = ?", DB_INT(id));
-    definition = db_next(&row) ? definition_parse(db_span(&row, 0), &error) : NULL;
+    struct definition *definition =
+        db_next(&row) ? definition_parse(db_span(&row, 0), &error) : NULL;
     if (!definition) {
         db_fail(db, "cannot read definition %" PRId64 ": %s", id, error.message);
         return NULL;
     }
     definition->id = id;
     definition->version = db_int(&row, 1);
-    g_hash_table_insert(catalog->by_id, &definition->id, definition);
     return definition;
+}
+
+const struct definition *catalog_by_id(struct catalog *catalog, struct db *db, int64_t id)
+{
+    struct definition *definition = g_hash_table_lookup(catalog->by_id, &id);
+    if (!definition && (definition = read_definition(db, id)))
+        g_hash_table_insert(catalog->by_id, &definition->id, definition);
+    return definition;
+}
+
+static int64_t id_of(struct db *db, const char *type, int64_t version)
+{
+    return db_scalar(db,
+                     "SELECT id FROM definitions WHERE type = ? AND version BETWEEN ? AND ?"
+                     " ORDER BY version DESC LIMIT 1",
+                     DB_TEXT(type), DB_INT(version), DB_INT(version != 0 ? version : INT64_MAX));
+}
+
+const struct definition *catalog_peek(struct catalog *catalog, struct db *db, const char *type)
+{
+    int64_t id = id_of(db, type, 0);
+    const struct definition *kept = g_hash_table_lookup(catalog->by_id, &id);
+    if (kept || id == 0)
+        return kept;
+    if (!catalog->peeked || catalog->peeked->id != id) {
+        definition_free(catalog->peeked);
+        catalog->peeked = read_definition(db, id);
+    }
+    return catalog->peeked;
 }
 
 const struct definition *catalog_find(struct catalog *catalog, struct db *db, const char *type,
                                       int64_t version, struct sc_error *error)
 {
-    int64_t id = db_scalar(db,
-                           "SELECT id FROM definitions WHERE type = ?1 AND ?2 IN (0, version)"
-                           " ORDER BY version DESC LIMIT 1",
-                           DB_TEXT(type), DB_INT(version));
+    int64_t id = id_of(db, type, version);
     const struct definition *definition = id != 0 ? catalog_by_id(catalog, db, id) : NULL;
     if (!definition && version != 0)
         sc_error_set(error, SC_CODE_NOT_FOUND, "version: \"%s\" has no version %" PRId64, type,
@@ -105,8 +130,7 @@ bool catalog_check_children(struct catalog *catalog, struct db *db,
 int64_t catalog_put(struct catalog *catalog, struct db *db, const struct definition *definition,
                     int64_t now_ns, bool *changed)
 {
-    struct sc_error none_yet;
-    const struct definition *newest = catalog_find(catalog, db, definition->type, 0, &none_yet);
+    const struct definition *newest = catalog_peek(catalog, db, definition->type);
     *changed = !newest || !sc_json_equal(newest->text, definition->text);
     int64_t version = (newest ? newest->version : 0) + *changed;
     if (*changed)

@@ -19,6 +19,10 @@ const struct definition *catalog_by_id(struct catalog *catalog, struct db *db, i
 const struct definition *catalog_find(struct catalog *catalog, struct db *db, const char *type,
                                       int64_t version, struct sc_error *error);
 
+/* The newest version, or NULL. It lasts only until the next such call or put, so that versions
+ * which no run uses take no memory. */
+const struct definition *catalog_peek(struct catalog *catalog, struct db *db, const char *type);
+
 /* Fails with `invalid` if, as its type's newest version, it would close a cycle of child types. */
 SC_MUST_CHECK bool catalog_check_children(struct catalog *catalog, struct db *db,
                                           const struct definition *definition,

@@ -13,7 +13,8 @@ static void add_edge(struct scan *scan, struct version version, const char *step
 {
     scan_add(scan, DB_TEXT(version.definition->type), DB_INT(version.definition->version),
              DB_INT(version.is_newest), DB_TEXT(step), DB_TEXT(kind), DB_TEXT(policy->subject),
-             DB_TEXT(child_type), policy->deadline_ns > 0 ? DB_INT(policy->deadline_ns) : DB_NULL);
+             DB_TEXT(child_type), policy->deadline_ns > 0 ? DB_INT(policy->deadline_ns) : DB_NULL,
+             DB_NULL);
 }
 
 static void add_edges(struct scan *scan, struct version version)
@@ -36,10 +37,16 @@ static void add_edges(struct scan *scan, struct version version)
 
 static bool fill_with_edges(struct scan *scan)
 {
-    g_auto(db_rows) rows = db_query(scan->db,
-                                    "SELECT id, version = max(version) OVER (PARTITION BY type)"
-                                    " FROM definitions ORDER BY type, version",
-                                    DB_NO_VALUES);
+    const char *versions = scan->arguments[field_position(scan->relation, "versions")];
+    if (versions && !g_str_equal(versions, "newest")) {
+        reading_fail(scan->reading, SC_CODE_INVALID, "versions: must be 'newest', or left out");
+        return false;
+    }
+    g_auto(db_rows) rows = db_query(
+        scan->db,
+        "SELECT id, version = (SELECT max(version) FROM definitions WHERE type = this.type)"
+        " AS is_newest FROM definitions AS this WHERE is_newest OR ? ORDER BY type, version",
+        DB_INT(!versions));
     while (db_next(&rows) && reading_may_go_on(scan->reading)) {
         const struct definition *definition =
             catalog_by_id(scan->reading->catalog, scan->db, db_int(&rows, 0));
@@ -96,7 +103,8 @@ const struct relation definition_relations[] = {
             {"kind", FIELD_TEXT, "as in steps; a for_each has that of its items", NULL, 0},
             {"subject", FIELD_TEXT, "where its commands go", NULL, 0},
             {"child_type", FIELD_TEXT, "the workflow that it runs", NULL, 0},
-            {"deadline_ns", FIELD_DURATION, "its budget; null for none", NULL, 0}),
+            {"deadline_ns", FIELD_DURATION, "its budget; null for none", NULL, 0},
+            {"versions", FIELD_TEXT, "'newest', to read no older one", NULL, FIELD_ARGUMENT}),
         .fill = fill_with_edges,
     },
     {0},

@@ -112,8 +112,10 @@ const struct relation process_relations[] = {
             {"subject", FIELD_TEXT, "where its commands go", "subject", 0},
             {"worker", FIELD_TEXT, "a name that has answered there", "worker", 0},
             {"last_heard_at", FIELD_INSTANT, "when it last did", "last_heard_at", 0}),
-        .from = "(SELECT DISTINCT type, step, kind, subject FROM definitions_graph"
-                " WHERE is_newest AND subject NOT NULL) LEFT JOIN workers_raw USING (subject)",
+        .from = "(SELECT DISTINCT type, step, kind, subject FROM definitions_graph('newest')"
+                " WHERE subject NOT NULL) LEFT JOIN (WITH heard AS MATERIALIZED"
+                " (SELECT subject, worker, last_heard_at FROM workers_raw) SELECT * FROM heard)"
+                " USING (subject)",
         .fill = fill_from_relations,
     },
     {

@@ -74,6 +74,7 @@ TEST(steps_attempts_workers_and_children_are_one_query_away)
                 "select worker, share, each.failed, whole.completed + whole.failed"
                 " from attempts_per_worker as each join attempts as whole using (subject)",
                 "[['ann',0.5,1,2],['bob',0.5,0,2]]");
+    assert_ended(sql(world, ARGS("select * from definitions_graph('all')")), 1, "'newest'");
     assert_rows(world, "select subject, unanswered from queues", "[['ship',1]]");
     assert_rows(world, "select type, queued from run_queues", "[['a',1]]");
     assert_ended(sql(world, ARGS("select * from reports")), 1, "reporting role");
