@@ -66,10 +66,16 @@ static int64_t due_in(const db_rows *row, int column)
     return db_text(row, column) ? db_int(row, column) : NEVER;
 }
 
+static enum task_state state_in(const db_rows *row, int column)
+{
+    return db_text(row, column) ? (enum task_state)word_in(row, column, &task_states)
+                                : TASK_COMPLETED;
+}
+
 static void load_task(struct task *task, const db_rows *row)
 {
     task->has_row = true;
-    task->state = (enum task_state)word_in(row, 1, &task_states);
+    task->state = state_in(row, 1);
     task->attempts = (int)db_int(row, 2);
     task->failures = (int)db_int(row, 3);
     task->failures_forgiven = (int)db_int(row, 4);
@@ -196,7 +202,7 @@ bool store_find_outcome(struct db *db, const struct step_id *id, struct sc_arena
         DB_INT(id->run), DB_TEXT(id->nonce), DB_INT(id->run + task_place(id->key)));
     if (!db_next(&row))
         return false;
-    outcome->state = (enum task_state)word_in(&row, 0, &task_states);
+    outcome->state = state_in(&row, 0);
     outcome->succeeded_late = db_int(&row, 1);
     outcome->result = sc_span_of(sc_arena_copy(arena, db_span(&row, 2)));
     outcome->worker = db_text(&row, 3) ? sc_arena_copy(arena, db_span(&row, 3)) : NULL;

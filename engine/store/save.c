@@ -58,10 +58,11 @@ void store_save_run(struct db *db, struct run *run, struct moment now)
 static void save_task(struct db *db, const struct task *task)
 {
     bool open = task_is_open(task);
+    const char *state =
+        task->state == TASK_COMPLETED ? NULL : sc_word(&task_states, (int)task->state);
     db_run(db,
            "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-           DB_INT(task->run->id + task_place(task->key)),
-           DB_TEXT(sc_word(&task_states, (int)task->state)), DB_INT(task->attempts),
+           DB_INT(task->run->id + task_place(task->key)), DB_TEXT(state), DB_INT(task->attempts),
            DB_INT(task->failures), DB_INT(task->failures_forgiven), DB_INT(task->doubts),
            DB_INT(task->tainted), DB_INT(task->succeeded_late),
            unless(!open || task->deadline_at_ns == NEVER, task->deadline_at_ns),

@@ -124,7 +124,7 @@ CREATE TABLE labels (
 -- be sent, were resent, failed or accepted, or have been open for a second. See struct task.
 CREATE TABLE tasks (
     id                INTEGER PRIMARY KEY, -- its run's id plus its place
-    state             TEXT NOT NULL,
+    state             TEXT,                -- NULL for completed, as nearly all are
     attempts          INTEGER NOT NULL,
     failures          INTEGER NOT NULL,
     failures_forgiven INTEGER NOT NULL,

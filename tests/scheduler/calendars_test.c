@@ -66,6 +66,9 @@ TEST(a_job_cannot_name_a_missing_calendar_nor_lose_its_own)
     put_calendar(world, "uk", ARGS("2030-12-25"));
     put_calendar(world, "u", ARGS("2030-12-25"));
     world_ok(world, SC_SUBJECT_JOBS_PUT, job);
+    const char *list = world_ok(world, SC_SUBJECT_CALENDARS_LIST, "");
+    assert_json(list, "/calendars/0/jobs", "0");
+    assert_json(list, "/calendars/1/jobs", "1");
     const char *uk = json("{'name':'uk'}");
     assert_contains(world_refused(world, SC_SUBJECT_CALENDARS_REMOVE, uk, "conflict"), "\"job\"");
     world_ok(world, SC_SUBJECT_CALENDARS_REMOVE, json("{'name':'u'}"));
