@@ -152,11 +152,13 @@ static size_t max_payload_of(void *service)
     return service_max_payload(service);
 }
 
-static char *load_inbox(struct db *db)
+/* Its last token is the stored one, so that a reply outlasts a restart. */
+static char *load_inbox(const struct host *host, struct db *db)
 {
     g_auto(db_rows) row = db_query(db, "SELECT inbox FROM engine", DB_NO_VALUES);
     if (db_next(&row))
-        return g_strdup(db_text(&row, 0));
+        return g_strconcat(sc_inbox_prefix(host->nats_url, &host->access).text,
+                           strrchr(db_text(&row, 0), '.'), NULL);
     db_fail(db, "the table engine has no row");
     return NULL;
 }
@@ -166,7 +168,7 @@ static bool recover(struct engine *engine, const struct engine_settings *setting
 {
     struct db *db = service_db(engine->service);
     db_begin(db);
-    engine->inbox = load_inbox(db);
+    engine->inbox = load_inbox(engine->host, db);
     clock_load(&engine->clock, db);
     engine->ledger = ledger_new(db, sc_monotonic_ns());
     struct dispatcher_settings dispatch = {

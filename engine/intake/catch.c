@@ -138,7 +138,7 @@ static bool drain(struct catch *catch, int64_t until_ns, struct sc_error *error)
 {
     natsConnection *nats = service_nats(catch->engine->service);
     if (!catch->stream)
-        catch->stream = catch_stream_open(nats, error);
+        catch->stream = catch_stream_open(nats, catch->engine->inbox, error);
     bool sound = catch->stream != NULL;
     catch->is_clustered |=
         sc_link_knows_several(nats) || (sound && catch_stream_is_clustered(catch->stream));

@@ -25,12 +25,13 @@ static bool check(natsStatus status, struct sc_error *error)
                    natsStatus_GetText(status));
 }
 
-struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *error)
+struct catch_stream *catch_stream_open(natsConnection *nats, const char *inbox,
+                                       struct sc_error *error)
 {
     g_autofree char *unique = g_uuid_string_random();
     struct catch_stream *stream = g_new(struct catch_stream, 1);
     *stream =
-        (struct catch_stream){.nats = nats, .inbox = g_strconcat("_INBOX.catch.", unique, NULL)};
+        (struct catch_stream){.nats = nats, .inbox = g_strconcat(inbox, ".catch-", unique, NULL)};
     if (check(natsConnection_SubscribeSync(&stream->deliveries, nats, stream->inbox), error) &&
         catch_ensure(nats, &stream->state, error))
         stream->next_subject = catch_add_reader(nats, error);

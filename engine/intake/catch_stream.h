@@ -9,9 +9,11 @@
 
 struct catch_stream;
 
-/* Makes the stream if it is not there, and begins to read at its oldest message. Fails with
- * `unavailable` if that may soon succeed, and with another code if this broker will not have it. */
-struct catch_stream *catch_stream_open(natsConnection *nats, struct sc_error *error);
+/* Makes the stream if it is not there, and begins to read at its oldest message, on a subject under
+ * `inbox`. Fails with `unavailable` if that may soon succeed, and with another code if this broker
+ * will not have it. */
+struct catch_stream *catch_stream_open(natsConnection *nats, const char *inbox,
+                                       struct sc_error *error);
 
 bool catch_stream_is_clustered(const struct catch_stream *stream);
 

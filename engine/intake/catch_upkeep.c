@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "proto/client/link.h"
+#include "proto/client/permits.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
@@ -70,6 +71,8 @@ static bool ask(natsConnection *nats, const char *subject, const char *body, str
         natsConnection_RequestString(&answer->message, nats, subject, body, CATCH_API_TIMEOUT_MS);
     if (status == NATS_NO_RESPONDERS)
         return fail_without_jetstream(error);
+    if (status == NATS_TIMEOUT && !sc_permits(nats, subject, error))
+        return fail_for(SC_CODE_INVALID, error->message, error);
     if (status != NATS_OK)
         return fail_for(SC_CODE_UNAVAILABLE, natsStatus_GetText(status), error);
     answer->json = sc_message_body(answer->message);

@@ -4,6 +4,7 @@
 
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
+#include "proto/client/permits.h"
 
 enum { FLUSH_TIMEOUT_MS = 1000 };
 
@@ -11,7 +12,7 @@ struct connection {
     struct host *host;
     struct connection_settings settings;
     natsConnection *nats;
-    atomic_bool closing;
+    atomic_bool is_proven, closing; /* the first: to have inboxes */
 
     GMutex lock;
     GCond changed;
@@ -59,13 +60,24 @@ static void on_closed(natsConnection *nats, void *context)
     caller_ended(connection);
 }
 
-static void on_error(natsConnection *nats, natsSubscription *subscription G_GNUC_UNUSED,
-                     natsStatus status, void *context)
+static void halt_for(const struct connection *connection, struct sc_error *denial)
+{
+    sc_error_prefix(denial, "the %s role cannot serve", connection->settings.role);
+    host_halt(connection->host, denial);
+}
+
+/* Permissions may be taken away while it runs. A role that cannot hear must not seem to serve. */
+static void on_error(natsConnection *nats, natsSubscription *subscription, natsStatus status,
+                     void *context)
 {
     const struct connection *connection = context;
-    const char *cause = "";
-    natsConnection_GetLastError(nats, &cause);
-    log_warning(connection->settings.role, "NATS: %s %s", natsStatus_GetText(status), cause);
+    struct sc_error denial;
+    if (!connection->is_proven)
+        return;
+    if (!sc_permits(nats, NULL, &denial) && strstr(denial.message, "for Subscription"))
+        halt_for(connection, &denial);
+    else
+        host_log_complaint(nats, subscription, status, (void *)connection->settings.role);
 }
 
 static natsConnection *connect_to_broker(struct connection *connection, struct sc_error *error)
@@ -103,7 +115,12 @@ struct connection *connection_open(struct host *host, struct connection_settings
         return NULL;
     }
     connection->subscriptions = g_ptr_array_new_with_free_func(destroy_subscription);
-    return connection;
+    struct sc_inbox prefix = sc_inbox_prefix(host->nats_url, &host->access);
+    connection->is_proven = sc_permits_inboxes(connection->nats, &prefix, error);
+    if (connection->is_proven)
+        return connection;
+    connection_close(connection);
+    return NULL;
 }
 
 natsConnection *connection_nats(const struct connection *connection)
@@ -142,6 +159,9 @@ void connection_share(struct connection *connection, const char *subject, const 
     if (natsSubscription_SetOnCompleteCB(subscription, caller_ended, connection) == NATS_OK)
         connection->callers++;
     g_mutex_unlock(&connection->lock);
+    struct sc_error denial;
+    if (!sc_permits_subscription(nats, subject, &denial))
+        halt_for(connection, &denial);
 }
 
 void connection_publish(struct connection *connection, natsMsg *message)

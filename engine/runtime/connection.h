@@ -26,7 +26,7 @@ struct connection *connection_open(struct host *host, struct connection_settings
 natsConnection *connection_nats(const struct connection *connection);
 bool connection_is_up(const struct connection *connection);
 
-/* `receive` owns each message. A failure halts the host. */
+/* `receive` owns each message. The broker knows of it on return. A failure halts the host. */
 void connection_subscribe(struct connection *connection, const char *subject,
                           natsMsgHandler receive, void *context);
 

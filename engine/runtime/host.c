@@ -1,6 +1,7 @@
 #include "engine/runtime/host.h"
 
 #include "engine/runtime/log.h"
+#include "proto/client/client.h"
 #include "proto/client/link.h"
 #include "proto/times.h"
 
@@ -79,9 +80,37 @@ natsConnection *host_connect(struct host *host, const char *role, natsOptions *o
     bool said = false;
     natsConnection *connection;
     do
-        connection = sc_link_connect(options, host->nats_url, error);
+        connection = sc_access_connect(options, host->nats_url, &host->access, error);
     while (!connection && await_broker(host, role, began_ns, &said, error));
     return connection;
+}
+
+/* A role tries again and again, so the same complaint is logged once a minute. libnats calls all
+ * such handlers on one thread. */
+static bool is_news(const char *complaint)
+{
+    static struct {
+        unsigned hash;
+        int64_t quiet_until_ns;
+    } told[61];
+    unsigned hash = g_str_hash(complaint), slot = hash % G_N_ELEMENTS(told);
+    int64_t now_ns = sc_monotonic_ns();
+    if (told[slot].hash == hash && now_ns < told[slot].quiet_until_ns)
+        return false;
+    told[slot].hash = hash;
+    told[slot].quiet_until_ns = now_ns + SC_MINUTE;
+    return true;
+}
+
+void host_log_complaint(natsConnection *nats, natsSubscription *subscription G_GNUC_UNUSED,
+                        natsStatus status, void *role)
+{
+    const char *cause = "";
+    natsConnection_GetLastError(nats, &cause);
+    struct sc_error complaint;
+    sc_error_set(&complaint, SC_CODE_UNAVAILABLE, "NATS: %s %s", natsStatus_GetText(status), cause);
+    if (is_news(complaint.message))
+        log_warning(role, "%s", complaint.message);
 }
 
 struct sc_client *host_connect_client(struct host *host, const char *role, struct sc_error *error)
@@ -89,7 +118,9 @@ struct sc_client *host_connect_client(struct host *host, const char *role, struc
     int64_t began_ns = sc_monotonic_ns();
     bool said = false;
     struct sc_client *client;
-    for (enum sc_status status; (status = sc_connect(host->nats_url, &client)) != SC_OK;) {
+    for (enum sc_status status;
+         (status = sc_client_open(host->nats_url, &host->access, host_log_complaint, (void *)role,
+                                  &client)) != SC_OK;) {
         sc_error_set(error, status == SC_UNAVAILABLE ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID, "%s",
                      sc_last_error());
         if (!await_broker(host, role, began_ns, &said, error))

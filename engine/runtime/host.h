@@ -5,12 +5,12 @@
 #include <glib.h>
 #include <nats/nats.h>
 
-#include "proto/client/stepchain.h"
-#include "proto/error.h"
+#include "proto/client/access.h"
 
 struct host {
     const char *data_dir;
     const char *nats_url; /* may be set after the roles open, but before they start */
+    struct sc_access access;
 
     /* Of natsMsg: the starts and answers by event that came while the roles were suspended. Those
      * that have a reply subject were refused. The engine takes them when it next starts. */
@@ -42,5 +42,9 @@ bool host_wait(struct host *host, int64_t timeout_ns);
 natsConnection *host_connect(struct host *host, const char *role, natsOptions *options,
                              struct sc_error *error);
 
-/* The same for a client of libstepchain, which the caller closes. */
+/* A handler of libnats's errors, whose context is the name of a role. */
+void host_log_complaint(natsConnection *nats, natsSubscription *subscription, natsStatus status,
+                        void *role);
+
+/* As host_connect(), for a client of libstepchain, which the caller closes. `role` is static. */
 struct sc_client *host_connect_client(struct host *host, const char *role, struct sc_error *error);

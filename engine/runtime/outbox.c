@@ -203,13 +203,12 @@ static void hear_reply(void *context, natsMsg *reply)
 
 struct outbox *outbox_open(struct service *service, outbox_answered *answered, void *context)
 {
-    g_autofree char *unique = g_uuid_string_random();
     struct outbox *outbox = g_new(struct outbox, 1);
     *outbox = (struct outbox){
         .service = service,
         .answered = answered,
         .context = context,
-        .inbox = g_strconcat("_INBOX.", unique, NULL),
+        .inbox = g_strdup(service_new_inbox(service).text),
         .under_way = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
         .lanes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, lane_free),
     };

@@ -78,7 +78,7 @@ static void answer_claim(natsConnection *nats G_GNUC_UNUSED,
 {
     struct presence *presence = context;
     bool is_beaten = weigh(presence, sc_message_body(message), false);
-    const char *reply = natsMsg_GetReply(message);
+    const char *reply = sc_reply_subject(message);
     if (reply && !is_beaten) {
         g_autofree char *claim = claim_text(presence);
         connection_publish(presence->connection,

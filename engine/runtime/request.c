@@ -45,7 +45,7 @@ static natsMsg *refusal(const char *subject, const struct sc_error *error)
 
 natsMsg *request_reply(struct request *request, bool accepted)
 {
-    const char *subject = natsMsg_GetReply(request->message);
+    const char *subject = sc_reply_subject(request->message);
     if (!subject)
         return NULL;
     if (!accepted)

@@ -190,8 +190,6 @@ static void add_route(struct service *service, const char *subject, struct route
     g_ptr_array_add(service->routes, route);
     g_mutex_unlock(&service->lock);
     connection_subscribe(service->connection, subject, post_message, route);
-    /* Or a request that follows our "ready" could find no responder. */
-    connection_flush(service->connection);
 }
 
 static void answer_in_turn(void *context, natsMsg *message)
@@ -302,6 +300,12 @@ static void post_link_change(void *context, bool up)
 natsConnection *service_nats(const struct service *service)
 {
     return connection_nats(service->connection);
+}
+
+struct sc_inbox service_new_inbox(const struct service *service)
+{
+    struct sc_inbox prefix = sc_inbox_prefix(service->host->nats_url, &service->host->access);
+    return sc_inbox_new(&prefix);
 }
 
 size_t service_max_payload(const struct service *service)

@@ -70,6 +70,7 @@ SC_MUST_CHECK bool service_call(struct service *service, service_work *work, voi
 natsConnection *service_nats(const struct service *service);
 
 /* The most that a message may hold, headers included. */
+struct sc_inbox service_new_inbox(const struct service *service);
 size_t service_max_payload(const struct service *service);
 
 /* ---- Within a turn ---- */

@@ -13,13 +13,12 @@ static const int64_t first_pause_ns = 20 * SC_MILLISECOND, last_pause_ns = 500 *
 static natsStatus exchange(struct sc_client *client, const struct sc_question *question,
                            int64_t deadline_ns, natsMsg **reply)
 {
-    natsMsg *message = sc_message_new(question->subject, NULL, question->body, question->headers);
-    if (!message)
-        return NATS_NO_MEMORY;
     int64_t left_ms = sc_least(deadline_ns - sc_monotonic_ns(), SC_DURATION_MAX) / SC_MILLISECOND;
-    natsStatus status =
-        natsConnection_RequestMsg(reply, client->nats, message, left_ms > 0 ? left_ms + 1 : 1);
-    sc_message_free(message);
+    struct sc_error denial;
+    natsStatus status = sc_permitted_request(client->nats, &client->inbox_prefix, question,
+                                             left_ms > 0 ? left_ms + 1 : 1, reply, &denial);
+    if (status == NATS_NOT_PERMITTED)
+        sc_status_of(&denial);
     return status;
 }
 
@@ -33,6 +32,8 @@ static enum sc_status explain(natsStatus status, const char *subject)
                              subject);
     case NATS_CONNECTION_DISCONNECTED:
         return sc_status_set(SC_UNAVAILABLE, "cannot ask on %s: the NATS server is away", subject);
+    case NATS_NOT_PERMITTED:
+        return SC_INVALID;
     case NATS_MAX_PAYLOAD:
         return sc_status_set(SC_TOO_LARGE, "the message for %s is past the broker's max_payload",
                              subject);

@@ -122,7 +122,12 @@ bool sc_listener_open(struct sc_listener *listener, struct sc_client *client, co
         status = natsSubscription_SetOnCompleteCB(subscription, listener_ended, listener);
     if (status == NATS_OK) {
         listener->subscription = subscription;
-        return true;
+        struct sc_error denial;
+        if (sc_permits_subscription(client->nats, subject, &denial))
+            return true;
+        sc_listener_close(listener, client);
+        sc_status_of(&denial);
+        return false;
     }
     natsSubscription_Destroy(subscription);
     sc_status_set(SC_UNAVAILABLE, "cannot subscribe to %s: %s", subject,
@@ -143,15 +148,28 @@ void sc_listener_close(struct sc_listener *listener, struct sc_client *client)
     listener->subscription = NULL;
 }
 
-static natsConnection *connect_to(const char *url, struct sc_error *error)
+/* With no handler, newer versions of libnats print. */
+static void keep_quiet(natsConnection *nats, natsSubscription *subscription, natsStatus status,
+                       void *context)
+{
+    (void)nats, (void)subscription, (void)status, (void)context;
+}
+
+static natsConnection *connect_to(const char *url, const struct sc_access *access,
+                                  natsErrHandler complain, void *context, struct sc_error *error)
 {
     natsOptions *options = sc_link_options(url, "libstepchain", error);
     if (!options)
         return NULL;
     natsOptions_SetFailRequestsOnDisconnect(options, true);
-    natsConnection *nats = sc_link_connect(options, url, error);
+    natsOptions_SetErrorHandler(options, complain ? complain : keep_quiet, context);
+    natsConnection *nats = sc_access_connect(options, url, access, error);
     natsOptions_Destroy(options);
-    return nats;
+    struct sc_inbox prefix = sc_inbox_prefix(url, access);
+    if (!nats || sc_permits_inboxes(nats, &prefix, error))
+        return nats;
+    natsConnection_Destroy(nats);
+    return NULL;
 }
 
 static void choose_name(struct sc_client *client)
@@ -167,6 +185,20 @@ static void choose_name(struct sc_client *client)
 
 enum sc_status sc_connect(const char *url, struct sc_client **client)
 {
+    struct sc_access access = {0};
+    sc_access_fill_from_environment(&access);
+    return sc_connect_as(url, &access, client);
+}
+
+enum sc_status sc_connect_as(const char *url, const struct sc_access *access,
+                             struct sc_client **client)
+{
+    return sc_client_open(url, access ? access : &(struct sc_access){0}, NULL, NULL, client);
+}
+
+enum sc_status sc_client_open(const char *url, const struct sc_access *access,
+                              natsErrHandler complain, void *context, struct sc_client **client)
+{
     *client = NULL;
     if (!url)
         url = getenv("NATS_URL");
@@ -174,7 +206,7 @@ enum sc_status sc_connect(const char *url, struct sc_client **client)
         return sc_status_set(SC_INVALID, "no NATS URL was given and NATS_URL is not set; for a "
                                          "private broker, run: eval \"$(engine-ctl env)\"");
     struct sc_error error;
-    natsConnection *nats = connect_to(url, &error);
+    natsConnection *nats = connect_to(url, access, complain, context, &error);
     if (!nats)
         return sc_status_of(&error);
 
@@ -182,6 +214,7 @@ enum sc_status sc_connect(const char *url, struct sc_client **client)
     if (made)
         *made = (struct sc_client){
             .nats = nats,
+            .inbox_prefix = sc_inbox_prefix(url, access),
             .flush_lock = PTHREAD_MUTEX_INITIALIZER,
             .flush_asked = PTHREAD_COND_INITIALIZER,
             .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -194,6 +227,17 @@ enum sc_status sc_connect(const char *url, struct sc_client **client)
     choose_name(made);
     *client = made;
     return SC_OK;
+}
+
+enum sc_status sc_check(struct sc_client *client)
+{
+    const char *cause = "";
+    if (natsConnection_IsClosed(client->nats)) {
+        natsConnection_GetLastError(client->nats, &cause);
+        return sc_status_set(SC_UNAVAILABLE, "NATS closed the connection: %s", cause);
+    }
+    struct sc_error denial;
+    return sc_permits(client->nats, NULL, &denial) ? SC_OK : sc_status_of(&denial);
 }
 
 void sc_close(struct sc_client *client)

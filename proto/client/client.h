@@ -8,6 +8,7 @@
 
 #include "proto/bounds.h"
 #include "proto/client/index.h"
+#include "proto/client/permits.h"
 #include "proto/client/stepchain.h"
 #include "proto/client/wire.h"
 
@@ -21,6 +22,7 @@ struct sc_listener {
 
 struct sc_client {
     natsConnection *nats;
+    struct sc_inbox inbox_prefix;
     char name[SC_ID_BYTES_MAX + 1]; /* on its workers' answers */
 
     pthread_mutex_t flush_lock;
@@ -34,6 +36,11 @@ struct sc_client {
     struct sc_index watches;    /* on the runs that are awaited */
 };
 
+/* sc_connect_as(), with a handler for what the broker complains of. That may be NULL, and may run
+ * after the close. */
+enum sc_status sc_client_open(const char *url, const struct sc_access *access,
+                              natsErrHandler complain, void *context, struct sc_client **client);
+
 /* Keeps the message for sc_last_error(). */
 enum sc_status sc_status_of(const struct sc_error *error);
 enum sc_status sc_status_set(enum sc_status status, const char *format, ...) SC_PRINTF(2, 3);
@@ -46,13 +53,6 @@ natsStatus sc_client_send(struct sc_client *client, natsMsg *message);
 
 /* Waits a little for the broker to have all that was sent, unless it is away. */
 void sc_client_flush(struct sc_client *client);
-
-/* A request of the contract. `headers` are as for sc_message_new(). */
-struct sc_question {
-    const char *subject;
-    struct sc_span body;
-    const char *const *headers;
-};
 
 /* On success the caller frees *answer, which is valid JSON. The first sends once; the second
  * repeats until there is an answer other than `unavailable`. A deadline is an instant of

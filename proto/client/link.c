@@ -27,6 +27,7 @@ natsOptions *sc_link_options(const char *url, const char *name, struct sc_error 
         (!servers.user ||
          natsOptions_SetUserInfo(options, servers.user, servers.password) == NATS_OK) &&
         (!servers.token || natsOptions_SetToken(options, servers.token) == NATS_OK) &&
+        (!servers.asks_for_tls || natsOptions_SetSecure(options, true) == NATS_OK) &&
         natsOptions_SetName(options, name) == NATS_OK &&
         natsOptions_SetMaxReconnect(options, -1) == NATS_OK &&
         natsOptions_SetReconnectWait(options, RECONNECT_WAIT_MS) == NATS_OK &&
@@ -41,30 +42,53 @@ natsOptions *sc_link_options(const char *url, const char *name, struct sc_error 
     return NULL;
 }
 
+struct sc_link_cause sc_link_cause(natsStatus status)
+{
+    natsStatus latest = NATS_OK;
+    const char *text = nats_GetLastError(&latest);
+    const char *place_end = text ? strstr(text, "): ") : NULL; /* after "(conn.c:123): " */
+    struct sc_link_cause cause;
+    snprintf(cause.text, sizeof cause.text, "%s",
+             latest == status && place_end ? place_end + 3 : natsStatus_GetText(status));
+    return cause;
+}
+
+/* What to do about a failure that another attempt would repeat, or NULL. */
+static const char *lasting_fault(natsStatus status, const char *cause)
+{
+    if (status == NATS_CONNECTION_AUTH_FAILED || status == NATS_NOT_PERMITTED ||
+        strcasestr(cause, "authentication expired") || strcasestr(cause, "authentication revoked"))
+        return "refused the credentials; check the user and password, token, --creds or --nkey";
+    if (status == NATS_SECURE_CONNECTION_WANTED)
+        return "does not offer TLS, which tls://, --tlsca and --tlscert ask for";
+    if (strstr(cause, "mismatch"))
+        return "has a certificate for another host; write the name that is on it in the URL";
+    if (strstr(cause, "issuer certificate") || strstr(cause, "self-signed") ||
+        strstr(cause, "self signed"))
+        return "has a certificate from an unknown CA; give that CA with --tlsca (NATS_CA)";
+    if (strstr(cause, ":cert="))
+        return "has a certificate that is not valid";
+    if (strstr(cause, "alert") && (strstr(cause, "certificate") || strstr(cause, "unknown ca")))
+        return "wants a client certificate from a CA that it trusts; give one with --tlscert "
+               "(NATS_CERT) and --tlskey (NATS_KEY)";
+    return NULL;
+}
+
 natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc_error *error)
 {
     natsConnection *connection = NULL;
     natsStatus status = natsConnection_Connect(&connection, options);
-    switch (status) {
-    case NATS_OK:
+    if (status == NATS_OK)
         return connection;
-    case NATS_INVALID_ARG:
-    case NATS_ADDRESS_MISSING:
-        sc_error_set(error, SC_CODE_INVALID,
-                     "\"%s\" is not a NATS URL; write it as nats://HOST:PORT",
-                     sc_public_url(url).text);
-        return NULL;
-    case NATS_CONNECTION_AUTH_FAILED:
-    case NATS_NOT_PERMITTED:
-        sc_error_set(error, SC_CODE_INVALID,
-                     "the NATS server at %s refused the credentials; check those in the URL",
-                     sc_public_url(url).text);
-        return NULL;
-    default:
+    struct sc_link_cause cause = sc_link_cause(status);
+    const char *fault = lasting_fault(status, cause.text);
+    if (fault)
+        sc_error_set(error, SC_CODE_INVALID, "the NATS server at %s %s (%s)",
+                     sc_public_url(url).text, fault, cause.text);
+    else
         sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot reach NATS at %s (%s)",
-                     sc_public_url(url).text, natsStatus_GetText(status));
-        return NULL;
-    }
+                     sc_public_url(url).text, cause.text);
+    return NULL;
 }
 
 bool sc_link_knows_several(natsConnection *connection)

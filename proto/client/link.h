@@ -14,8 +14,14 @@
 natsOptions *sc_link_options(const char *url, const char *name, struct sc_error *error);
 
 /* One attempt. Fails with `unavailable` if the broker cannot be reached, and with `invalid` if
- * trying again cannot help: a bad URL, or refused credentials. The caller destroys it. */
+ * trying again cannot help: refused credentials or certificates. The caller destroys it. */
 natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc_error *error);
+
+/* What libnats has to say of the call on this thread that has just failed so. */
+struct sc_link_cause {
+    char text[400];
+};
+struct sc_link_cause sc_link_cause(natsStatus status);
 
 /* Whether it was given, or has been told of, more servers than one. */
 bool sc_link_knows_several(natsConnection *connection);

@@ -1,5 +1,6 @@
-client_uses = [proto, nats, threads]
+client_uses = [proto, crypto, nats, threads]
 client_library = static_library('client',
+  'access.c',
   'ask.c',
   'client.c',
   'group.c',
@@ -7,6 +8,8 @@ client_library = static_library('client',
   'link.c',
   'log.c',
   'message.c',
+  'nkey.c',
+  'permits.c',
   'pulse.c',
   'servers.c',
   'run.c',

@@ -22,6 +22,12 @@ struct sc_span sc_message_body(natsMsg *message)
     return (struct sc_span){data ? data : "", (size_t)natsMsg_GetDataLength(message)};
 }
 
+const char *sc_reply_subject(natsMsg *request)
+{
+    const char *subject = natsMsg_GetReply(request);
+    return subject && strncmp(subject, "$JS.", strlen("$JS.")) != 0 ? subject : NULL;
+}
+
 const char *sc_message_header(natsMsg *message, const char *name)
 {
     const char *value = NULL;

@@ -10,6 +10,10 @@
 struct sc_span sc_message_body(natsMsg *message);
 const char *sc_message_header(natsMsg *message, const char *name);
 
+/* Where a request is to be answered, or NULL. JetStream's API is no such place: the answer would be
+ * a command there, with the permissions of whoever answers. */
+const char *sc_reply_subject(natsMsg *request);
+
 /* A header of a received message that any program may have written, in any letter case, or NULL.
  * The arena owns the text. Use it before any call that has libnats parse the message's headers,
  * natsMsg_IsNoResponders() included.

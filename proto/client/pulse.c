@@ -56,7 +56,7 @@ static void receive_answer(natsConnection *nats, natsSubscription *subscription,
 static void send_heartbeat(struct sc_worker *worker, const struct sc_step *step)
 {
     SC_BUFFER(reply);
-    sc_buffer_printf(&reply, "%s.", worker->pulse.inbox);
+    sc_buffer_printf(&reply, "%s.", worker->pulse.inbox.text);
     add_token(&reply, step->entry.id);
     SC_BUFFER(body);
     sc_write_lookup(&body, "step_id", step->entry.id);
@@ -116,10 +116,9 @@ bool sc_pulse_start(struct sc_worker *worker)
 {
     struct sc_pulse *pulse = &worker->pulse;
     *pulse = (struct sc_pulse){.changed = PTHREAD_COND_INITIALIZER, .due_ns = SC_FOR_EVER};
-    if (natsInbox_Create(&pulse->inbox) != NATS_OK)
-        return false;
+    pulse->inbox = sc_inbox_new(&worker->client->inbox_prefix);
     char answers[SC_SUBJECT_BYTES_MAX + 1];
-    snprintf(answers, sizeof answers, "%s.*", pulse->inbox);
+    snprintf(answers, sizeof answers, "%s.*", pulse->inbox.text);
     if (!sc_listener_open(&pulse->answers, worker->client, answers, NULL, receive_answer, worker))
         return false;
     pthread_mutex_lock(&worker->lock);
@@ -140,5 +139,4 @@ void sc_pulse_stop(struct sc_worker *worker)
         pthread_join(pulse->thread, NULL);
     }
     sc_listener_close(&pulse->answers, worker->client);
-    natsInbox_Destroy(pulse->inbox);
 }

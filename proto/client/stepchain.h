@@ -31,9 +31,28 @@ const char *sc_last_error(void);
 
 struct sc_client;
 
-/* A NULL `url` means $NATS_URL. Once connected, the client outlasts any outage of the broker.
- * The caller closes *client, which is NULL on failure. */
+/* A NULL `url` means $NATS_URL; several have commas between. Once connected, the client outlasts
+ * any outage of the broker. The caller closes *client, which is NULL on failure. */
 enum sc_status sc_connect(const char *url, struct sc_client **client);
+
+/* What sc_connect() takes from the environment, as the nats CLI does. Any may be NULL. */
+struct sc_access {
+    const char *user, *password;  /* NATS_USER, NATS_PASSWORD */
+    const char *token;            /* NATS_TOKEN */
+    const char *creds, *nkey;     /* files: NATS_CREDS, NATS_NKEY */
+    const char *tlsca;            /* a file: NATS_CA */
+    const char *tlscert, *tlskey; /* files: NATS_CERT, NATS_KEY */
+    const char *inbox_prefix;     /* NATS_INBOX_PREFIX; by default _INBOX.USER, or _INBOX */
+};
+
+/* The same, with `access` in place of those variables. */
+enum sc_status sc_connect_as(const char *url, const struct sc_access *access,
+                             struct sc_client **client);
+
+/* What has gone wrong apart from any call, for a worker to look at now and then. SC_UNAVAILABLE:
+ * the broker has closed the connection for good, as it does for revoked credentials. SC_INVALID: it
+ * has refused an answer, a heartbeat or a subscription as not permitted. */
+enum sc_status sc_check(struct sc_client *client);
 
 /* Stops its workers first. Accepts NULL. */
 void sc_close(struct sc_client *client);

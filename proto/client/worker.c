@@ -314,6 +314,9 @@ enum sc_status sc_serve(struct sc_client *client, const char *subject, sc_handle
     if (!made || !add_thread(made) || !sc_pulse_start(made) ||
         !sc_listener_open(&made->commands, client, subject, QUEUE_GROUP, receive_command, made)) {
         sc_worker_stop(made);
+        struct sc_error denial;
+        if (!sc_permits(client->nats, subject, &denial))
+            return sc_status_of(&denial);
         return sc_status_set(SC_UNAVAILABLE, "cannot serve %s: %s", subject,
                              natsConnection_IsClosed(client->nats)
                                  ? "the NATS server has closed the connection"

@@ -53,7 +53,7 @@ struct sc_pulse {
     pthread_cond_t changed;
     int64_t due_ns;
     bool beating;
-    natsInbox *inbox;
+    struct sc_inbox inbox;
     struct sc_listener answers;
 };
 

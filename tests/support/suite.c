@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <utime.h>
 
+#include "proto/client/access.h"
+
 enum { TEST_TIMEOUT_S = 60, POLL_PAUSE_US = 5000, OPEN_FOLDERS_MAX = 16 };
 
 static Suite *suite;
@@ -99,6 +101,8 @@ int main(void)
     if (!scratch_root)
         return EXIT_FAILURE;
     g_unsetenv("NATS_URL");
+#define UNSET(member, option, variable, ...) g_unsetenv(variable);
+    SC_ACCESS_SETTINGS(UNSET)
     check_set_max_msg_size(64 * 1024);
 
     SRunner *runner = srunner_create(suite);

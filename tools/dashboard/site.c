@@ -1,6 +1,7 @@
 #include "tools/dashboard/site.h"
 
 #include "proto/answer.h"
+#include "proto/client/permits.h"
 #include "proto/subjects.h"
 #include "tools/common/ask.h"
 
@@ -26,7 +27,8 @@ struct sc_span site_ask(struct site *site, const char *subject, struct sc_span b
     natsStatus status = ask_once(connection_nats(site->connection), subject, body,
                                  ANSWER_TIMEOUT_MS, arena, &answer);
     if (status != NATS_OK)
-        explain(status, subject, error);
+        if (status != NATS_TIMEOUT || sc_permits(connection_nats(site->connection), subject, error))
+            explain(status, subject, error);
     return status == NATS_OK && sc_answer_check(&answer, error) ? answer : SC_NO_SPAN;
 }
 
