@@ -1,6 +1,7 @@
 #include "tests/chaos/cast.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -9,15 +10,11 @@
 
 #include "tests/chaos/clock.h"
 #include "tests/chaos/ledger.h"
-#include "tests/chaos/line.h"
 
-#define SERVER server_path, "--config", "server.conf"
-#define COMMAND(...) g_strdupv((char **)(const char *[]){__VA_ARGS__, NULL})
+enum { ACTORS_MAX = 24 };
 
-enum { ACTORS_MAX = 8 };
-
-static const char server_path[] = BUILD_ROOT "/tools/engine-server";
-static const char ctl_path[] = BUILD_ROOT "/tools/engine-ctl";
+const char server_path[] = BUILD_ROOT "/tools/engine-server";
+const char ctl_path[] = BUILD_ROOT "/tools/engine-ctl";
 static const char worker_path[] = BUILD_ROOT "/tests/chaos/worker";
 
 static struct actor actors[ACTORS_MAX];
@@ -94,10 +91,14 @@ char *cast_stray(void)
 
 /* In a session of its own: a frozen process gets SIGHUP if its group is orphaned, as when the shell
  * that began a long run exits. */
-static void die_with_parent(void *unused G_GNUC_UNUSED)
+static void take_place(void *context)
 {
+    const struct actor *actor = context;
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (actor->network && (setns(actor->network, CLONE_NEWNET) != 0 || unshare(CLONE_NEWUTS) != 0 ||
+                           sethostname(actor->name, strlen(actor->name)) != 0))
+        _exit(EXIT_FAILURE);
 }
 
 static void start(struct actor *actor)
@@ -110,7 +111,7 @@ static void start(struct actor *actor)
     int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     g_autoptr(GError) error = NULL;
     REQUIRE(g_spawn_async_with_fds(NULL, actor->command, environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                   die_with_parent, NULL, &actor->process, -1, log, log, &error),
+                                   take_place, actor, &actor->process, -1, log, log, &error),
             "cannot start the %s: %s", actor->name, error->message);
     close(log);
 }
@@ -119,8 +120,8 @@ static void start(struct actor *actor)
 static void note_end(struct actor *actor, int status)
 {
     REQUIRE(WIFEXITED(status), "the %s was ended by signal %d", actor->name, WTERMSIG(status));
-    REQUIRE(actor->needs_broker, "the %s ended by itself, with status %d", actor->name,
-            WEXITSTATUS(status));
+    REQUIRE(actor->is_dismissed ? status == 0 : actor->needs_broker,
+            "the %s ended by itself, with status %d", actor->name, WEXITSTATUS(status));
     actor->process = 0;
     actor->frozen = false;
     actor->due_ns = sc_monotonic_ns() + 200 * SC_MILLISECOND;
@@ -152,7 +153,7 @@ void cast_tend(void)
             continue;
         if (actor->frozen)
             thaw(actor);
-        else if (!actor->process && actor->command)
+        else if (!actor->process && actor->command && !actor->is_dismissed)
             start(actor);
     }
 }
@@ -213,68 +214,48 @@ bool actor_freeze(struct actor *actor, int64_t frozen_ns)
     return true;
 }
 
+void actor_dismiss(struct actor *actor)
+{
+    actor->is_dismissed = true;
+    REQUIRE(send_signal(actor, SIGTERM), "the %s is not running", actor->name);
+}
+
 /* ---- Who they are ---- */
 
-static void add(struct actor actor)
+void cast_prepare(void)
+{
+    REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && mkdir("tmp", 0700) == 0,
+            "cannot prepare for the servers");
+}
+
+struct actor *cast_add(struct actor actor)
 {
     g_assert(actor_count < ACTORS_MAX);
-    actors[actor_count++] = actor;
+    actors[actor_count] = actor;
+    return &actors[actor_count++];
 }
 
-static void add_roles_and_broker(void)
+/* Debian installs it outside an ordinary user's PATH. */
+const char *broker_program(void)
 {
-    /* All of 127/8 is loopback, so nobody can take this address while the broker is down. */
-    unsigned pid = (unsigned)getpid();
-    g_autofree char *host =
-        g_strdup_printf("127.%u.%u.%u", 64 + (pid >> 16), (pid >> 8) & 255, pid & 255);
-    g_autofree char *url = g_strdup_printf("nats://%s:14222", host);
-    REQUIRE(g_file_set_contents(URL_FILE, url, -1, NULL), "cannot write the broker's URL");
-    g_setenv("NATS_URL", url, true);
-
-    static const char *const roles[][2] = {{"engine", "data/engine.db-wal"},
-                                           {"reporting", "data/reporting.db-wal"},
-                                           {"scheduler", "data/scheduler.db-wal"},
-                                           {"compute", "data/scratch"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
-        add((struct actor){.name = roles[i][0],
-                           .sign = roles[i][1],
-                           .command = COMMAND(SERVER, "--role", roles[i][0])});
-    }
-    /* Debian installs it outside an ordinary user's PATH. */
     g_autofree char *found = g_find_program_in_path("nats-server");
-    add((struct actor){.name = "broker",
-                       .sign = "data/engine.db-wal",
-                       .command = COMMAND(found ? found : "/usr/sbin/nats-server", "-a", host, "-p",
-                                          "14222", "-js", "-sd", "broker"),
-                       .keeps_true_time = true});
+    return found ? g_intern_string(found) : "/usr/sbin/nats-server";
 }
 
-static void add_all_in_one(void)
+struct actor library_worker(void)
 {
-    REQUIRE(symlink("data/nats.url", URL_FILE) == 0, "cannot link to the broker's URL");
-    g_unsetenv("NATS_URL");
-    add((struct actor){.name = "server", .sign = "data/scratch", .command = COMMAND(SERVER)});
-    add((struct actor){.name = "private broker", .sign = "data/reporting.db-wal"});
+    return (struct actor){
+        .name = "library worker", .sign = LEDGER_FILE, .command = COMMAND(worker_path, "serve")};
 }
 
-void cast_open(const struct settings *settings)
+struct actor program_worker(void)
 {
-    static const char configuration[] = "data = data\nsources = sources\ndeliveries = deliveries\n"
-                                        "slots = 4\n"
-                                        "[app double]\nprogram = \"" CHAOS_SOURCE "/double.sh\"\n";
-    REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && mkdir("tmp", 0700) == 0 &&
-                g_file_set_contents("server.conf", configuration, -1, NULL),
-            "cannot prepare for the servers");
-    (settings->all_in_one ? add_all_in_one : add_roles_and_broker)();
-    add((struct actor){
-        .name = "library worker", .sign = LEDGER_FILE, .command = COMMAND(worker_path, "serve")});
-    add((struct actor){.name = "program worker",
-                       .sign = LEDGER_FILE,
-                       .command =
-                           COMMAND(ctl_path, "--data", "data", "worker", "chaos.program", "--slots",
-                                   "4", "--", "env", "-u", "LD_PRELOAD", worker_path, "once"),
-                       .needs_broker = true});
-    cast_tend();
+    return (struct actor){.name = "program worker",
+                          .sign = LEDGER_FILE,
+                          .command = COMMAND(ctl_path, "--data", "data", "worker", "chaos.program",
+                                             "--slots", "4", "--", "env", "-u", "LD_PRELOAD",
+                                             worker_path, "once"),
+                          .needs_broker = true};
 }
 
 int cast_size(void)
@@ -298,6 +279,6 @@ void cast_close(void)
         REQUIRE(!is_server || status == 0, "on SIGTERM the %s ended with wait status %#x",
                 actor->name, status);
     }
-    for (; actor_count > 0; actor_count--)
-        g_strfreev(actors[actor_count - 1].command);
+    for (int i = 0; i < actor_count; i++)
+        g_strfreev(g_steal_pointer(&actors[i].command));
 }

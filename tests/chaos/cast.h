@@ -8,15 +8,30 @@ struct actor {
     const char *name;
     const char *sign; /* a path that changes when it is at work */
     GStrv command;    /* NULL for the private broker, which the server runs */
-    bool keeps_true_time, needs_broker;
+    const char *data; /* a data folder to audit, or NULL */
+    int network;      /* a descriptor of the namespace in which it is a host of its name, or 0 */
+    bool keeps_true_time, needs_broker, is_dismissed;
 
     GPid process;   /* 0 while it is down */
     bool frozen;    /* by SIGSTOP */
     int64_t due_ns; /* when it is to be started or thawed */
 };
 
-/* Starts them all. The first is the one with the engine. */
-void cast_open(const struct settings *settings);
+#define COMMAND(...) g_strdupv((char **)(const char *[]){__VA_ARGS__, NULL})
+
+extern const char server_path[], ctl_path[];
+const char *broker_program(void);
+
+/* The two that serve the sagas. */
+struct actor library_worker(void);
+struct actor program_worker(void);
+
+/* Once, before the first is added. */
+void cast_prepare(void);
+
+/* Takes its command. It starts at the next tending. */
+struct actor *cast_add(struct actor actor);
+
 int cast_size(void);
 struct actor *cast_actor(int index);
 
@@ -32,6 +47,9 @@ void cast_revive(void);
 /* Each is false if there was no process to do it to. */
 bool actor_kill(struct actor *actor, int64_t down_ns);
 bool actor_freeze(struct actor *actor, int64_t frozen_ns);
+
+/* SIGTERM, without waiting. It must end cleanly, and is not started again. */
+void actor_dismiss(struct actor *actor);
 
 /* SIGTERM, on which each server must end cleanly. */
 void cast_close(void);

@@ -19,6 +19,10 @@ struct settings {
     gboolean all_in_one, hurry;
 };
 
+/* Makes that folder and moves into it; and removes it, giving 0 if it could. */
+void workplace_enter(void);
+int workplace_remove(void);
+
 /* Says which promise was broken, and exits. Any thread may call it. */
 G_NORETURN void fault(const char *format, ...) SC_PRINTF(1, 2);
 #define REQUIRE(condition, ...) ((condition) ? (void)0 : fault(__VA_ARGS__))

@@ -7,3 +7,6 @@ void leftovers_audit(void);
 
 /* After they have stopped: no process at all, and every database and artifact is whole. */
 void remains_audit(void);
+
+/* Each file of the folder has the digest that its name says. */
+void artifacts_audit(const char *folder);

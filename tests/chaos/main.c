@@ -1,19 +1,17 @@
 /* chaos: the real programs under kills, freezes and clock jumps; then calm, and an audit. */
-#include <ftw.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "tests/chaos/cast.h"
 #include "tests/chaos/clock.h"
 #include "tests/chaos/ledger.h"
 #include "tests/chaos/leftovers.h"
+#include "tests/chaos/lineup.h"
 #include "tests/chaos/questions.h"
 #include "tests/chaos/reports.h"
 #include "tests/chaos/sagas.h"
 #include "tests/chaos/storm.h"
 
-enum { EXIT_USAGE = 2, OPEN_FOLDERS_MAX = 16 };
+enum { EXIT_USAGE = 2 };
 
 static bool parse(struct settings *settings, int argc, char **argv)
 {
@@ -35,25 +33,15 @@ static bool parse(struct settings *settings, int argc, char **argv)
     return false;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
 int main(int argc, char **argv)
 {
     struct settings settings = {.seed = 1, .kills = 100};
     if (!parse(&settings, argc, argv))
         return EXIT_USAGE;
-    g_autofree char *folder = g_dir_make_tmp("stepchain-chaos-XXXXXX", NULL);
-    REQUIRE(folder && chdir(folder) == 0 && mkdir("sources", 0700) == 0 &&
-                mkdir("deliveries", 0700) == 0 && mkdir("collected", 0700) == 0,
-            "cannot make a folder to work in");
-
+    workplace_enter();
     clock_start();
     ledger_create();
-    cast_open(&settings);
+    lineup_open(&settings);
     reports_begin(settings.seed);
     sagas_begin(settings.seed);
 
@@ -70,5 +58,5 @@ int main(int argc, char **argv)
 
     tally_print();
     printf("Seed %d: every promise was kept.\n", settings.seed);
-    return nftw(folder, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
+    return workplace_remove();
 }

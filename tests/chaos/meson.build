@@ -8,20 +8,30 @@ chaos_options = {
 
 executable('worker', 'fault.c', 'ledger.c', 'line.c', 'worker.c', kwargs: chaos_options)
 
+# The cluster test has the same load, supervisor and audits.
+chaos_parts = declare_dependency(
+  link_with: static_library('chaos',
+    'cast.c',
+    'clock.c',
+    'fault.c',
+    'ledger.c',
+    'leftovers.c',
+    'line.c',
+    'questions.c',
+    'reports.c',
+    'sagas.c',
+    'tally.c',
+    'workplace.c',
+    kwargs: chaos_options,
+  ),
+  dependencies: chaos_options['dependencies'],
+)
+
 chaos = executable('chaos',
-  'cast.c',
-  'clock.c',
-  'fault.c',
-  'ledger.c',
-  'leftovers.c',
-  'line.c',
+  'lineup.c',
   'main.c',
-  'questions.c',
-  'reports.c',
-  'sagas.c',
   'storm.c',
-  'tally.c',
-  kwargs: chaos_options,
+  kwargs: chaos_options + {'dependencies': chaos_parts},
 )
 
 # Not Check suites, whose limit on time would take a slow machine for a fault.

@@ -128,7 +128,7 @@ static void await_progress(void)
     AWAIT(reports_completed() > reports, "no report completes in a lull");
 }
 
-/* A new engine sends its commands again at once, where the old one would wait for up to 30 s. */
+/* A new engine sends its commands again at once, where the old one would wait for up to 10 s. */
 static void hasten(struct storm *storm)
 {
     if (storm->settings->hurry)

@@ -46,6 +46,15 @@ need_program() {
         rm -r "$folder/apt"
 }
 
+# need_minio: an S3 server, which Debian does not have. The tests that need one say so without it.
+need_minio() {
+    local folder=$PWD/.cache/minio
+    ! command -v minio >/dev/null && [[ ! -x $folder/bin/minio ]] || return 0
+    command -v micromamba >/dev/null &&
+        quietly micromamba create -y -p "$folder" -c conda-forge minio-server && return
+    echo "The tests of S3 are SKIPPED: put minio on the PATH, or micromamba, which can fetch it."
+}
+
 # build_into FOLDER OPTION...: a folder that has been set up keeps its options.
 build_into() {
     local folder=$1
