@@ -73,7 +73,8 @@ static bool send_file(struct download *download, struct exchange *exchange, stru
 {
     g_autoptr(document_t) document = open_document(download, error);
     g_autofree char *parent = g_build_filename(download->site->data_dir, "scratch", NULL);
-    g_autoptr(scratch_t) scratch = document ? scratch_new(parent, error) : NULL;
+    g_autoptr(scratch_t) scratch =
+        document && folder_make(parent, error) ? scratch_new(parent, error) : NULL;
     if (!scratch)
         return false;
     const struct rendition *rendition = document_renditions(document, FORMAT_BIT(download->format));
