@@ -16,6 +16,7 @@ introspection_library = static_library('introspection',
   'relation.c',
   'scan.c',
   'virtual_tables.c',
+  'worker_tallies.c',
   dependencies: introspection_uses,
   kwargs: from_root,
 )

@@ -7,6 +7,7 @@
 #include "tools/introspection/histograms.h"
 #include "tools/introspection/instants.h"
 #include "tools/introspection/scan.h"
+#include "tools/introspection/worker_tallies.h"
 
 enum { ROWS_BYTES_MAX = 256 << 20 };
 
@@ -162,22 +163,18 @@ const struct relation statistics_relations[] = {
                           "the step's earlier attempts",
         .notes = "It reads every run of its window, so give it since.",
         .fields = FIELDS(
-            {"type", FIELD_TEXT, "the workflow", "type", 0},
-            {"step", FIELD_TEXT, "its name", "step", 0},
-            {"kind", FIELD_TEXT, "as in steps", "kind", 0},
-            {"subject", FIELD_TEXT, "where its commands go", "subject", 0},
-            {"worker", FIELD_TEXT, "null for no answer, or one with no name", "worker", 0},
-            {"count", FIELD_INTEGER, "times that it ended", "count(*)", 0},
-            {"failed", FIELD_INTEGER, "those in which it failed", "count(failure_reason)", 0},
-            {"warned", FIELD_INTEGER, "those in which it completed with warnings",
-             "count(*) FILTER (WHERE status = 'completed_with_warnings')", 0},
-            {"retries", FIELD_INTEGER, "attempts after the first", "sum(max(attempts - 1, 0))", 0},
+            {"type", FIELD_TEXT, "the workflow", NULL, 0},
+            {"step", FIELD_TEXT, "its name", NULL, 0},
+            {"kind", FIELD_TEXT, "as in steps", NULL, 0},
+            {"subject", FIELD_TEXT, "where its commands go", NULL, 0},
+            {"worker", FIELD_TEXT, "null for no answer, or one with no name", NULL, 0},
+            {"count", FIELD_INTEGER, "times that it ended", NULL, 0},
+            {"failed", FIELD_INTEGER, "those in which it failed", NULL, 0},
+            {"warned", FIELD_INTEGER, "those in which it completed with warnings", NULL, 0},
+            {"retries", FIELD_INTEGER, "attempts after the first", NULL, 0},
             WINDOW,
-            DURATION_FIELDS("histogram_of(duration_ns)")),
-        .from = "steps_raw WHERE ended_at >= coalesce(:since, '1970-01-01')"
-                " AND ended_at < coalesce(:until, '2261-01-01')"
-                " GROUP BY type, step, kind, subject, worker",
-        .fill = fill_from_relations,
+            DURATION_FIELDS("")),
+        .fill = fill_with_worker_tallies,
     },
     {0},
 };

@@ -133,6 +133,12 @@ TEST(aggregates_equal_the_sums_of_their_raw_rows)
         " from steps order by 1, 2, 3, 4",
         "select type, step, kind, subject, sum(count), sum(failed), sum(warned), sum(retries),"
         " histogram_merge(duration_histogram) from steps_per_worker group by 1, 2, 3, 4");
+    assert_same_rows("select type, step, kind, subject, worker, count, p50_ns, max_ns"
+                     " from steps_per_worker(ago('13h')) order by 1, 2, 3, 4, 5",
+                     "select type, step, kind, subject, worker, count(*),"
+                     " histogram_percentile(histogram_of(duration_ns), 0.5),"
+                     " histogram_percentile(histogram_of(duration_ns), 1)"
+                     " from steps_raw where ended_at >= ago('13h') group by 1, 2, 3, 4, 5");
     assert_same_rows("select status, sum(count) from statuses(ago('2d'), null, '1h') group by 1",
                      "select status, count(*) from runs_raw group by 1");
     assert_same_rows("select instance_id, step, item, kind, attempts from steps_raw"
