@@ -1,86 +1,13 @@
-/* A closed loop of runs, whose workers answer at once, so that the engine is what limits it.
- * Unlike those of `engine-ctl bench`, they have labels and several types, which rollups pay for. */
-#include <inttypes.h>
+/* The load of `engine-ctl bench`, with labels, on the real server and on one without rollups. */
 #include <stdio.h>
 
-#include "proto/subjects.h"
-#include "proto/times.h"
 #include "tools/bench/asking.h"
 #include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
 
-enum { IN_FLIGHT = 1024, SILENCE_MS = 60000, CUSTOMERS = 50000 };
-
-/* Of workflows.json, those that neither sleep nor queue. */
-static const char *const types[] = {"order",   "payment", "notification", "order",
-                                    "payment", "invoice", "refund",       "restock"};
-#define ID_PREFIX "load-"
-
-struct load {
-    struct server *server;
-    natsSubscription *ends;
-    int64_t tag; /* keeps its ids from those of other rounds */
-    int started, finished;
-};
-
 struct pace {
     double runs_per_second, cpu_us_per_run;
 };
-
-static void start_one(struct load *load)
-{
-    int number = load->started++;
-    char body[512];
-    g_snprintf(body, sizeof body,
-               "{\"type\":\"%s\",\"instance_id\":\"" ID_PREFIX "%" PRId64 "-%07d\","
-               "\"request\":{\"large\":false,\"lines\":[1,2,3]},\"labels\":{\"region\":\"%s\","
-               "\"channel\":\"%s\",\"customer\":\"c%05d\"}}",
-               types[number % (int)G_N_ELEMENTS(types)], load->tag, number,
-               number % 3 ? "eu" : "us", number % 5 ? "web" : "api",
-               (int)((int64_t)number * 7919 % CUSTOMERS));
-    natsConnection_PublishString(load->server->nats, SC_SUBJECT_START, body);
-}
-
-static void work(natsConnection *nats, natsSubscription *commands G_GNUC_UNUSED, natsMsg *command,
-                 void *unused G_GNUC_UNUSED)
-{
-    if (natsMsg_GetReply(command))
-        natsConnection_PublishString(nats, natsMsg_GetReply(command),
-                                     "{\"ok\":true,\"reference\":\"synthetic\"}");
-    natsMsg_Destroy(command);
-}
-
-/* Until that many have finished, starting others in their place up to `starts` in all. */
-static bool drive(struct load *load, int finished, int starts, struct sc_error *error)
-{
-    while (load->finished < finished) {
-        while (load->started < MIN(starts, load->finished + IN_FLIGHT))
-            start_one(load);
-        natsMsg *message = NULL;
-        natsStatus status = natsSubscription_NextMsg(&message, load->ends, SILENCE_MS);
-        if (status != NATS_OK)
-            return sc_fail(error, SC_CODE_UNAVAILABLE, "after %d runs: %s", load->finished,
-                           natsStatus_GetText(status));
-        struct sc_span body = sc_message_body(message);
-        load->finished += g_strstr_len(body.text, (gssize)body.length, "\"" ID_PREFIX) != NULL;
-        natsMsg_Destroy(message);
-    }
-    return true;
-}
-
-/* The runs that fill the loop, and those that empty it, are not timed. */
-static bool time_load(struct load *load, int runs, struct pace *pace, struct sc_error *error)
-{
-    int margin = MIN(runs, 2 * IN_FLIGHT), all = runs + 2 * margin;
-    if (!drive(load, margin, all, error))
-        return false;
-    int64_t began_ns = sc_monotonic_ns(), cpu_ns = server_cpu_ns(load->server);
-    if (!drive(load, margin + runs, all, error))
-        return false;
-    *pace = (struct pace){(double)runs * SC_SECOND / (double)(sc_monotonic_ns() - began_ns),
-                          (double)(server_cpu_ns(load->server) - cpu_ns) / 1000 / runs};
-    return drive(load, all, all, error);
-}
 
 static bool time_program(const char *program, const char *data_dir, int runs, struct pace *pace,
                          struct sc_error *error)
@@ -89,15 +16,14 @@ static bool time_program(const char *program, const char *data_dir, int runs, st
         server_start((struct launch){.data_dir = data_dir, .program = program}, error);
     if (!server)
         return false;
-    struct load load = {.server = server, .tag = sc_wall_clock_ns() / SC_MILLISECOND};
-    /* The synthetic services' subjects have two tokens, and the engine's own have more. */
-    natsSubscription *commands = NULL;
-    natsConnection_Subscribe(&commands, server->nats, "*.*", work, NULL);
-    natsConnection_SubscribeSync(&load.ends, server->nats, SC_FINISHED_PREFIX "*");
-    bool timed = time_load(&load, runs, pace, error);
-    natsSubscription_Destroy(commands);
-    natsSubscription_Destroy(load.ends);
-    return timed;
+    SC_ARENA(arena);
+    struct sc_span figures =
+        server_load(server, sc_arena_printf(&arena, "--labels --runs %d", runs), &arena, error);
+    if (!figures.text)
+        return false;
+    *pace = (struct pace){number_at(figures, "/runs_per_second"),
+                          number_at(figures, "/server_cpu_ns/per_run") / 1e3};
+    return true;
 }
 
 /* Each goes first in every other round, since the store grows. */
@@ -105,8 +31,8 @@ static bool time_in_turns(const char *data_dir, int rounds, int runs, struct sc_
 {
     static const char *const programs[] = {REAL_SERVER, SERVER_WITHOUT_ROLLUPS};
     g_autofree double *lost = g_new(double, (size_t)rounds), *spent = g_new(double, (size_t)rounds);
-    printf("\nThroughput over %d runs, with %d in flight\n%-8s%14s%14s%16s%16s\n", runs, IN_FLIGHT,
-           "round", "runs/s with", "without", "CPU us/run with", "without");
+    printf("\nThroughput over %d runs\n%-8s%14s%14s%16s%16s\n", runs, "round", "runs/s with",
+           "without", "CPU us/run with", "without");
     for (int round = 0; round < rounds; round++) {
         struct pace paces[2];
         for (int i = round; i < round + 2; i++) {

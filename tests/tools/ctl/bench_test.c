@@ -86,7 +86,8 @@ TEST(the_limit_sends_the_messages_of_a_real_run)
     g_autoptr(world_t) world = world_open_broker(ARGS(NULL));
     world_start_server(world, ARGS("--role", "engine"));
     struct responder *tap = responder_open(world, ">");
-    figures_of(world, ARGS("--runs", "1", "--steps", "3"));
+    figures_of(world, ARGS("--runs", "1", "--steps", "3", "--labels"));
+    assert_contains(world_ok(world, SC_SUBJECT_STATS_LABELS, "{}"), "bench-customer");
 
     /* Two real runs, loaded and alone, and then two with no storage. */
     g_autoptr(GPtrArray) runs = g_ptr_array_new();

@@ -200,6 +200,7 @@ static bool bench(struct ctl *ctl, struct sc_error *error)
                       "--items is one step of small items, so it goes with neither "
                       "--steps nor --bytes");
     g_auto(work_t) work = work_asked_for(ctl);
+    work.labelled = ctl_flag(ctl, "labels") != NULL;
     struct bench bench = {.ctl = ctl, .load = load_asked_for(ctl, &work)};
     if (!meter_open(&bench.meter, ctl, error) ||
         !meter_has_room_for(&bench.meter, bench.load.in_flight * work_stored_bytes(&work), error) ||
@@ -236,6 +237,7 @@ const struct verb bench_verbs[] = {
             {"steps", "N", steps_fault, "in a run (default: 7)"},
             {"bytes", "N", bytes_fault, "in each step's input and result (default: 200)"},
             {"items", "N", items_fault, "make a run one for_each over this many"},
+            {"labels", NULL, NULL, "give each run three labels"},
             {"engine-only", NULL, NULL, "do not measure the limit"},
             {"yes", NULL, NULL, "load a server that has other runs"}),
         .run = bench,

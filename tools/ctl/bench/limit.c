@@ -211,8 +211,9 @@ static bool start(struct carrier *carrier, const char *id, const char *request, 
     char reply[SUBJECT_BYTES];
     snprintf(reply, sizeof reply, "%s.%" PRIu64, limit->client_inbox, limit->start_count++);
     SC_BUFFER(body);
-    sc_buffer_printf(&body,
-                     "{\"type\":\"%s\",\"instance_id\":\"%s\",\"request\":", limit->work->type, id);
+    sc_buffer_printf(&body, "{\"type\":\"%s\",\"instance_id\":\"%s\",%s%s%s\"request\":",
+                     limit->work->type, id, limit->work->labelled ? "\"labels\":" : "",
+                     work_labels(limit->work, id).text, limit->work->labelled ? "," : "");
     sc_buffer_add_text(&body, request);
     sc_buffer_add_text(&body, "}");
     natsMsg *message = sc_message_new(limit->start_subject, reply, sc_buffer_span(&body), NULL);

@@ -4,6 +4,7 @@
 #include "tools/ctl/interrupt.h"
 
 #define OVERSIGHT_PAUSE_NS (250 * SC_MILLISECOND)
+#define LEAVING_NS (15 * SC_SECOND)
 #define STALL_NS (150 * SC_SECOND) /* past a step's deadline, which gives a better message */
 
 /* One of the places that runs take in turn. */
@@ -65,6 +66,19 @@ static bool wants_another(const struct loop *loop)
            loop->last_end_ns - loop->began_ns < loop->load->duration_ns;
 }
 
+/* After an objection, such as to a server that has gone, the runs in flight may never end. */
+static bool may_wait_on(const struct loop *loop, struct sc_error *error)
+{
+    int64_t silence_ns = sc_monotonic_ns() - loop->last_end_ns;
+    if (loop->objection.code != SC_CODE_NONE && silence_ns > LEAVING_NS) {
+        *error = loop->objection;
+        return false;
+    }
+    return silence_ns <= STALL_NS || sc_fail(error, SC_CODE_UNAVAILABLE,
+                                             "no run has ended for %s; try fewer with --in-flight",
+                                             sc_duration_rough(STALL_NS).text);
+}
+
 static bool go_round(struct loop *loop, struct seat *seats, struct sc_error *error)
 {
     for (int i = 0; i < loop->load->in_flight && wants_another(loop); i++) {
@@ -78,10 +92,8 @@ static bool go_round(struct loop *loop, struct seat *seats, struct sc_error *err
         if (!loop->carrier->next(loop->carrier, &seat, &result, error) ||
             (seat && !end_run(loop, seat, result, error)))
             return false;
-        if (!seat && sc_monotonic_ns() - loop->last_end_ns > STALL_NS)
-            return sc_fail(error, SC_CODE_UNAVAILABLE,
-                           "no run has ended for %s; try fewer with --in-flight",
-                           sc_duration_rough(STALL_NS).text);
+        if (!seat && !may_wait_on(loop, error))
+            return false;
         oversee(loop);
         if (seat && wants_another(loop) && !start_run(loop, seat, error))
             return false;

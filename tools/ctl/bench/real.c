@@ -28,7 +28,11 @@ static bool start(struct carrier *carrier, const char *id, const char *request, 
                   struct sc_error *error)
 {
     struct real *real = (struct real *)carrier;
-    struct sc_start run = {.type = real->work->type, .instance_id = id, .request = request};
+    struct work_labels labels = work_labels(real->work, id);
+    struct sc_start run = {.type = real->work->type,
+                           .instance_id = id,
+                           .request = request,
+                           .labels = *labels.text ? labels.text : NULL};
     return check(sc_group_start(real->runs, &run, context, PATIENCE_MS), error);
 }
 

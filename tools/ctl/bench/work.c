@@ -1,6 +1,12 @@
 #include "tools/ctl/bench/work.h"
 
-enum { NOISE_STARTS = 4096, ITEM_VALUES = 9999, DIGITS_MAX = 9, ROW_BYTES = 100 };
+enum {
+    NOISE_STARTS = 4096,
+    ITEM_VALUES = 9999,
+    DIGITS_MAX = 9,
+    ROW_BYTES = 100,
+    CUSTOMERS = 50000
+};
 
 struct work work_of_steps(int steps, int bytes)
 {
@@ -86,6 +92,19 @@ void work_write_request(const struct work *work, const char *id, struct sc_buffe
 void work_write_result(const struct work *work, const char *id, struct sc_buffer *result)
 {
     write_payload(work, id, work->steps, result);
+}
+
+/* Two with few values, and one with more than the statistics follow. */
+struct work_labels work_labels(const struct work *work, const char *id)
+{
+    struct work_labels labels = {""};
+    unsigned hash = g_str_hash(id);
+    if (work->labelled)
+        g_snprintf(
+            labels.text, sizeof labels.text,
+            "{\"bench-region\":\"%s\",\"bench-channel\":\"%s\",\"bench-customer\":\"c%05u\"}",
+            hash % 3 ? "eu" : "us", hash % 7 ? "web" : "api", hash % CUSTOMERS);
+    return labels;
 }
 
 void work_do(struct sc_span input, struct sc_buffer *output)

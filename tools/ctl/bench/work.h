@@ -18,6 +18,7 @@ enum {
 
 struct work {
     int steps, items, bytes; /* a chain with payloads of that size, or one for_each if `items` */
+    bool labelled;
     char *type;
     char *noise; /* what the payloads are cut from */
 };
@@ -36,6 +37,12 @@ void work_write_definition(const struct work *work, struct sc_buffer *definition
 /* Each replaces what the buffer held. The id, of WORK_ID_BYTES, decides the content. */
 void work_write_request(const struct work *work, const char *id, struct sc_buffer *request);
 void work_write_result(const struct work *work, const char *id, struct sc_buffer *result);
+
+/* A JSON object, or empty text if the runs have none. */
+struct work_labels {
+    char text[96];
+};
+struct work_labels work_labels(const struct work *work, const char *id);
 
 /* What a worker answers. */
 void work_do(struct sc_span input, struct sc_buffer *output);
