@@ -19,6 +19,7 @@ support = declare_dependency(
 
 # Each folder lists its suites: {'name': NAME of NAME_test.c, 'uses': [...], 'sources': [...]}.
 foreach folder : [
+  'access',
   'chaos',
   'client',
   'disk',

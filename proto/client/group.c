@@ -56,9 +56,9 @@ struct sc_group {
     struct members unanswered, open, ended; /* the first two nearly in the order they are due */
     int64_t poll_took_ns; /* lately; it rises slowly, as one slow poll may only mean an outage */
 
-    natsInbox *inbox; /* made by the first start, as are the next two */
-    struct sc_listener answers;
-    struct member **window; /* the unanswered, by their numbers */
+    struct sc_inbox inbox;
+    struct sc_listener answers; /* opened by the first start, which makes the window too */
+    struct member **window;     /* the unanswered, by their numbers */
     uint64_t starts;
     size_t unanswered_bytes;
 };
@@ -326,6 +326,7 @@ enum sc_status sc_group_open(struct sc_client *client, struct sc_group **group)
         return sc_status_set(SC_UNAVAILABLE, "out of memory");
     *made = (struct sc_group){
         .client = client,
+        .inbox = sc_inbox_new(&client->inbox_prefix),
         .changed = PTHREAD_COND_INITIALIZER,
         .unanswered = TAILQ_HEAD_INITIALIZER(made->unanswered),
         .open = TAILQ_HEAD_INITIALIZER(made->open),
@@ -340,12 +341,12 @@ static bool listen_for_answers(struct sc_group *group)
         return true;
     if (!group->window)
         group->window = calloc(UNANSWERED_MAX, sizeof(struct member *));
-    if (!group->window || (!group->inbox && natsInbox_Create(&group->inbox) != NATS_OK)) {
+    if (!group->window) {
         sc_status_set(SC_UNAVAILABLE, "out of memory");
         return false;
     }
     char answers[SC_SUBJECT_BYTES_MAX + 1];
-    snprintf(answers, sizeof answers, "%s.*", group->inbox);
+    snprintf(answers, sizeof answers, "%s.*", group->inbox.text);
     return sc_listener_open(&group->answers, group->client, answers, NULL, receive_answer, group);
 }
 
@@ -359,7 +360,7 @@ static natsMsg *enter_window(struct member *member, struct sc_start_message *sta
     group->unanswered_bytes += start->body.length;
     take_place(member);
     char reply[SC_SUBJECT_BYTES_MAX + 1];
-    snprintf(reply, sizeof reply, "%s.%" PRIu64, group->inbox, member->number);
+    snprintf(reply, sizeof reply, "%s.%" PRIu64, group->inbox.text, member->number);
     return sc_message_new(start->question.subject, reply, start->question.body, start->headers);
 }
 
@@ -466,7 +467,6 @@ void sc_group_close(struct sc_group *group)
     free_members(&group->open);
     free_members(&group->ended);
     pthread_mutex_unlock(&group->client->lock);
-    natsInbox_Destroy(group->inbox);
     free(group->window);
     free(group);
 }

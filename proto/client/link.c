@@ -1,5 +1,6 @@
 #include "proto/client/link.h"
 
+#include <openssl/crypto.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,6 +9,8 @@ enum {
     RECONNECT_JITTER_MS = 50,
     PING_INTERVAL_MS = 5000,
     WRITE_DEADLINE_MS = 5000,
+    CLOSE_TIMEOUT_MS = 2000,
+    HANG_UPS_MAX = 3,
     IO_BUFFER_BYTES = 128 * 1024,
 };
 
@@ -53,6 +56,13 @@ struct sc_link_cause sc_link_cause(natsStatus status)
     return cause;
 }
 
+/* In TLS 1.3 a server turns a client's certificate down after the handshake, and libnats does not
+ * pass on why. It looks the same when a server dies at that moment, but only once. */
+static bool hung_up_in_tls(const char *cause)
+{
+    return strstr(cause, "got ''") || strstr(cause, "SSL_read") || strstr(cause, "SSL_write");
+}
+
 /* What to do about a failure that another attempt would repeat, or NULL. */
 static const char *lasting_fault(natsStatus status, const char *cause)
 {
@@ -68,7 +78,7 @@ static const char *lasting_fault(natsStatus status, const char *cause)
         return "has a certificate from an unknown CA; give that CA with --tlsca (NATS_CA)";
     if (strstr(cause, ":cert="))
         return "has a certificate that is not valid";
-    if (strstr(cause, "alert") && (strstr(cause, "certificate") || strstr(cause, "unknown ca")))
+    if (hung_up_in_tls(cause) || strstr(cause, "certificate") || strstr(cause, "unknown ca"))
         return "wants a client certificate from a CA that it trusts; give one with --tlscert "
                "(NATS_CERT) and --tlskey (NATS_KEY)";
     return NULL;
@@ -77,10 +87,15 @@ static const char *lasting_fault(natsStatus status, const char *cause)
 natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc_error *error)
 {
     natsConnection *connection = NULL;
-    natsStatus status = natsConnection_Connect(&connection, options);
-    if (status == NATS_OK)
-        return connection;
-    struct sc_link_cause cause = sc_link_cause(status);
+    natsStatus status;
+    struct sc_link_cause cause;
+    int attempts = 0;
+    do {
+        status = natsConnection_Connect(&connection, options);
+        if (status == NATS_OK)
+            return connection;
+        cause = sc_link_cause(status);
+    } while (hung_up_in_tls(cause.text) && ++attempts < HANG_UPS_MAX);
     const char *fault = lasting_fault(status, cause.text);
     if (fault)
         sc_error_set(error, SC_CODE_INVALID, "the NATS server at %s %s (%s)",
@@ -100,4 +115,12 @@ bool sc_link_knows_several(natsConnection *connection)
         free(urls[i]);
     free((void *)urls);
     return count > 1;
+}
+
+/* At the exit libnats 3.4 frees a list of OpenSSL's, which frees it again unless it has gone first.
+ */
+void sc_link_shut_down(void)
+{
+    nats_CloseAndWait(CLOSE_TIMEOUT_MS);
+    OPENSSL_cleanup();
 }

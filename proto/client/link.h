@@ -25,3 +25,6 @@ struct sc_link_cause sc_link_cause(natsStatus status);
 
 /* Whether it was given, or has been told of, more servers than one. */
 bool sc_link_knows_several(natsConnection *connection);
+
+/* For a program that is about to exit, and has no more use for libnats or OpenSSL. */
+void sc_link_shut_down(void);

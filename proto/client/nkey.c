@@ -84,8 +84,11 @@ bool sc_nkey_read(const char *path, struct sc_nkey *nkey, struct sc_error *error
     FILE *file = fopen(path, "re");
     char line[LINE_BYTES_MAX];
     const char *seed = NULL;
-    while (file && !seed && fgets(line, sizeof line, file))
+    nkey->follows_jwt = false;
+    while (file && !seed && fgets(line, sizeof line, file)) {
+        nkey->follows_jwt |= strstr(line, "BEGIN NATS USER JWT") != NULL;
         seed = sc_nkey_find_seed(line);
+    }
     bool sound = seed && derive(seed, nkey);
     bool is_alone = seed && seed == line + strspn(line, " \t");
     explicit_bzero(line, sizeof line);

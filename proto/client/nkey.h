@@ -5,6 +5,7 @@
 
 struct sc_nkey {
     char text[57];
+    bool follows_jwt; /* as in a credentials file */
 };
 
 /* Where the first thing with the form of a user's seed begins, or NULL. */

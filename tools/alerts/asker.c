@@ -35,14 +35,19 @@ void asker_free(struct asker *asker)
     g_free(asker);
 }
 
-/* Says whether there was a reply. */
+/* Says whether there was a reply, or the broker forbade the request. */
 static bool request(struct asker *asker, const char *subject, const char *body,
                     struct outcome *outcome)
 {
     struct sc_span answer;
-    if (host_wait(asker->host, 0) || ask_once(asker->nats, subject, sc_span_of(body), PATIENCE_MS,
-                                              &asker->arena, &answer) != NATS_OK)
+    struct sc_inbox prefix = sc_inbox_prefix(asker->host->nats_url, &asker->host->access);
+    if (host_wait(asker->host, 0))
         return false;
+    natsStatus status =
+        ask_once(asker->nats, &prefix, (struct sc_question){subject, sc_span_of(body), NULL},
+                 PATIENCE_MS, &asker->arena, &answer, &outcome->error);
+    if (status != NATS_OK)
+        return status == NATS_NOT_PERMITTED;
     if (sc_answer_check(&answer, &outcome->error))
         outcome->answer = answer;
     return true;

@@ -6,6 +6,7 @@ common = declare_dependency(
     'json.c',
     'paging.c',
     'places.c',
+    'secrets.c',
     dependencies: common_uses,
     kwargs: from_root,
   ),

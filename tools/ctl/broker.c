@@ -61,15 +61,18 @@ static bool read_private_url(struct broker *broker, struct sc_error *error)
     return fail_without_private_server(broker, "", error);
 }
 
-static natsConnection *connect_to(const char *url, struct sc_error *error)
+static natsConnection *connect_to(struct broker *broker, struct sc_error *error)
 {
-    natsOptions *options = sc_link_options(url, "engine-ctl", error);
+    natsOptions *options = sc_link_options(broker->url, "engine-ctl", error);
     if (!options)
         return NULL;
     natsOptions_SetSendAsap(options, true);
     natsOptions_SetFailRequestsOnDisconnect(options, true);
-    natsConnection *nats = sc_link_connect(options, url, error);
+    natsConnection *nats = sc_access_connect(options, broker->url, &broker->access, error);
     natsOptions_Destroy(options);
+    broker->inbox_prefix = sc_inbox_prefix(broker->url, &broker->access);
+    if (nats && !sc_permits_inboxes(nats, &broker->inbox_prefix, error))
+        g_clear_pointer(&nats, natsConnection_Destroy);
     return nats;
 }
 
@@ -84,7 +87,7 @@ static bool connect_anew(struct broker *broker, struct sc_error *error)
 {
     if (broker->data_dir && !read_private_url(broker, error))
         return false;
-    natsConnection *nats = connect_to(broker->url, error);
+    natsConnection *nats = connect_to(broker, error);
     if (nats) {
         disconnect(broker);
         broker->nats = nats;

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "proto/client/link.h"
+#include "proto/client/permits.h"
 
 struct broker {
-    char *data_dir; /* whose private broker this is, or NULL */
-    char *url;      /* with its secret; for a private broker, as last read */
+    char *data_dir;          /* whose private broker this is, or NULL */
+    char *url;               /* with its secret; for a private broker, as last read */
+    struct sc_access access; /* the caller's to set, unless the broker is a private one */
     natsConnection *nats;
-    const char *notices_subject; /* the caller's to set; may be NULL */
+    struct sc_inbox inbox_prefix; /* of that connection */
+    const char *notices_subject;  /* the caller's to set; may be NULL */
     natsSubscription *notices;
 };
 

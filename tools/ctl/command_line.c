@@ -158,6 +158,7 @@ bool command_line_parse(struct ctl *ctl, int argc, char **argv, struct sc_error 
     g_autoptr(GArray) options = g_array_new(true, true, sizeof(struct option));
     struct parser parser = {ctl, argc, argv, NULL, flags, options};
     allow(&parser, common_flags);
+    allow(&parser, access_flags);
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         turn_into(ctl, "version", NULL);
     else if (!take_arguments(&parser, error))

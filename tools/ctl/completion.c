@@ -85,6 +85,8 @@ static void take_flag(struct typed *typed, const char *word)
 {
     g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
     const struct flag *flag = flag_among(common_flags, name);
+    if (!flag)
+        flag = flag_among(access_flags, name);
     if (!flag && typed->verb)
         flag = flag_among(typed->verb->flags, name);
     typed->awaiting = flag && flag->value ? flag : NULL;
@@ -145,6 +147,8 @@ static void offer_flags(const struct flag *flags, struct sc_arena *arena)
 static void offer_stored(const struct typed *typed, const struct stored *names)
 {
     struct session *session = session_new(typed->nats_url, typed->data_dir);
+    if (!session->broker.data_dir)
+        sc_access_fill_from_environment(&session->broker.access);
     struct sc_error ignored;
     if (broker_reach(&session->broker, &ignored)) {
         const char *body = sc_arena_printf(typed->arena, "{\"limit\":%d}", SC_PAGE_MAX);

@@ -31,6 +31,7 @@ static void print_verbs(const char *group)
             say("  %-*s  %s", NAME_WIDTH, verb->name, verb->summary);
     }
     print_flags("Options of every verb, before or after it", common_flags);
+    print_flags("For a broker of your own", group ? NULL : access_flags);
     say_nothing();
     say("`engine-ctl help VERB` explains a verb, with examples.");
 }

@@ -1,19 +1,29 @@
 /* engine-ctl: runs one verb, and turns its outcome into an exit status. */
 #include <locale.h>
-#include <nats/nats.h>
 
+#include "proto/client/link.h"
+#include "tools/common/secrets.h"
 #include "tools/ctl/command_line.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/verbs.h"
 
-enum { EXIT_MISUSE = 2, NATS_CLOSE_MS = 2000 };
+enum { EXIT_MISUSE = 2 };
+
+static void choose_access(const struct ctl *ctl, struct sc_access *access)
+{
+#define TAKE_FLAG(member, option, ...) access->member = ctl_flag(ctl, option);
+    SC_ACCESS_SETTINGS(TAKE_FLAG)
+    sc_access_fill_from_environment(access);
+}
 
 static bool run(struct ctl *ctl, int argc, char **argv, struct sc_error *error)
 {
     if (!command_line_parse(ctl, argc, argv, error))
         return false;
     ctl->session = session_new(ctl_flag(ctl, "nats"), ctl_flag(ctl, "data"));
+    if (!ctl->session->broker.data_dir)
+        choose_access(ctl, &ctl->session->broker.access);
     return ctl->verb->run(ctl, error) && output_flush(error);
 }
 
@@ -40,12 +50,13 @@ int main(int argc, char **argv)
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
     struct sc_error error;
-    bool succeeded = run(&ctl, argc, argv, &error);
+    g_auto(GStrv) typed = conceal_arguments(argv);
+    bool succeeded = run(&ctl, argc, typed, &error);
     if (!succeeded)
         explain(&ctl, &error);
 
     session_free(ctl.session);
-    nats_CloseAndWait(NATS_CLOSE_MS);
+    sc_link_shut_down();
     g_ptr_array_unref(ctl.operands);
     g_hash_table_unref(ctl.flags);
     sc_arena_release(&ctl.arena);

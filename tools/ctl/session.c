@@ -38,6 +38,7 @@ struct request {
     int64_t try_ns;
     struct sc_arena *arena;
     struct sc_span answer;
+    struct sc_error denial;
 };
 
 enum fate {
@@ -75,8 +76,10 @@ bool session_connect(struct session *session, struct sc_error *error)
 
 static natsStatus exchange(struct session *session, struct request *request, int64_t timeout_ns)
 {
-    return ask_once(session->broker.nats, request->subject, sc_span_of(request->body),
-                    timeout_ns / SC_MILLISECOND, request->arena, &request->answer);
+    struct sc_question question = {request->subject, sc_span_of(request->body), NULL};
+    return ask_once(session->broker.nats, &session->broker.inbox_prefix, question,
+                    timeout_ns / SC_MILLISECOND, request->arena, &request->answer,
+                    &request->denial);
 }
 
 struct sc_span session_probe(struct session *session, const char *subject, const char *body,
@@ -105,6 +108,9 @@ static enum fate try_request(struct session *session, struct request *request,
         return error->code == SC_CODE_UNAVAILABLE ? PUT_OFF : FAILED;
     case NATS_NO_RESPONDERS:
         return UNHEARD;
+    case NATS_NOT_PERMITTED:
+        *error = request->denial;
+        return FAILED;
     case NATS_MAX_PAYLOAD:
         sc_error_set(error, SC_CODE_TOO_LARGE,
                      "the request has %zu bytes, and the broker takes %ld; make it smaller",

@@ -31,6 +31,11 @@ const struct flag common_flags[] = {
     {0},
 };
 
+#define ACCESS_FLAG(member, option, variable, placeholder, is_file, help)                          \
+    {option, placeholder, NULL, help " (default: $" variable ")"},
+
+const struct flag access_flags[] = {SC_ACCESS_SETTINGS(ACCESS_FLAG){0}};
+
 static GPtrArray *all_verbs(void)
 {
     GPtrArray *verbs = g_ptr_array_new();

@@ -17,6 +17,9 @@ extern const struct topic topics[];
 /* What every verb takes, before or after its name. */
 extern const struct flag common_flags[];
 
+/* Any verb takes these too. */
+extern const struct flag access_flags[];
+
 /* NULL if there is none. */
 const struct verb *verb_named(const char *name);
 

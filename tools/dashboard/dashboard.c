@@ -67,6 +67,8 @@ bool dashboard_start(struct dashboard *dashboard, struct sc_error *error)
     struct site *site = &dashboard->site;
     site->connection =
         connection_open(dashboard->host, (struct connection_settings){.role = "dashboard"}, error);
+    dashboard->site.inbox_prefix =
+        sc_inbox_prefix(dashboard->host->nats_url, &dashboard->host->access);
     if (!site->connection)
         return false;
     struct sc_error hindrance;

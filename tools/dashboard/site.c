@@ -1,7 +1,6 @@
 #include "tools/dashboard/site.h"
 
 #include "proto/answer.h"
-#include "proto/client/permits.h"
 #include "proto/subjects.h"
 #include "tools/common/ask.h"
 
@@ -24,11 +23,11 @@ struct sc_span site_ask(struct site *site, const char *subject, struct sc_span b
                         struct sc_arena *arena, struct sc_error *error)
 {
     struct sc_span answer;
-    natsStatus status = ask_once(connection_nats(site->connection), subject, body,
-                                 ANSWER_TIMEOUT_MS, arena, &answer);
-    if (status != NATS_OK)
-        if (status != NATS_TIMEOUT || sc_permits(connection_nats(site->connection), subject, error))
-            explain(status, subject, error);
+    natsStatus status = ask_once(connection_nats(site->connection), &site->inbox_prefix,
+                                 (struct sc_question){subject, body, NULL}, ANSWER_TIMEOUT_MS,
+                                 arena, &answer, error);
+    if (status != NATS_OK && status != NATS_NOT_PERMITTED)
+        explain(status, subject, error);
     return status == NATS_OK && sc_answer_check(&answer, error) ? answer : SC_NO_SPAN;
 }
 

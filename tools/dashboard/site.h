@@ -10,6 +10,7 @@
 
 struct site {
     const char *data_dir, *host_name;
+    struct sc_inbox inbox_prefix;
     struct door door;
     struct connection *connection;
     atomic_int downloads; /* being made */

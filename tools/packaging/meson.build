@@ -58,4 +58,4 @@ configure_file(
   install_dir: 'lib/tmpfiles.d',
 )
 install_data('systemd/sysusers.conf', rename: 'stepchain.conf', install_dir: 'lib/sysusers.d')
-install_data('systemd/stepchain.conf', install_dir: shared)
+install_data('nats.conf', 'systemd/stepchain.conf', install_dir: shared)

@@ -14,7 +14,7 @@
 #include "tools/server/roles.h"
 #include "tools/server/stand_in.h"
 
-enum { EXIT_USAGE = 2, NATS_CLOSE_TIMEOUT_MS = 2000 };
+enum { EXIT_USAGE = 2 };
 
 /* A disk that fails again soon after each start is tried less and less often. */
 static const int64_t first_pause_ns = SC_SECOND / 4, longest_pause_ns = 16 * SC_SECOND;
@@ -64,7 +64,6 @@ static bool find_broker(struct server *server, struct sc_error *error)
 {
     if (server->options->nats_url) {
         broker_withdraw(host.data_dir);
-        host.nats_url = server->options->nats_url;
     } else if (!server->broker && (server->broker = broker_open(&host, error))) {
         host.nats_url = broker_url(server->broker);
     }
@@ -100,7 +99,7 @@ static void run_roles(struct server *server)
         (error.code == SC_CODE_UNAVAILABLE ? host_suspend : host_halt)(&host, &error);
     } else if (!find_broker(server, &error) || !roles_start(&server->roles, &error)) {
         (disk_is_full(host.data_dir, DISK_FLOOR_MIB) ? host_suspend : host_halt)(&host, &error);
-    } else {
+    } else if (!host_wait(&host, 0)) {
         log_info("server", "ready: %s on %s", server->options->role_names,
                  sc_public_url(host.nats_url).text);
     }
@@ -131,11 +130,13 @@ static int serve(const struct options *options)
     if (options->runs[ROLE_REPORTING])
         log_info("server", "reports read their files from %s", options->reporting.sources_dir);
     host.data_dir = options->data_dir;
+    host.nats_url = options->nats_url;
+    host.access = options->access;
     struct server server = {.options = options};
     run_through_disk_faults(&server);
     host_forget_missed(&host);
     broker_close(server.broker);
-    nats_CloseAndWait(NATS_CLOSE_TIMEOUT_MS);
+    sc_link_shut_down();
 
     if (host.fault.code != SC_CODE_NONE) {
         log_error("server", "%s", host.fault.message);

@@ -2,19 +2,30 @@
 
 #include <stdio.h>
 
+#include "proto/client/servers.h"
 #include "proto/times.h"
 #include "proto/vocabulary.h"
 #include "tools/common/guess.h"
 #include "tools/common/places.h"
+#include "tools/common/secrets.h"
 #include "tools/server/address.h"
 #include "tools/server/settings.h"
 
 #define FIELD(member) offsetof(struct options, member)
 
+#define ACCESS_SETTING(member, option, variable, placeholder, is_file, help)                       \
+    {option,                                                                                       \
+     placeholder,                                                                                  \
+     (is_file) ? SETTING_PATH : SETTING_TEXT,                                                      \
+     FIELD(access.member),                                                                         \
+     help,                                                                                         \
+     .otherwise = "$" variable},
+
 static const struct setting table[] = {
     {"data", "DIR", SETTING_PATH, FIELD(data_dir), "Where all state is kept",
      .otherwise = "~/.local/share/stepchain"},
-    {"nats", "URL", SETTING_TEXT, FIELD(nats_url), "The NATS server",
+    {"nats", "URL", SETTING_TEXT, FIELD(nats_url),
+     "The NATS server, or several with commas between",
      .otherwise = "$NATS_URL, or else a private one"},
     {"sources", "DIR", SETTING_FOLDER, FIELD(reporting.sources_dir),
      "The files that reports may read", .otherwise = "sources/ in the data folder"},
@@ -53,7 +64,7 @@ static const struct setting table[] = {
      .otherwise = "a free port of 127.0.0.1"},
     {"dashboard-host", "NAME", SETTING_TEXT, FIELD(dashboard.host_name),
      "A host name by which browsers reach it", .otherwise = "only localhost"},
-    {0},
+    SC_ACCESS_SETTINGS(ACCESS_SETTING){0},
 };
 enum { SETTING_COUNT = G_N_ELEMENTS(table) - 1 };
 
@@ -150,6 +161,23 @@ static void choose_broker(struct options *options)
         options->nats_url = NULL;
 }
 
+/* What the environment has is meant for another broker than a private one. */
+static bool choose_access(struct options *options, struct sc_error *error)
+{
+    if (options->nats_url) {
+        sc_access_fill_from_environment(&options->access);
+        return true;
+    }
+#define REFUSE_IF_SET(member, option, ...)                                                         \
+    if (options->access.member)                                                                    \
+        return sc_fail(error, SC_CODE_INVALID,                                                     \
+                       option " is for a broker of your own; name that with --nats or NATS_URL");
+    SC_ACCESS_SETTINGS(REFUSE_IF_SET)
+    /* The engine takes its inbox before the broker has a URL. */
+    options->access.inbox_prefix = "_INBOX";
+    return true;
+}
+
 static void default_to_data_folder(struct options *options, const char **folder, const char *name)
 {
     if (*folder)
@@ -208,7 +236,8 @@ static GOptionContext *describe_flags(struct flags *flags, struct options *optio
 static bool refuse_argument(const char *argument, struct sc_error *error)
 {
     if (argument[0] != '-')
-        return sc_fail(error, SC_CODE_INVALID, "unexpected argument \"%s\"", argument);
+        return sc_fail(error, SC_CODE_INVALID, "unexpected argument \"%s\"",
+                       strchr(argument, '@') ? sc_public_url(argument).text : argument);
     g_autofree char *flag = g_strndup(argument, strcspn(argument, "="));
     struct guess guess = {.typed = flag + strspn(flag, "-")};
     guess_offer(&guess, "config");
@@ -246,7 +275,7 @@ static bool settle(struct options *options, const struct flags *flags, struct sc
         return false;
     choose_places(options);
     choose_broker(options);
-    return true;
+    return choose_access(options, error);
 }
 
 enum options_result options_parse(struct options *options, int argc, char **argv)
@@ -261,7 +290,10 @@ enum options_result options_parse(struct options *options, int argc, char **argv
     struct flags flags = {0};
     g_autoptr(GOptionContext) context = describe_flags(&flags, options);
     struct sc_error error;
-    bool parsed = parse(context, argc, argv, &error);
+    g_auto(GStrv) typed = conceal_arguments(argv);
+    /* GLib takes what it has parsed out of the list. */
+    g_autofree char **list = g_memdup2(typed, sizeof *typed * ((size_t)argc + 1));
+    bool parsed = parse(context, argc, list, &error);
     keep(options, flags.config);
     for (int i = 0; i < SETTING_COUNT; i++)
         keep(options, flags.values[i]);

@@ -23,6 +23,7 @@ struct options {
     const char *data_dir;  /* absolute */
     const char *nats_url;  /* NULL for a private broker */
     const char *role_list; /* as it was written; NULL for all */
+    struct sc_access access;
     bool runs[ROLE_COUNT];
     const char *role_names; /* of those that run, for the log */
     struct engine_settings engine;

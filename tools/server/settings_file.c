@@ -139,13 +139,14 @@ static bool read_file(const struct settings *settings, const char *path, struct 
     return true;
 }
 
-/* A message may quote a line that went wrong, and a webhook's URL or header is a secret. */
+/* A message may quote a line that went wrong, which may hold a secret. */
 bool settings_read_file(const struct settings *settings, const char *path, struct sc_error *error)
 {
     if (read_file(settings, path, error))
         return true;
-    g_autoptr(GRegex) secret = g_regex_new("(?:://|\\b(?:bearer|basic) )\\K(?:(?!”|\"|\\]:).)+",
-                                           G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) secret = g_regex_new(
+        "(?:://|\\b(?:bearer|basic) |[“\"](?:password|token)[: \t])\\K(?:(?!”|\"|\\]:).)+",
+        G_REGEX_CASELESS, 0, NULL);
     g_autofree char *told = g_regex_replace_literal(secret, error->message, -1, 0, "…", 0, NULL);
     return sc_fail(error, error->code, "%s", told);
 }

@@ -44,12 +44,17 @@ TEST(the_manual_and_the_help_list_the_same_options)
 {
     struct finished help = process_run(server(ARGS("--help")));
     ck_assert_int_eq(help.status, 0);
-    g_autoptr(GRegex) option = g_regex_new("^  (?:-., )?(--[a-z0-9-]+)", G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) option =
+        g_regex_new("^  (?:-., )?(--[a-z0-9-]+)", G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     const char *const *names = ARGS(NULL);
     g_regex_match(option, help.out, 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-        names = args_join(names, ARGS(keep(g_match_info_fetch(match, 1))));
+    const char *const *of_access = doc_column("doc/deployment.org", "access", 0);
+    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        const char *name = keep(g_match_info_fetch(match, 1));
+        if (!g_strv_contains(of_access, name))
+            names = args_join(names, ARGS(name));
+    }
     assert_table_lists("doc/server.org", "options", names);
     ck_assert_str_eq(process_run(server(ARGS("--version"))).out,
                      "engine-server " STEPCHAIN_VERSION "\n");

@@ -153,7 +153,7 @@ static bool try_engine(struct bench *bench, struct round *round, struct sc_error
     struct load load = bench->load;
     load.oversee = meter_read;
     load.context = meter;
-    g_autoptr(carrier_t) real = real_open(bench->ctl->session->broker.url, load.work, error);
+    g_autoptr(carrier_t) real = real_open(&bench->ctl->session->broker, load.work, error);
     if (!real || !meter_read(meter, error))
         return false;
     struct usage before = meter->latest;
@@ -166,8 +166,7 @@ static bool try_engine(struct bench *bench, struct round *round, struct sc_error
 
 static bool try_limit(struct bench *bench, struct round *round, struct sc_error *error)
 {
-    g_autoptr(carrier_t) limit =
-        limit_open(bench->ctl->session->broker.url, bench->load.work, error);
+    g_autoptr(carrier_t) limit = limit_open(&bench->ctl->session->broker, bench->load.work, error);
     return (limit && try_loaded(&bench->load, limit, &round->limit, error) &&
             try_alone(bench->load, limit, &round->limit, error)) ||
            sc_fail_within(error, "with no storage");

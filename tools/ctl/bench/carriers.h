@@ -3,9 +3,12 @@
 #pragma once
 
 #include "tools/ctl/bench/load.h"
+#include "tools/ctl/broker.h"
 
 /* The engine, through libstepchain's public functions alone. Stores the work's definition. */
-struct carrier *real_open(const char *url, const struct work *work, struct sc_error *error);
+struct carrier *real_open(const struct broker *broker, const struct work *work,
+                          struct sc_error *error);
 
 /* The same messages through the same broker, with a relay that stores nothing for an engine. */
-struct carrier *limit_open(const char *url, const struct work *work, struct sc_error *error);
+struct carrier *limit_open(const struct broker *broker, const struct work *work,
+                           struct sc_error *error);

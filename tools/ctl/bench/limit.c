@@ -275,16 +275,18 @@ static void choose_subjects(struct limit *limit)
     limit->start_subject = sc_arena_printf(arena, "%s.start", prefix);
     limit->step_subject = sc_arena_printf(arena, "%s.step", prefix);
     limit->notice_subject = sc_arena_printf(arena, "%s.finished.%s", prefix, limit->work->type);
-    limit->client_inbox = sc_arena_printf(arena, "_INBOX.%022x", g_random_int());
-    limit->relay_inbox = sc_arena_printf(arena, "_INBOX.%032x", g_random_int());
 }
 
-static bool connect_all(struct limit *limit, const char *url)
+static bool connect_all(struct limit *limit, const struct broker *broker)
 {
+    struct sc_inbox prefix = sc_inbox_prefix(broker->url, &broker->access);
+    limit->client_inbox = sc_arena_printf(&limit->arena, "%s", sc_inbox_new(&prefix).text);
+    limit->relay_inbox = sc_arena_printf(&limit->arena, "%s", sc_inbox_new(&prefix).text);
     const char *answers = sc_arena_printf(&limit->arena, "%s.*", limit->client_inbox);
     const char *replies = sc_arena_printf(&limit->arena, "%s.*.*", limit->relay_inbox);
-    return sc_connect(url, &limit->client) == SC_OK && sc_connect(url, &limit->relay) == SC_OK &&
-           sc_connect(url, &limit->worker) == SC_OK &&
+    return sc_connect_as(broker->url, &broker->access, &limit->client) == SC_OK &&
+           sc_connect_as(broker->url, &broker->access, &limit->relay) == SC_OK &&
+           sc_connect_as(broker->url, &broker->access, &limit->worker) == SC_OK &&
            sc_listener_open(&limit->answers, limit->client, answers, NULL, drop_answer, NULL) &&
            sc_listener_open(&limit->starts, limit->relay, limit->start_subject, NULL, relay_start,
                             limit) &&
@@ -293,7 +295,8 @@ static bool connect_all(struct limit *limit, const char *url)
                             serve_step, limit->worker);
 }
 
-struct carrier *limit_open(const char *url, const struct work *work, struct sc_error *error)
+struct carrier *limit_open(const struct broker *broker, const struct work *work,
+                           struct sc_error *error)
 {
     struct limit *limit = g_new(struct limit, 1);
     *limit = (struct limit){
@@ -304,11 +307,11 @@ struct carrier *limit_open(const char *url, const struct work *work, struct sc_e
         .heard_ns = sc_monotonic_ns(),
     };
     choose_subjects(limit);
-    bool opened =
-        (connect_all(limit, url) || sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sc_last_error())) &&
-        check(natsConnection_SubscribeSync(&limit->notices, limit->client->nats,
-                                           limit->notice_subject),
-              error);
+    bool opened = (connect_all(limit, broker) ||
+                   sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sc_last_error())) &&
+                  check(natsConnection_SubscribeSync(&limit->notices, limit->client->nats,
+                                                     limit->notice_subject),
+                        error);
     if (!opened) {
         close_limit(&limit->carrier);
         return NULL;

@@ -61,14 +61,15 @@ static void close_real(struct carrier *carrier)
     g_free(real);
 }
 
-struct carrier *real_open(const char *url, const struct work *work, struct sc_error *error)
+struct carrier *real_open(const struct broker *broker, const struct work *work,
+                          struct sc_error *error)
 {
     struct real *real = g_new(struct real, 1);
     *real = (struct real){.carrier = {start, next, close_real}, .work = work};
     SC_BUFFER(definition);
     work_write_definition(work, &definition);
-    if (check(sc_connect(url, &real->client), error) &&
-        check(sc_connect(url, &real->worker), error) &&
+    if (check(sc_connect_as(broker->url, &broker->access, &real->client), error) &&
+        check(sc_connect_as(broker->url, &broker->access, &real->worker), error) &&
         check(sc_request(real->client, SC_SUBJECT_DEFINITIONS_PUT, definition.text, PATIENCE_MS,
                          NULL),
               error) &&

@@ -66,11 +66,10 @@ static natsStatus hear_next(struct volley *volley, natsSubscription *replies)
 bool volley_fire(struct session *session, const char *subject, struct shot *shots, size_t count,
                  struct sc_arena *arena, struct sc_error *error)
 {
-    g_autofree char *unique = g_uuid_string_random();
     struct volley volley = {
         .nats = session->broker.nats,
         .subject = subject,
-        .inbox = sc_arena_printf(arena, "_INBOX.%s.", unique),
+        .inbox = sc_arena_printf(arena, "%s.", sc_inbox_new(&session->broker.inbox_prefix).text),
         .shots = shots,
         .count = count,
         .arena = arena,
@@ -88,6 +87,8 @@ bool volley_fire(struct session *session, const char *subject, struct shot *shot
         else
             return sc_fail(error, SC_CODE_UNAVAILABLE, "interrupted");
     }
+    if (status == NATS_TIMEOUT && !sc_permits(volley.nats, subject, error))
+        return false;
     return status == NATS_OK ||
            sc_fail(error, SC_CODE_UNAVAILABLE, "the engine stopped answering (%s)",
                    natsStatus_GetText(status));

@@ -171,7 +171,7 @@ static void check_workers(struct checkup *checkup, struct sc_span status)
     }
     int found_before = cJSON_GetArraySize(checkup->findings);
     check_awaited_workers(checkup, status, subjects);
-    g_autoptr(GPtrArray) listeners = listeners_find(checkup->ctl->session->broker.nats);
+    g_autoptr(GPtrArray) listeners = listeners_find(&checkup->ctl->session->broker);
     if (!listeners) {
         add_finding(
             checkup, "workers", VERDICT_WARNING,

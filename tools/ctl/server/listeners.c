@@ -26,14 +26,14 @@ static bool add_answer(GPtrArray *listeners, natsMsg *message)
            (int64_t)sc_json_count(clients) >= integer_in(answer, "/data/total");
 }
 
-GPtrArray *listeners_find(natsConnection *nats)
+GPtrArray *listeners_find(const struct broker *broker)
 {
+    natsConnection *nats = broker->nats;
     g_autoptr(GPtrArray) listeners = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *unique = g_uuid_string_random();
-    g_autofree char *inbox = g_strconcat("_INBOX.", unique, NULL);
+    struct sc_inbox inbox = sc_inbox_new(&broker->inbox_prefix);
     natsSubscription *answers = NULL;
-    bool whole = natsConnection_SubscribeSync(&answers, nats, inbox) == NATS_OK &&
-                 natsConnection_PublishRequestString(nats, ACCOUNT_CONNECTIONS, inbox,
+    bool whole = natsConnection_SubscribeSync(&answers, nats, inbox.text) == NATS_OK &&
+                 natsConnection_PublishRequestString(nats, ACCOUNT_CONNECTIONS, inbox.text,
                                                      "{\"subscriptions\":true}") == NATS_OK;
     int count = 0;
     for (natsMsg *answer;

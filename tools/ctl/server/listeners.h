@@ -4,9 +4,9 @@
 
 #include <glib.h>
 
-#include "proto/client/link.h"
+#include "tools/ctl/broker.h"
 
 /* The subscriptions, which the caller releases. NULL if the brokers do not tell them all. */
-GPtrArray *listeners_find(natsConnection *nats);
+GPtrArray *listeners_find(const struct broker *broker);
 
 bool listeners_hear(const GPtrArray *listeners, const char *subject);

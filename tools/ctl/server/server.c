@@ -137,8 +137,12 @@ static bool env(struct ctl *ctl, struct sc_error *error)
     /* NATS_URL is most likely what this verb printed for an earlier server. */
     if (!ctl_flag(ctl, "data")) {
         g_autofree char *data_dir = default_data_dir();
-        broker_release(&ctl->session->broker);
-        broker_choose(&ctl->session->broker, ctl_flag(ctl, "nats"), data_dir);
+        struct broker *broker = &ctl->session->broker;
+        struct sc_access access = broker->access;
+        broker_release(broker);
+        broker_choose(broker, ctl_flag(ctl, "nats"), data_dir);
+        if (!broker->data_dir)
+            broker->access = access;
     }
     if (!session_connect(ctl->session, error))
         return false;

@@ -49,12 +49,23 @@ static GStrv find_command(const struct ctl *ctl, struct sc_error *error)
     return g_strv_builder_end(command);
 }
 
-/* The URL holds the broker's secret, and a program that prints its environment would leave that in
+static GStrv pass_variable(GStrv environment, const char *name, const char *value)
+{
+    return value ? g_environ_setenv(environment, name, value, true)
+                 : g_environ_unsetenv(environment, name);
+}
+
+/* These hold the broker's secrets, and a program that prints its environment would leave them in
  * the step's log. */
 static GStrv environment_for(const struct ctl *ctl, const char *url)
 {
-    return ctl_flag(ctl, "pass-nats-url") ? g_environ_setenv(g_get_environ(), "NATS_URL", url, true)
-                                          : g_environ_unsetenv(g_get_environ(), "NATS_URL");
+    bool passes = ctl_flag(ctl, "pass-nats-url");
+    struct sc_access access = passes ? ctl->session->broker.access : (struct sc_access){0};
+    GStrv environment = pass_variable(g_get_environ(), "NATS_URL", passes ? url : NULL);
+#define PASS(member, option, variable, ...)                                                        \
+    environment = pass_variable(environment, variable, access.member);
+    SC_ACCESS_SETTINGS(PASS)
+    return environment;
 }
 
 /* libstepchain outlasts any outage, but a private broker may come back at another address. */
@@ -75,13 +86,17 @@ static bool serve(struct ctl *ctl, GStrv command, struct sc_error *error)
         .takes_firings_and_notices = true,
     };
     struct sc_client *client;
-    bool serving = (sc_connect(url, &client) == SC_OK &&
+    bool serving = (sc_connect_as(url, &ctl->session->broker.access, &client) == SC_OK &&
                     sc_serve(client, subject, program_serve, &program, &options, NULL) == SC_OK) ||
                    sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sc_last_error());
     if (serving)
         remark("Serving %s with %s, %d at a time.", subject, command[1], options.slots);
-    while (serving && !interrupted() && !has_moved(&ctl->session->broker, url))
+    while (serving && !interrupted() && !has_moved(&ctl->session->broker, url)) {
         nats_Sleep(NAP_MS);
+        /* A worker that may not answer would do each step's work again and again. */
+        serving = sc_check(client) == SC_OK || ctl->session->broker.data_dir ||
+                  sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sc_last_error());
+    }
     sc_close(client);
     return serving;
 }
@@ -117,10 +132,10 @@ const struct verb worker_verbs[] = {
             "It also takes an alert's notices and a schedule's firings that are sent to SUBJECT."),
         .examples = LINES("engine-ctl worker stock.reserve -- ./reserve.sh",
                           "engine-ctl worker maths.twice --slots 8 -- jq '2 * .'"),
-        .flags = FLAGS(
-            {"slots", "N", slots_fault, "programs at once (default: one for each processor)"},
-            {"grace", "DURATION", duration_fault, "from SIGTERM to SIGKILL (default: 5s)"},
-            {"pass-nats-url", NULL, NULL, "give the program NATS_URL, with the broker's secret"}),
+        .flags =
+            FLAGS({"slots", "N", slots_fault, "programs at once (default: one for each processor)"},
+                  {"grace", "DURATION", duration_fault, "from SIGTERM to SIGKILL (default: 5s)"},
+                  {"pass-nats-url", NULL, NULL, "give the program NATS_URL and the credentials"}),
         .run = worker,
     },
     {0},

@@ -1,0 +1,3 @@
+foreach name : ['credentials', 'permissions']
+  suites += {'name': name, 'sources': files('guarded.c', '../tools/ctl/ctl.c')}
+endforeach
