@@ -39,6 +39,8 @@ static const struct task {
      measure_schedules, false, 3, 10000},
     {"retention", "shows what the engine holds under a steady load", measure_retention, false, 1,
      1},
+    {"reports", "times reports over 100, --load and ten times --load trades against sqlite3",
+     measure_reports, false, 3, 1000000},
     {0},
 };
 
@@ -70,7 +72,7 @@ static const struct task *read_options(int argc, char **argv, struct trials *tri
         {"days", 0, 0, G_OPTION_ARG_INT, &plan->days, "Over how many days, up to now (30)", "D"},
         {"seed", 0, 0, G_OPTION_ARG_INT, &plan->seed, "Of the random choices (1)", "N"},
         {"rounds", 0, 0, G_OPTION_ARG_INT, &trials->rounds, "Of each measurement (3 to 7)", "N"},
-        {"load", 0, 0, G_OPTION_ARG_INT, &trials->load, "Runs, steps or schedules in a round", "N"},
+        {"load", 0, 0, G_OPTION_ARG_INT, &trials->load, "Runs, steps, schedules or trades", "N"},
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new("TASK DIR");

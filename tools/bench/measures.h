@@ -17,3 +17,4 @@ SC_MUST_CHECK bool measure_parked(const struct trials *trials, struct sc_error *
 SC_MUST_CHECK bool measure_shapes(const struct trials *trials, struct sc_error *error);
 SC_MUST_CHECK bool measure_schedules(const struct trials *trials, struct sc_error *error);
 SC_MUST_CHECK bool measure_retention(const struct trials *trials, struct sc_error *error);
+SC_MUST_CHECK bool measure_reports(const struct trials *trials, struct sc_error *error);

@@ -20,7 +20,7 @@ static void end_with_parent(void *unused G_GNUC_UNUSED)
     prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-static char *built_path(const char *program)
+char *built_path(const char *program)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(self);

@@ -9,6 +9,9 @@
 #define REAL_SERVER "../engine-server"
 #define SERVER_WITHOUT_ROLLUPS "engine-server-without-rollups"
 
+/* Of such a program. The caller frees it. */
+char *built_path(const char *program);
+
 struct launch {
     const char *data_dir;
     const char *program;   /* by default the real one, */
