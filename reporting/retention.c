@@ -44,9 +44,9 @@ static void remove_slice(void *argument, struct db *db)
     struct expiry *expiry = argument;
     expiry->removed = db_run(
         db,
-        "DELETE FROM instances WHERE serial IN (SELECT serial FROM instances AS this"
-        " WHERE ended_at < ? AND NOT EXISTS (SELECT 1 FROM instances_in_debt"
-        " WHERE (definition, as_of) = (this.definition, this.as_of)) ORDER BY ended_at LIMIT ?)",
+        "DELETE FROM instances WHERE serial IN (SELECT serial FROM instances"
+        " WHERE ended_at < ? AND definition || ' ' || as_of NOT IN"
+        " (SELECT definition || ' ' || as_of FROM instances_in_debt) ORDER BY ended_at LIMIT ?)",
         DB_INT(expiry->ended_before_ns), DB_INT(SLICE_MAX));
 }
 
