@@ -4,7 +4,8 @@
 
 #include "reporting/sql/values.h"
 
-/* A result gets its name once it is whole, so a query may be named after a table that it reads. */
+/* A query may be named after a table that it reads. Then its result gets the name once it is whole.
+ */
 #define UNFINISHED "unfinished result"
 
 struct session {
@@ -32,15 +33,16 @@ static const char *schema_of(const struct query *query)
     return query->keep ? "main" : "temp";
 }
 
-static bool fill_result(struct session *session, const struct query *query, struct sc_error *error)
+static bool fill_result(struct session *session, const struct query *query, const char *table,
+                        struct sc_error *error)
 {
     g_autoptr(sqlite3_stmt) select = sandbox_prepare(session->sandbox, query->sql, error);
     if (!select)
         return false;
     g_autoptr(GPtrArray) names = result_column_names(select);
     g_autoptr(sqlite3_stmt) insert =
-        tables_add_in(session->db, schema_of(query), UNFINISHED, (const char *const *)names->pdata,
-                      NULL, names->len, error);
+        tables_add_in(session->db, schema_of(query), table, (const char *const *)names->pdata, NULL,
+                      names->len, error);
     while (insert && sandbox_next(session->sandbox, select, error)) {
         if (!copy_row(session, select, insert, error))
             return false;
@@ -48,12 +50,24 @@ static bool fill_result(struct session *session, const struct query *query, stru
     return error->code == SC_CODE_NONE;
 }
 
+static bool is_taken(sqlite3 *db, const char *name)
+{
+    g_autoptr(sqlite3_stmt) probe =
+        tables_prepare(db, &(struct sc_error){0}, "SELECT 1 FROM \"%w\"", name);
+    return probe != NULL;
+}
+
+/* To rename a table makes SQLite read the whole schema again, so it is done only where it must be.
+ */
 static bool run_query(struct session *session, const struct query *query, struct sc_error *error)
 {
-    return (tables_run(session->db, error, "BEGIN") && fill_result(session, query, error) &&
-            tables_run(session->db, error,
-                       "ALTER TABLE %s.\"" UNFINISHED "\" RENAME TO \"%w\"; COMMIT",
-                       schema_of(query), query->name)) ||
+    sqlite3 *db = session->db;
+    bool hides = is_taken(db, query->name);
+    return (tables_run(db, error, "BEGIN") &&
+            fill_result(session, query, hides ? UNFINISHED : query->name, error) &&
+            (!hides || tables_run(db, error, "ALTER TABLE %s.\"" UNFINISHED "\" RENAME TO \"%w\"",
+                                  schema_of(query), query->name)) &&
+            tables_run(db, error, "COMMIT")) ||
            sc_fail_within(error, "query \"%s\"", query->name);
 }
 
