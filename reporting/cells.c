@@ -69,9 +69,8 @@ bool row_add_json(struct sc_buffer *json, sqlite3_stmt *select, struct sc_error 
     for (int i = 0; i < sqlite3_column_count(select); i++) {
         struct db_value cell = cell_of(select, i);
         if (cell.type == SQLITE_BLOB || !isfinite(cell.real))
-            return sc_fail(error, SC_CODE_INVALID, "column \"%.80s\" holds %s",
-                           sqlite3_column_name(select, i),
-                           cell.type == SQLITE_BLOB ? "a blob" : "an infinite number");
+            return result_refuse_value(
+                select, i, cell.type == SQLITE_BLOB ? "a blob" : "an infinite number", error);
         sc_buffer_add_text(json, i == 0 ? "[" : ",");
         cell_add_json(json, cell);
     }

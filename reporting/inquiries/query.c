@@ -112,8 +112,10 @@ static bool run(const struct question *question, struct sandbox *sandbox, struct
     if (!select)
         return false;
     cJSON *columns = cJSON_AddArrayToObject(question->inquiry->request->answer, "columns");
-    for (int i = 0; i < sqlite3_column_count(select); i++)
-        cJSON_AddItemToArray(columns, cJSON_CreateString(sqlite3_column_name(select, i)));
+    for (int i = 0; i < sqlite3_column_count(select); i++) {
+        g_autofree char *name = arithmetic_column_name(select, i);
+        cJSON_AddItemToArray(columns, cJSON_CreateString(name));
+    }
     SC_BUFFER(row);
     while (sandbox_next(sandbox, select, error)) {
         sc_buffer_clear(&row);

@@ -76,9 +76,9 @@ static char *row_text(sqlite3_stmt *select)
     g_autoptr(GString) text = g_string_new("");
     for (int i = 0; i < sqlite3_column_count(select) && text->len < ROW_BYTES_MAX; i++) {
         const char *cell = (const char *)sqlite3_column_text(select, i);
-        g_string_append_printf(text, "%s%.*s = %.*s", i ? ", " : "", CELL_BYTES_MAX,
-                               sqlite3_column_name(select, i), CELL_BYTES_MAX,
-                               cell ? cell : "none");
+        g_autofree char *name = arithmetic_column_name(select, i);
+        g_string_append_printf(text, "%s%.*s = %.*s", i ? ", " : "", CELL_BYTES_MAX, name,
+                               CELL_BYTES_MAX, cell ? cell : "none");
     }
     return g_utf8_make_valid(text->str, -1);
 }

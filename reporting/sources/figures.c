@@ -113,7 +113,7 @@ static bool fingerprint(const struct inquiry *inquiry, struct origin *blank, uin
 {
     sandbox_watch(inquiry->sandbox, blank ? is_origin : NULL, blank);
     g_autoptr(sqlite3_stmt) select =
-        sandbox_prepare(inquiry->sandbox, inquiry->source->query, error);
+        sandbox_prepare_as_written(inquiry->sandbox, inquiry->source->query, error);
     *print = 0;
     while (select && sandbox_next(inquiry->sandbox, select, error)) {
         for (guint i = 0; i < inquiry->worked_out->len; i++) {
@@ -154,7 +154,7 @@ bool figures_check(const struct source *source, const struct header *header, sql
     g_autoptr(GArray) worked_out = g_array_new(false, false, sizeof(int));
     struct inquiry inquiry = {source, header, db, sandbox, read, .worked_out = worked_out};
     sandbox_watch(sandbox, note_name, &inquiry);
-    g_autoptr(sqlite3_stmt) select = sandbox_prepare(sandbox, source->query, error);
+    g_autoptr(sqlite3_stmt) select = sandbox_prepare_as_written(sandbox, source->query, error);
     sandbox_watch(sandbox, NULL, NULL);
     if (!select)
         return false;

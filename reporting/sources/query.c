@@ -54,8 +54,11 @@ bool query_read(const struct source *source, sqlite3 *from, const char *sql, sql
     size_t count = (size_t)sqlite3_column_count(select);
     g_autofree struct sc_span *cells = g_new(struct sc_span, count);
     g_autofree double *numbers = g_new(double, count);
-    for (size_t i = 0; i < count; i++)
-        cells[i] = sc_span_of(sqlite3_column_name(select, (int)i));
+    g_auto(GStrv) names = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        names[i] = arithmetic_column_name(select, (int)i);
+        cells[i] = sc_span_of(names[i]);
+    }
     g_auto(header_t) header = {0};
     if (!header_of_names(&(struct record){.cells = cells, .count = count}, source, &header,
                          error) ||

@@ -78,7 +78,8 @@ struct sandbox *sandbox_open(sqlite3 *db, struct bindings bindings,
     sqlite3_limit(db, SQLITE_LIMIT_LENGTH, VALUE_BYTES_MAX);
     /* The first use of these two looks to the authorizer like a write to the schema. */
     if (!tables_run(db, error, "SELECT 1 FROM json_each('[]'), json_tree('[]')") ||
-        !sums_install(db, error) || !moments_install(db, error) || !percentiles_install(db, error))
+        !arithmetic_install(db, error) || !sums_install(db, error) || !moments_install(db, error) ||
+        !percentiles_install(db, error))
         return NULL;
 
     struct sandbox *sandbox = g_new(struct sandbox, 1);
@@ -161,7 +162,8 @@ static bool only_reads(sqlite3_stmt *statement)
     return statement && sqlite3_stmt_readonly(statement) && !sqlite3_stmt_isexplain(statement);
 }
 
-sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct sc_error *error)
+sqlite3_stmt *sandbox_prepare_as_written(struct sandbox *sandbox, const char *sql,
+                                         struct sc_error *error)
 {
     g_autoptr(sqlite3_stmt) select = NULL;
     sandbox->guarding = true;
@@ -177,6 +179,18 @@ sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct s
     else if (bindings_apply(sandbox->bindings, select, error))
         return g_steal_pointer(&select);
     return NULL;
+}
+
+/* Faults are told of the user's own text. SQL that compiles only without the guards, such as one
+ * that refers to a column by the text of its expression, runs as it is. */
+sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct sc_error *error)
+{
+    g_autoptr(sqlite3_stmt) written = sandbox_prepare_as_written(sandbox, sql, error);
+    g_autofree char *guarded = written ? arithmetic_guard(sql) : NULL;
+    sqlite3_stmt *select = guarded && !g_str_equal(guarded, sql)
+                               ? sandbox_prepare_as_written(sandbox, guarded, &(struct sc_error){0})
+                               : NULL;
+    return select ? select : g_steal_pointer(&written);
 }
 
 bool sandbox_next(struct sandbox *sandbox, sqlite3_stmt *select, struct sc_error *error)

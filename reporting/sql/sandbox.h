@@ -10,6 +10,7 @@
 #pragma once
 
 #include "reporting/artifacts/wanted.h"
+#include "reporting/sql/arithmetic.h"
 #include "reporting/sql/parameters.h"
 
 /* For all that runs in one sandbox. SQLite counts memory by process, so the limit is on how far
@@ -32,8 +33,11 @@ struct sandbox *sandbox_open(sqlite3 *db, struct bindings bindings,
 typedef bool sandbox_watcher(void *context, const char *table, const char *name);
 void sandbox_watch(struct sandbox *sandbox, sandbox_watcher *watcher, void *context);
 
-/* Compiles what must be one SELECT, and binds its parameters. The caller finalises it. */
+/* Compiles what must be one SELECT, and binds its parameters. The caller finalises it. The first
+ * guards its arithmetic, so its columns are named by arithmetic_column_name(). */
 sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct sc_error *error);
+sqlite3_stmt *sandbox_prepare_as_written(struct sandbox *sandbox, const char *sql,
+                                         struct sc_error *error);
 
 /* Steps to the next row. Where there is none, error->code says whether that is a fault. */
 SC_MUST_CHECK bool sandbox_next(struct sandbox *sandbox, sqlite3_stmt *select,

@@ -1,6 +1,10 @@
 #include "reporting/sql/values.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdint.h>
+
+#include "reporting/sql/arithmetic.h"
 
 enum { NUMBER_BYTES = 8 };
 
@@ -20,10 +24,8 @@ void result_names_distinguish(GPtrArray *names)
 GPtrArray *result_column_names(sqlite3_stmt *select)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < sqlite3_column_count(select); i++) {
-        const char *given = sqlite3_column_name(select, i);
-        g_ptr_array_add(names, g_utf8_make_valid(given ? given : "", -1));
-    }
+    for (int i = 0; i < sqlite3_column_count(select); i++)
+        g_ptr_array_add(names, arithmetic_column_name(select, i));
     result_names_distinguish(names);
     return names;
 }
@@ -47,6 +49,12 @@ static const char *value_fault(sqlite3_value *value)
     }
 }
 
+bool result_refuse_value(sqlite3_stmt *select, int column, const char *what, struct sc_error *error)
+{
+    g_autofree char *name = arithmetic_column_name(select, column);
+    return sc_fail(error, SC_CODE_INVALID, "column \"%.80s\" holds %s", name, what);
+}
+
 bool result_row_bind(sqlite3_stmt *select, sqlite3_stmt *insert, int64_t *bytes,
                      struct sc_error *error)
 {
@@ -54,8 +62,7 @@ bool result_row_bind(sqlite3_stmt *select, sqlite3_stmt *insert, int64_t *bytes,
         sqlite3_value *value = sqlite3_column_value(select, i);
         const char *fault = value_fault(value);
         if (fault)
-            return sc_fail(error, SC_CODE_INVALID, "column \"%.80s\" holds %s",
-                           sqlite3_column_name(select, i), fault);
+            return result_refuse_value(select, i, fault, error);
         bool is_text = sqlite3_value_type(value) == SQLITE_TEXT;
         if (bytes)
             *bytes += NUMBER_BYTES + (is_text ? sqlite3_value_bytes(value) : 0);
@@ -65,11 +72,43 @@ bool result_row_bind(sqlite3_stmt *select, sqlite3_stmt *insert, int64_t *bytes,
     return true;
 }
 
+/* What "%.15g" would give, if that reads back, in a tenth of its time. The digits and the power of
+ * ten are both exact doubles, so their quotient is what a reader gets. */
+static bool spell_in_few_digits(double real, char *text)
+{
+    double size = fabs(real), power = 1;
+    int decimals = 0;
+    for (; size * power < 1e14; decimals++)
+        power *= 10;
+    uint64_t digits = (uint64_t)(size * power + 0.5);
+    if ((double)digits / power != size)
+        return false;
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char backwards[2 * DBL_DIG];
+    int count = 0;
+    for (; digits > 0 || count <= decimals; digits /= 10)
+        backwards[count++] = (char)('0' + digits % 10);
+    if (real < 0)
+        *text++ = '-';
+    while (count-- > 0) {
+        *text++ = backwards[count];
+        if (count == decimals && count > 0)
+            *text++ = '.';
+    }
+    *text = '\0';
+    return true;
+}
+
 struct real_text real_text(double real)
 {
     static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
     struct real_text digits = {"0"};
-    for (size_t i = 0; i < G_N_ELEMENTS(formats) && g_ascii_strtod(digits.text, NULL) != real; i++)
+    bool needs_no_exponent = fabs(real) >= 1e-4 && fabs(real) < 1e14;
+    if (needs_no_exponent && spell_in_few_digits(real, digits.text))
+        return digits;
+    for (size_t i = needs_no_exponent;
+         i < G_N_ELEMENTS(formats) && g_ascii_strtod(digits.text, NULL) != real; i++)
         g_ascii_formatd(digits.text, sizeof digits.text, formats[i], real);
     return digits;
 }

@@ -20,3 +20,7 @@ struct real_text real_text(double real);
 /* Checks the row at hand and binds it. Adds its size to *bytes, which may be NULL. */
 SC_MUST_CHECK bool result_row_bind(sqlite3_stmt *select, sqlite3_stmt *insert, int64_t *bytes,
                                    struct sc_error *error);
+
+/* Says that the column holds `what`, which no result may. Returns false. */
+bool result_refuse_value(sqlite3_stmt *select, int column, const char *what,
+                         struct sc_error *error);

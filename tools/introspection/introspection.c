@@ -51,7 +51,8 @@ static bool write_answer(const struct introspection *asked, struct sandbox *sand
         return refuse_parameters(error);
     for (int i = 0; i < sqlite3_column_count(select); i++) {
         sc_buffer_add_text(answer, i == 0 ? "{\"columns\":[" : ",");
-        sc_buffer_add_string(answer, sqlite3_column_name(select, i));
+        g_autofree char *name = arithmetic_column_name(select, i);
+        sc_buffer_add_string(answer, name);
     }
     sc_buffer_add_text(answer, "],\"rows\":[");
     for (int64_t count = 0; sandbox_next(sandbox, select, error); count++) {

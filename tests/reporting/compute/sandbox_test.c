@@ -1,7 +1,9 @@
 /* Users' SQL: its aggregates, parameters and limits. */
+#include <glob.h>
 #include <math.h>
 
 #include "reporting/sql/sandbox.h"
+#include "reporting/sql/values.h"
 #include "tests/reporting/compute/helpers.h"
 #include "tests/support/doc.h"
 
@@ -243,4 +245,128 @@ TEST_ROUNDS(sql_is_checked_before_there_are_tables, G_N_ELEMENTS(checked))
                        checked[_i][1]);
     else
         assert_went(sandbox_check(checked[_i][0], &declared, &error));
+}
+
+/* ---- Arithmetic on text ---- */
+
+#define ON_TEXT                                                                                    \
+    "with log(a, d, n, key) as (select '1,234.50', '2026-03-31', '5', '1 000') select %s from "    \
+    "log t"
+
+TEST(no_way_of_calculating_misreads_text)
+{
+    static const char *const calculations[] = {
+        "a * 2",
+        "2*a",
+        "a+1",
+        "1 + t.a",
+        "-a",
+        "1 - -\"a\"",
+        "n / [a]",
+        "7 % key",
+        "(a) * 2",
+        "coalesce(a, 0) * 2",
+        "2 * trim(a)",
+        "max(a) filter (where 1) over () * 2",
+        "case when n then a end * 2",
+        "(select a) /* ( */ * -- '\n 2",
+        "n || ',000' || '' + 0",
+        "json_array(a) ->> 0 * 2",
+        "abs(a)",
+        "round(a, 1)",
+        "pow(2, a)",
+        "'1,234.50' * 2",
+        "sum(cast(a as real))",
+        "cast(key as integer)",
+        "cast('(100)' as numeric)",
+        "(select b * 2 from (select a as b))",
+        "(select 1 where a * 2 > 0)",
+        "'' + 1",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(calculations); i++) {
+        const char *sql = textf(ON_TEXT, calculations[i]);
+        ck_assert_msg(!run(sql), "%s", sql);
+        ck_assert_msg(strstr(error.message, "declare its column as a number"), "%s: %s", sql,
+                      error.message);
+    }
+    ck_assert(!run(textf(ON_TEXT, ":as_of - d")));
+    assert_contains(error.message, "\"2026-03-31\"; julianday() makes a number of a date");
+}
+
+static const char *outcome_of(sqlite3_stmt *select)
+{
+    ck_assert_msg(select && sqlite3_step(select) == SQLITE_ROW, "%s", error.message);
+    return textf("%s is %d %s", keep(arithmetic_column_name(select, 0)),
+                 sqlite3_column_type(select, 0), sqlite3_column_text(select, 0));
+}
+
+TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
+{
+    static const char *const expressions[] = {
+        "n * 2",
+        "n/2",
+        "abs(n) / 2",
+        "-n || 'x'",
+        "~n || 1 + 1",
+        "1 - n || n",
+        "+a",
+        "a || 1e+2",
+        "replace(a, ',', '') * 2",
+        "cast(replace(a, ',', '') as real)",
+        "cast('10Y' as integer)",
+        "cast(d as integer) + 1",
+        "cast(a as text)",
+        "length(a)*(n)",
+        "count(*) * 2",
+        "t.*",
+        "julianday(d) - julianday(:as_of)",
+        "'it''s a * 2'",
+        "a in (n, 1) + 1",
+        "null * n",
+        "case when a glob '[0-9]' then a * 2 else -n end",
+        "exists (select a) + n",
+        "x'31' + .5",
+        "sum(n) over (rows (:shift - 1) * 2 preceding) - 1",
+        "n collate nocase * 2",
+        "case n when 5 then(n)*2 end",
+        "(select distinct -n limit 2 - 1)",
+    };
+    g_autoptr(sqlite3) db = tables_create(":memory:", &error);
+    g_autoptr(sandbox_t) sandbox =
+        sandbox_open(db, (struct bindings){"2026-03-31", "{\"shift\":1}"}, &sandbox_limits,
+                     ALWAYS_WANTED, &error);
+    for (size_t i = 0; i < G_N_ELEMENTS(expressions); i++) {
+        const char *sql = textf(ON_TEXT, expressions[i]);
+        g_autoptr(sqlite3_stmt) plain = sandbox_prepare_as_written(sandbox, sql, &error);
+        g_autoptr(sqlite3_stmt) guarded =
+            sandbox_prepare_as_written(sandbox, keep(arithmetic_guard(sql)), &error);
+        ck_assert_str_eq(outcome_of(guarded), outcome_of(plain));
+    }
+    ck_assert_str_eq(run("select \"n * 2\" from (select n * 2 from (select 4 as n))"), "8");
+}
+
+/* Or they would run without them. They stop at their first table, which is not here. */
+TEST(the_examples_keep_their_syntax_under_the_guards)
+{
+    glob_t files;
+    ck_assert_int_eq(glob(source_path("reporting/examples/sql/*/*.sql"), 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        ck_assert(!run(keep(arithmetic_guard(read_file(files.gl_pathv[i])))));
+        assert_contains(error.message, "no such table");
+    }
+    globfree(&files);
+}
+
+TEST(a_real_is_spelled_as_printf_spells_its_shortest_form)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int i = 0; i < 100000; i++) {
+        double digits = floor(g_rand_double_range(random, -1, 1) * pow(10, 1 + i % 17));
+        double real = nextafter(digits / pow(10, i % 21), i % 5 ? digits / pow(10, i % 21) : 0);
+        char expected[32] = "0";
+        for (int count = 15; strtod(expected, NULL) != real; count++)
+            g_snprintf(expected, sizeof expected, "%.*g", count, real);
+        if (!g_str_equal(real_text(real).text, expected))
+            ck_abort_msg("%s is spelled %s", expected, real_text(real).text);
+    }
 }

@@ -1,0 +1,218 @@
+#include "reporting/sql/arithmetic.h"
+
+#include "proto/times.h"
+#include "reporting/sql/tokens.h"
+
+/* A column without an alias is named by its SQL, from which these can be taken out again. */
+#define OPERAND "guarded operand"
+#define CAST "guarded cast"
+#define OPENING(function) "[" function "]("
+#define CLOSING "/*guarded*/)"
+
+#define OPERATORS "+ - * / %"
+#define BIND_TIGHTER "|| -> ->>"
+#define OF_NUMBERS                                                                                 \
+    "abs round sign ceil ceiling floor trunc sqrt exp ln log log2 log10 pow power mod"
+#define NUMBER_TYPES "real double float numeric decimal number int integer bigint"
+
+/* ---- While a query runs ---- */
+
+static void refuse(sqlite3_context *call, const char *text)
+{
+    g_autofree char *day = g_strndup(text, strlen("2026-03-31"));
+    g_autofree char *message =
+        g_strdup_printf("cannot calculate with the text \"%.60s\"; %s", text,
+                        sc_date_valid(day) ? "julianday() makes a number of a date"
+                                           : "declare its column as a number");
+    sqlite3_result_error(call, message, -1);
+}
+
+static void guard_operand(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    /* A copy, since to ask converts it. */
+    bool is_text = sqlite3_value_type(values[0]) == SQLITE_TEXT;
+    sqlite3_value *copy = is_text ? sqlite3_value_dup(values[0]) : NULL;
+    if (is_text && !copy)
+        sqlite3_result_error_nomem(call);
+    else if (is_text && sqlite3_value_numeric_type(copy) == SQLITE_TEXT)
+        refuse(call, (const char *)sqlite3_value_text(copy));
+    else
+        sqlite3_result_value(call, values[0]);
+    sqlite3_value_free(copy);
+}
+
+/* Such as 1,234.50, 1 234, $12, (100) or 7.5%. */
+static bool is_dressed_number(const char *text)
+{
+    bool has_digit = false, has_ornament = strchr(text, '.') != strrchr(text, '.');
+    for (const char *at = text; *at; at++) {
+        if (g_ascii_isalpha(*at) || *at == ':')
+            return false;
+        has_ornament |= strchr(",'$(%", *at) || (unsigned char)*at >= 0x80 ||
+                        (*at == ' ' && has_digit && g_ascii_isdigit(at[1]));
+        has_digit |= g_ascii_isdigit(*at);
+    }
+    return has_digit && has_ornament;
+}
+
+/* To cast 10Y is to ask for its 10, but nobody wants the 1 of 1,234.50. */
+static void guard_cast(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    bool is_text = sqlite3_value_type(values[0]) == SQLITE_TEXT;
+    const char *text = is_text ? (const char *)sqlite3_value_text(values[0]) : NULL;
+    if (text && is_dressed_number(text))
+        refuse(call, text);
+    else
+        sqlite3_result_value(call, values[0]);
+}
+
+bool arithmetic_install(sqlite3 *db, struct sc_error *error)
+{
+    enum { KIND = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
+    return (!sqlite3_create_function(db, OPERAND, 1, KIND, NULL, guard_operand, NULL, NULL) &&
+            !sqlite3_create_function(db, CAST, 1, KIND, NULL, guard_cast, NULL, NULL)) ||
+           tables_fail(db, error);
+}
+
+/* ---- Finding the operands ---- */
+
+/* What goes around one token. */
+struct marks {
+    const char *argument; /* opens before any operand does */
+    bool opens_operand;
+    int closings;
+};
+
+struct guarding {
+    const struct token *tokens;
+    struct marks *marks;
+    bool spares_constants; /* a window's frame must be constant before any function is looked up */
+};
+
+static bool ends_value(const struct token *token)
+{
+    return token->kind >= TOKEN_NAME || token_is(token, ") end null");
+}
+
+/* A column, or a call with its filter and window. */
+static guint past_name(const struct token *tokens, guint at)
+{
+    while (token_is(&tokens[at + 1], ".") && tokens[at + 2].kind != TOKEN_SIGN)
+        at += 2;
+    if (!token_is(&tokens[++at], "("))
+        return at;
+    at = tokens[at].last + 1;
+    while (token_is(&tokens[at], "filter over") && tokens[at + 1].text.length > 0)
+        at = tokens[at + 1].last + 1;
+    return at;
+}
+
+/* Each gives the place after what begins there, which is that place if nothing does. */
+static guint past_primary(const struct token *tokens, guint at)
+{
+    if (tokens[at].kind == TOKEN_NAME || token_is(&tokens[at], "cast"))
+        return past_name(tokens, at);
+    return tokens[at].kind > TOKEN_NAME || tokens[at].last > at ? tokens[at].last + 1 : at;
+}
+
+static guint past_operand(const struct token *tokens, guint begin)
+{
+    guint end = past_primary(tokens, begin);
+    while (end > begin && token_is(&tokens[end], BIND_TIGHTER)) {
+        guint next = past_primary(tokens, end + 1);
+        if (next == end + 1)
+            return begin;
+        end = next;
+    }
+    return end;
+}
+
+static bool may_be_text(const struct guarding *guarding, guint begin, guint end)
+{
+    for (guint i = begin; i < end; i++) {
+        enum token_kind kind = guarding->tokens[i].kind;
+        if (kind == TOKEN_NAME || (kind == TOKEN_CONSTANT && !guarding->spares_constants))
+            return true;
+    }
+    return false;
+}
+
+static void mark_operand(const struct guarding *guarding, guint begin)
+{
+    const struct token *tokens = guarding->tokens, *before = &tokens[begin - 1];
+    if (ends_value(before) ||
+        token_is(before, ". " BIND_TIGHTER " in exists cast filter over collate like glob"))
+        return;
+    /* A sign with nothing to its left binds tightest of all, and as a plus leaves text alone. */
+    bool has_sign = token_is(before, OPERATORS " ~") && !ends_value(before - 1);
+    bool follows_operator = token_is(before, has_sign ? "-" : OPERATORS);
+    guint end = has_sign ? past_primary(tokens, begin) : past_operand(tokens, begin);
+    if (may_be_text(guarding, begin, end) &&
+        (token_is(&tokens[end], OPERATORS) || follows_operator)) {
+        guarding->marks[begin].opens_operand = true;
+        guarding->marks[end - 1].closings++;
+    }
+}
+
+/* Those of a function of numbers, and what is cast to a number. */
+static void mark_arguments(const struct guarding *guarding, guint call)
+{
+    const struct token *tokens = guarding->tokens;
+    bool is_cast = token_is(&tokens[call], "cast");
+    if (!token_is(&tokens[call + 1], "(") || !(is_cast || token_is(&tokens[call], OF_NUMBERS)))
+        return;
+    guint begin = call + 2, close = tokens[call + 1].last;
+    if (token_is(&tokens[close + 1], "as") && token_is(&tokens[close + 2], "( materialized not"))
+        return; /* the columns of a WITH */
+    for (guint at = begin; at <= close; at = tokens[at].last + 1) {
+        bool ends_one = is_cast
+                            ? token_is(&tokens[at], "as") && token_is(&tokens[at + 1], NUMBER_TYPES)
+                            : token_is(&tokens[at], ", )");
+        if (ends_one && may_be_text(guarding, begin, at)) {
+            guarding->marks[begin].argument = is_cast ? OPENING(CAST) : OPENING(OPERAND);
+            guarding->marks[at - 1].closings++;
+        }
+        begin = ends_one ? at + 1 : begin;
+    }
+}
+
+static char *write_out(const struct guarding *guarding, guint count)
+{
+    GString *sql = g_string_new("");
+    const char *copied = guarding->tokens[0].text.text;
+    for (guint i = 1; i < count; i++) {
+        struct sc_span text = guarding->tokens[i].text;
+        const struct marks *marks = &guarding->marks[i];
+        g_string_append_len(sql, copied, text.text - copied);
+        g_string_append(sql, marks->argument ? marks->argument : "");
+        g_string_append(sql, marks->opens_operand ? OPENING(OPERAND) : "");
+        g_string_append_len(sql, text.text, (gssize)text.length);
+        for (int closing = 0; closing < marks->closings; closing++)
+            g_string_append(sql, CLOSING);
+        copied = text.text + text.length;
+    }
+    return g_string_free(sql, false);
+}
+
+char *arithmetic_guard(const char *sql)
+{
+    g_autoptr(GArray) tokens = tokens_of(sql);
+    g_autofree struct marks *marks = g_new0(struct marks, tokens->len);
+    struct guarding guarding = {&g_array_index(tokens, struct token, 0), marks, false};
+    for (guint i = 0; i < tokens->len; i++)
+        guarding.spares_constants |= token_is(&guarding.tokens[i], "preceding following");
+    for (guint i = 1; i + 1 < tokens->len; i++) {
+        mark_operand(&guarding, i);
+        mark_arguments(&guarding, i);
+    }
+    return write_out(&guarding, tokens->len);
+}
+
+char *arithmetic_column_name(sqlite3_stmt *select, int column)
+{
+    static const char *const marks[] = {OPENING(OPERAND), OPENING(CAST), CLOSING};
+    g_autoptr(GString) name = g_string_new(sqlite3_column_name(select, column));
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        g_string_replace(name, marks[i], "", 0);
+    return g_utf8_make_valid(name->str, -1);
+}

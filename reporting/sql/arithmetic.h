@@ -1,0 +1,16 @@
+/* arithmetic.h: keeps SQLite from calculating with text that it would misread. To it, '1,234.50' *
+ * 2 is 2, and the days between two dates are the difference of their years.
+ *
+ * SQLite has no hook for that. So each operand is put inside a function that fails on such text and
+ * passes everything else on. It is the values that are judged, by whatever way they come. */
+#pragma once
+
+#include "reporting/artifacts/tables.h"
+
+SC_MUST_CHECK bool arithmetic_install(sqlite3 *db, struct sc_error *error);
+
+/* A SELECT that SQLite has compiled, with those guards. The caller frees it. */
+char *arithmetic_guard(const char *sql);
+
+/* The name that the column would have had without them, in UTF-8. The caller frees it. */
+char *arithmetic_column_name(sqlite3_stmt *select, int column);
