@@ -1,5 +1,6 @@
 #include "proto/names.h"
 
+#include "proto/alerts.h"
 #include "proto/bounds.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
@@ -59,9 +60,8 @@ const char *sc_command_subject_fault(const char *text)
 
 const char *sc_outbound_subject_fault(const char *text)
 {
-    const char *presence = strstr(text, ".v1.presence");
     if (begins_with(text, SC_SCHEDULER_PREFIX) || begins_with(text, SC_REPORTING_PREFIX) ||
-        begins_with(text, "compute.v1.") || (presence && strcmp(presence, ".v1.presence") == 0))
+        begins_with(text, SC_ALERTS_PREFIX) || begins_with(text, "compute.v1."))
         return "must not be one of the server's own subjects";
     return sc_command_subject_fault(text);
 }

@@ -34,6 +34,14 @@ TEST(a_subject_cannot_carry_protocol_or_reach_the_engine)
                        "workflow.v1.start", "_INBOX.a", "$JS.API.INFO"));
 }
 
+TEST(the_server_cannot_be_told_to_send_to_any_of_its_roles)
+{
+    assert_judged(sc_outbound_subject_fault, ARGS("desk.ready", "alerts.desk", "chat.v1.presence"),
+                  ARGS("workflow.v1.instances.cancel", "scheduler.v1.jobs.remove",
+                       "reporting.v1.report.fail", "compute.v1.submit", "alerts.v1.rules.remove",
+                       "alerts.v1.presence"));
+}
+
 TEST(a_url_is_shown_without_its_secret)
 {
     ck_assert_str_eq(textf("%s", sc_public_url("nats://me:p@ss@host:4222").text),

@@ -48,6 +48,7 @@ TEST(a_bad_job_is_refused_and_leaves_the_old_one)
         {"'cron':'@daily','subject':'reporting.v1.presence'", "subject: must not"},
         {"'cron':'@daily','subject':'reporting.v1.report.fail'", "the server's own"},
         {"'cron':'@daily','subject':'compute.v1.submit'", "the server's own"},
+        {"'cron':'@daily','subject':'alerts.v1.rules.remove'", "the server's own"},
         {"'cron':'@daily','subject':'$JS.API.INFO'", "subject: must not"},
         {"'cron':'@daily','subject':'_INBOX.a'", "subject: must not"},
         {"'cron':'@daily','subject':'workflow.*.start'", "subject: must be a literal"},

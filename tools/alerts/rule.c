@@ -25,8 +25,6 @@ const struct sc_vocabulary owed_dates = SC_VOCABULARY(owed_words);
 
 static const char *target_subject_fault(const char *text)
 {
-    if (g_str_has_prefix(text, SC_ALERTS_PREFIX))
-        return "must not be under " SC_ALERTS_PREFIX;
     return strstr(text, "://") ? "must be a NATS subject, and not a URL"
                                : sc_outbound_subject_fault(text);
 }

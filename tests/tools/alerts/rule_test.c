@@ -40,7 +40,7 @@ static const struct {
     {"'signal':'no_worker','notify':[{}]", "either `subject` or `webhook`"},
     {"'signal':'no_worker','notify':[{'subject':'a b'}]", "literal subject"},
     {"'signal':'no_worker','notify':[{'subject':'workflow.v1.start'}]", "must not be under"},
-    {"'signal':'no_worker','notify':[{'subject':'alerts.v1.rules.put'}]", "must not be under"},
+    {"'signal':'no_worker','notify':[{'subject':'alerts.v1.rules.put'}]", "server's own"},
     {"'signal':'no_worker','notify':[{'subject':'a'},{'subject':'a'}]", "twice"},
 };
 
