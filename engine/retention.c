@@ -1,6 +1,6 @@
 #include "engine/retention.h"
 
-#include "engine/store/save.h"
+#include "engine/store/purge.h"
 #include "proto/times.h"
 
 /* A millisecond or two of work. */
