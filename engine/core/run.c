@@ -162,16 +162,11 @@ const char *task_name(const struct task *task)
     return task_step(task) ? task_step(task)->name : TERMINAL_COMPENSATION;
 }
 
-struct step_id_text run_step_id_text(const struct run *run, struct task_key key)
-{
-    struct step_id id = {.run = run->id, .key = key};
-    memcpy(id.nonce, run->nonce, sizeof id.nonce);
-    return step_id_text(&id);
-}
-
 struct step_id_text task_id_text(const struct task *task)
 {
-    return run_step_id_text(task->run, task->key);
+    struct step_id id = {.run = task->run->id, .key = task->key};
+    memcpy(id.nonce, task->run->nonce, sizeof id.nonce);
+    return step_id_text(&id);
 }
 
 struct sc_span run_result(const struct run *run)

@@ -88,7 +88,6 @@ bool task_gathers(const struct task *task);
 #define TERMINAL_COMPENSATION "terminal_compensation"
 const char *task_name(const struct task *task);
 
-struct step_id_text run_step_id_text(const struct run *run, struct task_key key);
 struct step_id_text task_id_text(const struct task *task);
 
 /* Null unless the run has completed. */
@@ -107,6 +106,8 @@ bool run_leaves_in_place(const struct run *run, int step);
  * for_each step the results before it. */
 struct task *run_task(struct run *run, struct task_key key);
 void run_loaded(struct run *run);
+/* For a command that was open and has no row, which it would have had it not been sent. */
+void task_presume_sent(struct task *task);
 
 void task_set_child_status(struct task *task, enum sc_run_status status);
 

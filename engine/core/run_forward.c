@@ -49,8 +49,7 @@ static void fail(struct run *run, struct task *step, struct decision *decision)
 
 /* ---- Opening a step ---- */
 
-/* It was open before the crash, and had it not been sent it would have a row. */
-static void presume_sent(struct task *task)
+void task_presume_sent(struct task *task)
 {
     const struct run *run = task->run;
     int step = task->key.step;
@@ -70,7 +69,7 @@ void run_open_task(struct task *task, struct decision *decision)
         return;
     }
     if (task->run->recovering && !task->has_row)
-        presume_sent(task);
+        task_presume_sent(task);
     task_open(task, TASK_READY, decision);
 }
 

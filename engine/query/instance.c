@@ -11,24 +11,6 @@
 enum { TASKS_LISTED = 3000, EVENTFUL_LISTED = 100 };
 enum { DETAILS_PER_TASK = 4 };
 
-const char *task_waiting_for(const struct task *task)
-{
-    static const char *const words[TASK_FAILED + 1] = {
-        [TASK_READY] = "window",
-        [TASK_SENT] = "answer",
-        [TASK_TURNED_AWAY] = "busy_worker",
-        [TASK_ACCEPTED] = "event",
-        [TASK_BACKOFF] = "backoff",
-        [TASK_GATHERING] = "answer",
-        [TASK_SLEEPING] = "sleep",
-        [TASK_AWAITING_SIGNAL] = "signal",
-        [TASK_AWAITING_CHILD] = "child",
-    };
-    if (!task_is_open(task))
-        return NULL;
-    return task->state == TASK_TURNED_AWAY && task->found_no_worker ? "worker" : words[task->state];
-}
-
 struct listing {
     GArray *entries;
     unsigned limit;
@@ -50,29 +32,6 @@ struct entry {
     cJSON *object;
     const struct task *task;
 };
-
-/* The ordinary open step has no row: it was sent when the step before it ended. */
-void add_rowless_step(struct run *run)
-{
-    if (run->status != SC_RUN_IN_PROGRESS || run->cursor == run->chain.length ||
-        run->steps[run->cursor])
-        return;
-    struct task *task = run_task(run, (struct task_key){run->cursor, NO_ITEM, false});
-    task->state = TASK_SENT;
-    task->attempts = 1;
-    task->started_at_ns =
-        (run->cursor > 0 ? run->steps[run->cursor - 1]->ended_at_ns : run->started_at_ns) + 1;
-}
-
-struct run *load_run_to_tell(const struct engine *engine, struct request *request,
-                             const char *instance_id)
-{
-    int64_t id = store_known_run_id(request->db, instance_id, &request->error);
-    struct run *run = id != 0 ? store_load_run(request->db, engine->query_catalog, id) : NULL;
-    if (run)
-        add_rowless_step(run);
-    return run;
-}
 
 static cJSON *add_task(cJSON *list, GArray *entries, const struct task *task)
 {
@@ -152,14 +111,6 @@ static GPtrArray *compensations_of(const struct run *run)
     }
     g_ptr_array_sort(compensations, by_order_of_undoing);
     return compensations;
-}
-
-void add_index(cJSON *object, int item)
-{
-    if (item == NO_ITEM)
-        cJSON_AddNullToObject(object, "index");
-    else
-        sc_add_integer(object, "index", item);
 }
 
 static void add_compensations(cJSON *instance, const struct listing *listing,

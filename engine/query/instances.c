@@ -10,16 +10,6 @@
 static const char *const order_words[] = {[false] = "started_at", [true] = "ended_at"};
 static const struct sc_vocabulary orders = SC_VOCABULARY(order_words);
 
-void add_times(cJSON *object, int64_t started_at_ns, int64_t ended_at_ns)
-{
-    sc_add_instant(object, "started_at", started_at_ns);
-    sc_add_instant(object, "ended_at", ended_at_ns);
-    if (started_at_ns != 0 && ended_at_ns != 0)
-        sc_add_integer(object, "duration_ns", MAX(ended_at_ns - started_at_ns, 0));
-    else
-        cJSON_AddNullToObject(object, "duration_ns");
-}
-
 static const char *read_known_word(struct sc_reader *reader, const char *name,
                                    const struct sc_vocabulary *vocabulary)
 {
