@@ -42,7 +42,7 @@ static void judge_copies(void *argument, struct db *db G_GNUC_UNUSED)
 {
     const struct catch *catch = argument;
     g_array_remove_range(catch->copies, 0,
-                         copies_judge_ripe(catch->engine, catch->copies, catch->ripe_to));
+                         copies_judge(catch->engine, catch->copies, catch->ripe_to));
 }
 
 static void stop_clock(void *argument, struct db *db G_GNUC_UNUSED)

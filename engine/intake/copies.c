@@ -18,7 +18,7 @@ static int64_t latest_stamp(int64_t stamp, int64_t next)
 
 /* A stream that was made anew, or that lost its tail with the broker's power, uses sequence numbers
  * again, but at later times. */
-unsigned copies_judge_ripe(struct engine *engine, const GArray *copies, int64_t ripe_to)
+unsigned copies_judge(struct engine *engine, const GArray *copies, int64_t ripe_to)
 {
     struct db *db = engine->runner->db;
     int64_t sequence = db_scalar(db, "SELECT catch_sequence FROM engine", DB_NO_VALUES);
@@ -41,11 +41,6 @@ unsigned copies_judge_ripe(struct engine *engine, const GArray *copies, int64_t 
         db_run(db, "UPDATE engine SET catch_sequence = ?, catch_stamp = ?", DB_INT(last->sequence),
                DB_INT(latest));
     return count;
-}
-
-void copies_judge(struct engine *engine, const GArray *copies)
-{
-    copies_judge_ripe(engine, copies, INT64_MAX);
 }
 
 void copies_caught_up(struct engine *engine, unsigned link)

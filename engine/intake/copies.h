@@ -4,12 +4,10 @@
 #include "engine/intake/catch_stream.h"
 #include "engine/state.h"
 
-/* Judges those of struct copy that are past the stored position, and moves that on. */
-void copies_judge(struct engine *engine, const GArray *copies);
-
-/* The same, but stops at a copy past that sequence number whose original has not been heard.
- * Says how many it is done with. */
-unsigned copies_judge_ripe(struct engine *engine, const GArray *copies, int64_t ripe_to);
+/* Judges those of struct copy that are past the stored position, and moves that on. Stops at a copy
+ * past the sequence number `ripe_to` whose original has not been heard, and says how many it is
+ * done with. */
+unsigned copies_judge(struct engine *engine, const GArray *copies, int64_t ripe_to);
 
 /* All that was published before that link came up has been judged: runs may go on. */
 void copies_caught_up(struct engine *engine, unsigned link);

@@ -175,7 +175,7 @@ static void judge_the_stream(void)
         g_autoptr(GArray) copies = copies_new();
         g_array_append_vals(copies, &(struct copy){message_of(packet), sequence, sequence}, 1);
         note_heard(packet);
-        copies_judge(bare.engine, copies);
+        copies_judge(bare.engine, copies, INT64_MAX);
     }
     copies_caught_up(bare.engine, bare.engine->link);
     copies_all_read(bare.engine, sim.now_ns);
