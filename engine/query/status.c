@@ -1,10 +1,10 @@
 #include "engine/query/query.h"
 
-#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "engine/drive/controls.h"
+#include "engine/runtime/disk.h"
 #include "proto/bounds.h"
 #include "proto/times.h"
 
@@ -49,19 +49,14 @@ static int64_t database_bytes(struct db *db)
            db_scalar(db, "PRAGMA page_size", DB_NO_VALUES);
 }
 
-static int64_t free_bytes(const char *folder)
-{
-    struct statvfs disk;
-    return statvfs(folder, &disk) == 0 ? (int64_t)(disk.f_bavail * disk.f_frsize) : 0;
-}
-
 static void add_usage(cJSON *answer, const struct engine *engine)
 {
+    int64_t free_bytes = disk_free_bytes(engine->host->data_dir);
     cJSON *usage = cJSON_AddObjectToObject(answer, "usage");
     sc_add_integer(usage, "cpu_ns", clock() * (SC_SECOND / CLOCKS_PER_SEC));
     sc_add_integer(usage, "memory_bytes", memory_bytes());
     sc_add_integer(usage, "database_bytes", database_bytes(engine->runner->db));
-    sc_add_integer(usage, "free_bytes", free_bytes(engine->host->data_dir));
+    sc_add_integer(usage, "free_bytes", MAX(free_bytes, 0));
 }
 
 bool get_status(void *context, struct request *request)

@@ -3,15 +3,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
-#include <stdint.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-bool disk_has_less_than(const char *folder, int mib)
+int64_t disk_free_bytes(const char *folder)
 {
     struct statvfs disk;
-    return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
-           (uint64_t)disk.f_bavail * disk.f_frsize < (uint64_t)mib << 20;
+    if (statvfs(folder, &disk) != 0 || disk.f_blocks == 0)
+        return -1;
+    return (int64_t)(disk.f_bavail * disk.f_frsize);
+}
+
+bool disk_has_less_than(const char *folder, int mib)
+{
+    int64_t bytes = disk_free_bytes(folder);
+    return bytes >= 0 && bytes < (int64_t)mib << 20;
 }
 
 /* Each of these gives errno, or 0. */
