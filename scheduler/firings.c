@@ -68,10 +68,11 @@ void firings_send(struct scheduler *scheduler, const struct job *job, enum lane 
     g_autofree char *key = key_of(job->name, lane);
     struct firing_id id = firing_id(job->name, firing.scheduled_ns);
     struct sc_time_text scheduled_at = sc_instant_text(firing.scheduled_ns);
-    const char *reason_header = firing.reason ? SC_HEADER_FIRING_REASON : NULL; /* ends the list */
-    const char *headers[] = {SC_HEADER_FIRING_ID, id.text,         SC_HEADER_SCHEDULED_AT,
-                             scheduled_at.text,   SC_HEADER_AS_OF, firing.as_of.text,
-                             reason_header,       firing.reason,   NULL};
+    const char *headers[] = {
+        SC_HEADER_FIRING_ID,     id.text,         SC_HEADER_SCHEDULED_AT,
+        scheduled_at.text,       SC_HEADER_AS_OF, firing.as_of.text,
+        SC_HEADER_FIRING_REASON, firing.reason,   NULL,
+    };
     outbox_put(scheduler->outbox, (struct outbox_request){
                                       .key = key,
                                       .subject = job->subject,
