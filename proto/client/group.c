@@ -307,7 +307,7 @@ static enum sc_status tend_until(struct sc_group *group, bool (*holds)(const str
         struct member *member = first_due(group);
         int64_t due_ns = member ? member->due_ns : SC_FOR_EVER;
         bool answered = true;
-        if (due_ns <= sc_monotonic_ns())
+        if (member && due_ns <= sc_monotonic_ns())
             answered = ask_about(member, deadline_ns);
         else
             sc_wait_until(&group->changed, &group->client->lock, sc_least(due_ns, deadline_ns));
