@@ -106,10 +106,6 @@ bool fill_from_relations(struct scan *scan)
                                                     "%s FROM %s", sql->str, scan->relation->from);
     if (!select)
         return false;
-    for (int i = 1; i <= sqlite3_bind_parameter_count(select); i++) {
-        int field = field_position(scan->relation, sqlite3_bind_parameter_name(select, i) + 1);
-        cell_bind(select, i, DB_TEXT(scan->arguments[field]));
-    }
     int status;
     while ((status = sqlite3_step(select)) == SQLITE_ROW)
         add_selected(scan, select);

@@ -61,5 +61,5 @@ void scan_add_row(struct scan *scan, const struct db_value *cells);
 /* A row of the members that have the fields' names. */
 void scan_add_object(struct scan *scan, struct sc_span object);
 
-/* A `fill` for a relation whose `from` is over other relations, and names arguments as :NAME. */
+/* A `fill` for a relation whose `from` is over other relations. */
 bool fill_from_relations(struct scan *scan);
