@@ -122,23 +122,10 @@ static bool took(natsStatus status, const char *what, struct sc_error *error)
            sc_fail(error, SC_CODE_INVALID, "%s (%s)", what, sc_link_cause(status).text);
 }
 
-/* libnats reads the files anew for each connection, so renewed credentials need no restart. */
 static bool add_key(natsOptions *options, const struct sc_access *access, struct sc_error *error)
 {
     const char *path = access->creds ? access->creds : access->nkey;
-    struct sc_nkey nkey;
-    if (!path)
-        return true;
-    if (!sc_nkey_read(path, &nkey, error))
-        return false;
-    /* Where the JWT is missing, libnats would send the seed in its place. */
-    if (nkey.follows_jwt != (access->creds != NULL))
-        return sc_fail(error, SC_CODE_INVALID, "%s is %s", path,
-                       nkey.follows_jwt ? "a credentials file; give it with --creds (NATS_CREDS)"
-                                        : "a seed alone; give it with --nkey (NATS_NKEY)");
-    return took(access->creds ? natsOptions_SetUserCredentialsFromFiles(options, path, NULL)
-                              : natsOptions_SetNKeyFromSeed(options, nkey.text, path),
-                "cannot use the key", error);
+    return !path || sc_nkey_use(options, path, access->creds != NULL, error);
 }
 
 static bool add_tls(natsOptions *options, const struct sc_access *access, struct sc_error *error)

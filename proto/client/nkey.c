@@ -3,8 +3,11 @@
 
 #include <ctype.h>
 #include <openssl/evp.h>
+#include <pthread.h>
+#include <search.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -12,10 +15,16 @@ enum {
     SEED_PREFIX_BYTES = 2,
     SEED_LETTERS = 58,
     USER_PREFIX = ('U' - 'A') << 3,
-    LINE_BYTES_MAX = 4096,
+    PUBLIC_LETTERS = 56,
+    FILE_BYTES_MAX = 1 << 20,
 };
 
 static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
+
+struct key_file {
+    char seed[SEED_LETTERS + 1], public[PUBLIC_LETTERS + 1];
+    char *jwt; /* or NULL */
+};
 
 static unsigned crc16(const uint8_t *bytes, size_t count)
 {
@@ -60,10 +69,10 @@ const char *sc_nkey_find_seed(const char *text)
     return NULL;
 }
 
-static bool derive(const char *letters, struct sc_nkey *nkey)
+static bool derive_public(struct key_file *file)
 {
     uint8_t seed[SEED_PREFIX_BYTES + KEY_BYTES + 2], public[1 + KEY_BYTES + 2] = {USER_PREFIX};
-    decode(letters, seed, sizeof seed);
+    decode(file->seed, seed, sizeof seed);
     const uint8_t *stated = seed + SEED_PREFIX_BYTES + KEY_BYTES;
     bool sound = crc16(seed, sizeof seed - 2) == (unsigned)(stated[0] | stated[1] << 8);
     EVP_PKEY *key =
@@ -75,32 +84,100 @@ static bool derive(const char *letters, struct sc_nkey *nkey)
     unsigned crc = crc16(public, 1 + KEY_BYTES);
     public[1 + KEY_BYTES] = (uint8_t)crc;
     public[2 + KEY_BYTES] = (uint8_t)(crc >> 8);
-    encode(public, sizeof public, nkey->text);
+    encode(public, sizeof public, file->public);
     return sound;
 }
 
-bool sc_nkey_read(const char *path, struct sc_nkey *nkey, struct sc_error *error)
+static void key_file_release(struct key_file *file)
 {
-    FILE *file = fopen(path, "re");
-    char line[LINE_BYTES_MAX];
-    const char *seed = NULL;
-    nkey->follows_jwt = false;
-    while (file && !seed && fgets(line, sizeof line, file)) {
-        nkey->follows_jwt |= strstr(line, "BEGIN NATS USER JWT") != NULL;
-        seed = sc_nkey_find_seed(line);
-    }
-    bool sound = seed && derive(seed, nkey);
-    bool is_alone = seed && seed == line + strspn(line, " \t");
-    explicit_bzero(line, sizeof line);
-    if (file)
-        fclose(file);
-    if (!seed)
+    free(file->jwt);
+    explicit_bzero(file, sizeof *file);
+}
+
+#define KEY_FILE(name) struct key_file name __attribute__((cleanup(key_file_release))) = {0}
+
+static bool parse(const char *text, struct key_file *file)
+{
+    const char *seed = sc_nkey_find_seed(text), *jwt = strstr(text, "eyJ"); /* {" in base64 */
+    if (seed)
+        memcpy(file->seed, seed, SEED_LETTERS);
+    if (jwt)
+        file->jwt = strndup(jwt, strcspn(jwt, " \t\r\n"));
+    return seed != NULL;
+}
+
+static bool read_file(const char *path, struct key_file *file, struct sc_error *error)
+{
+    FILE *stream = fopen(path, "re");
+    char *text = stream ? calloc(FILE_BYTES_MAX + 1, 1) : NULL;
+    size_t length = text ? fread(text, 1, FILE_BYTES_MAX, stream) : 0;
+    bool has_seed = text && parse(text, file);
+    if (text)
+        explicit_bzero(text, length);
+    free(text);
+    if (stream)
+        fclose(stream);
+    if (!has_seed)
         return sc_fail(
             error, SC_CODE_INVALID,
             "%s holds no user's seed: 58 letters and digits that begin with SU, in ASCII", path);
-    if (!is_alone)
-        return sc_fail(error, SC_CODE_INVALID,
-                       "the seed in %s must begin its line, with no byte order mark or quote",
-                       path);
-    return sound || sc_fail(error, SC_CODE_INVALID, "the seed in %s is damaged", path);
+    return derive_public(file) ||
+           sc_fail(error, SC_CODE_INVALID, "the seed in %s is damaged", path);
+}
+
+static natsStatus give_jwt(char **jwt, char **complaint, void *path)
+{
+    KEY_FILE(file);
+    struct sc_error error;
+    if (read_file(path, &file, &error))
+        return (*jwt = strdup(file.jwt ? file.jwt : "")) ? NATS_OK : NATS_NO_MEMORY;
+    *complaint = strdup(error.message);
+    return NATS_ERR;
+}
+
+static natsStatus sign(char **complaint, unsigned char **signature, int *length, const char *nonce,
+                       void *path)
+{
+    KEY_FILE(file);
+    struct sc_error error;
+    if (read_file(path, &file, &error))
+        return nats_Sign(file.seed, nonce ? nonce : "", signature, length);
+    *complaint = strdup(error.message);
+    return NATS_ERR;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+/* libnats does not say when it is done with a callback's context, so each path is kept for good. */
+static char *lasting(const char *path)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *paths;
+    char *copy = strdup(path);
+    pthread_mutex_lock(&lock);
+    char **node = copy ? (char **)tsearch(copy, &paths, compare_paths) : NULL;
+    char *kept = node ? *node : NULL;
+    pthread_mutex_unlock(&lock);
+    if (kept != copy)
+        free(copy);
+    return kept;
+}
+
+bool sc_nkey_use(natsOptions *options, const char *path, bool with_jwt, struct sc_error *error)
+{
+    KEY_FILE(file);
+    if (!read_file(path, &file, error))
+        return false;
+    if (with_jwt != (file.jwt != NULL))
+        return sc_fail(error, SC_CODE_INVALID, "%s is %s", path,
+                       file.jwt ? "a credentials file; give it with --creds (NATS_CREDS)"
+                                : "a seed alone; give it with --nkey (NATS_NKEY)");
+    char *kept = lasting(path);
+    return (kept &&
+            (with_jwt ? natsOptions_SetUserCredentialsCallbacks(options, give_jwt, kept, sign, kept)
+                      : natsOptions_SetNKey(options, file.public, sign, kept)) == NATS_OK) ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "out of memory");
 }

@@ -1,15 +1,15 @@
-/* nkey.h: a user's public nkey, which libnats wants to be given beside the seed. Not installed. */
+/* nkey.h: files that hold a user's seed, alone or after a JWT. libnats can read them itself, but
+ * not with a CR or a blank at a line's end, and it wants the public key beside. Not installed. */
 #pragma once
 
-#include "proto/error.h"
+#include <nats/nats.h>
 
-struct sc_nkey {
-    char text[57];
-    bool follows_jwt; /* as in a credentials file */
-};
+#include "proto/error.h"
 
 /* Where the first thing with the form of a user's seed begins, or NULL. */
 const char *sc_nkey_find_seed(const char *text);
 
-/* Of the seed in that file, which may be a credentials file. Fails with `invalid`. */
-SC_MUST_CHECK bool sc_nkey_read(const char *path, struct sc_nkey *nkey, struct sc_error *error);
+/* Has each connection, and reconnection, prove itself with what the file then holds: so renewed
+ * credentials need no restart. Fails with `invalid`. */
+SC_MUST_CHECK bool sc_nkey_use(natsOptions *options, const char *path, bool with_jwt,
+                               struct sc_error *error);

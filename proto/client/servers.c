@@ -50,10 +50,20 @@ static bool next_url(const char **list, struct url *url)
     return *list > url->scheme.text;
 }
 
+/* What follows a colon and is no port may be a password whose host was forgotten. */
+static struct sc_span without_bad_port(struct sc_span address)
+{
+    const char *colon = address.text[0] == '[' ? NULL : memchr(address.text, ':', address.length);
+    if (colon && colon + 1 + strspn(colon + 1, DIGITS "/") < address.text + address.length)
+        address.length = (size_t)(colon + 1 - address.text);
+    return address;
+}
+
 struct sc_public_url sc_public_url(const char *list)
 {
     struct sc_public_url out = {""};
     for (struct url url; next_url(&list, &url);) {
+        url.address = without_bad_port(url.address);
         size_t used = strlen(out.text);
         snprintf(out.text + used, sizeof out.text - used, "%s%.*s%.*s", used ? "," : "",
                  SC_SPAN_ARGS(url.scheme), SC_SPAN_ARGS(url.address));

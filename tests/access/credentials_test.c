@@ -122,6 +122,38 @@ TEST_ROUNDS(who_is_turned_away_is_told_why_and_no_secret, G_N_ELEMENTS(closed_wa
     ck_assert_int_ne(sc_connect(world->url, &client), SC_OK);
 }
 
+TEST(a_credentials_file_may_have_been_through_an_editor)
+{
+    g_autoptr(world_t) world = open_for(&(struct way){{"-c", "creds.conf"}, {NULL}, NULL});
+    g_auto(GStrv) lines = g_strsplit(read_file("user.creds"), "\n", -1);
+    write_file("user.creds", textf("\uFEFF%s", keep(g_strjoinv(" \r\n", lines))));
+    struct sc_client *client;
+    ck_assert_int_eq(sc_connect_as(world->url, &(struct sc_access){.creds = "user.creds"}, &client),
+                     SC_OK);
+    sc_close(client);
+}
+
+TEST(urls_are_read_as_people_write_them_and_shown_without_secrets)
+{
+    static const char *const cases[][4] = {
+        {"a, tls://b:1/ ,[::1]", "a,tls://b:1/,[::1]", "nats://[::1]:4222", NULL},
+        {"nats://a,nats://me:p,a@s%25@b:2", "nats://a,nats://b:2", "nats://b:2", "p,a@s%"},
+        {"nats://me:secret", "nats://me:", NULL, NULL},
+        {"nats://:4222", "nats://:4222", NULL, NULL},
+        {"ws://a", "ws://a", NULL, NULL},
+        {"a:65536", "a:65536", NULL, NULL},
+        {" , ", "", NULL, NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        SC_ARENA(arena);
+        struct sc_servers servers;
+        bool sound = sc_servers_read(cases[i][0], &servers, &arena, &(struct sc_error){0});
+        ck_assert_str_eq(textf("%s", sc_public_url(cases[i][0]).text), cases[i][1]);
+        ck_assert_pstr_eq(sound ? servers.urls[servers.count - 1] : NULL, cases[i][2]);
+        ck_assert_pstr_eq(servers.password, cases[i][3]);
+    }
+}
+
 static const char *command_line_of(GPid process)
 {
     g_autofree char *text = NULL;
