@@ -46,6 +46,11 @@ static void kill_machine(const struct machine *machine)
     REQUIRE(actor_kill(machine->actor, SC_DAY), "%s was not running", machine->actor->name);
 }
 
+static void cut_machine_off(const struct machine *machine)
+{
+    network_cut(&machine->station);
+}
+
 /* ---- Compute nodes ---- */
 
 static void join_and_leave(void)
@@ -71,7 +76,7 @@ static void cut_node_off(void)
 {
     hold_units(0);
     g_auto(GStrv) stranded = units_on(large);
-    network_cut(&large->station);
+    cut_machine_off(large);
     gate_open();
     await_progress();
     require_begun(stranded, 2, INT_MAX, "on a node that was cut off");
@@ -86,33 +91,32 @@ static void cut_node_off(void)
 /* ---- Brokers ---- */
 
 /* Every client is on one of the three, so each loses its broker at least once. */
-static void kill_each_broker(void)
+static void lose_each_broker(void (*lose)(const struct machine *), const char *how)
 {
     ptrdiff_t first = await_replicas() - site.brokers;
     for (int i = 0; i < BROKERS; i++) {
         const struct machine *broker = &site.brokers[(first + i) % BROKERS];
-        tally(1, "kills of a broker that %s", broker == await_replicas() ? "led" : "followed");
+        tally(1, "brokers %s that %s", how, broker == await_replicas() ? "led" : "followed");
         hold_units(0);
+        lose(broker);
         gate_open();
-        kill_machine(broker);
         pass_days(1);
+        await_other_leader(broker);
         await_progress();
+        network_mend(&broker->station);
         cast_revive();
     }
     await_replicas();
 }
 
-static void cut_leader_off(void)
+static void kill_each_broker(void)
 {
-    const struct machine *leader = await_replicas();
-    hold_units(0);
-    network_cut(&leader->station);
-    gate_open();
-    await_progress();
-    network_mend(&leader->station);
-    pass_days(1);
-    await_replicas();
-    await_progress();
+    lose_each_broker(kill_machine, "killed");
+}
+
+static void cut_each_broker_off(void)
+{
+    lose_each_broker(cut_machine_off, "cut off");
 }
 
 static int count_caught(const char *filter)
@@ -165,7 +169,7 @@ const struct scene scenes[] = {
     {"nodes", "units fill every free slot, as nodes join, drain and stop", join_and_leave},
     {"cut-node", "others do the units of a node that is cut off, and it comes back", cut_node_off},
     {"brokers", "work goes on without any one broker, the stream's leader first", kill_each_broker},
-    {"cut-leader", "and while the leader is cut off", cut_leader_off},
+    {"cut-broker", "and while any one is cut off, with its clients not told", cut_each_broker_off},
     {"catch", "published starts outlast the engine and the leader together",
      lose_engine_and_leader},
     {"s3", "reports wait for S3", kill_s3},

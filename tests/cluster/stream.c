@@ -49,6 +49,18 @@ static struct machine *leader_of_all(void)
     return NULL;
 }
 
+static bool is_led_without(const struct machine *lost)
+{
+    g_autoptr(cJSON) info = ask_brokers("$JS.API.STREAM.INFO." STREAM, "");
+    const char *leader = text_of(member(info, "cluster"), "leader");
+    return *leader && !g_str_equal(leader, lost->actor->name);
+}
+
+void await_other_leader(const struct machine *lost)
+{
+    AWAIT(is_led_without(lost), "the stream has no leader without %s", lost->actor->name);
+}
+
 static bool engine_reads_it(void)
 {
     g_autoptr(cJSON) status = ask(SC_SUBJECT_STATUS, "{}");
