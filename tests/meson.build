@@ -61,3 +61,5 @@ foreach folder : [
     )
   endforeach
 endforeach
+
+subdir('cluster')

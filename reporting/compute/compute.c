@@ -61,12 +61,24 @@ static bool takes_offer(const struct served *served, const struct compute_comman
                            &(struct sc_error){0});
 }
 
+static bool unpack(struct artifact_store *store, const char *package, struct scratch *work,
+                   struct wanted wanted, struct sc_error *error)
+{
+    if (package_unpack(store, package, work, wanted, error))
+        return true;
+    if (error->code == SC_CODE_NOT_FOUND)
+        sc_error_set(error, error->code,
+                     "%s; does the node on %s have reporting's data folder, or its s3-bucket?",
+                     error->message, g_get_host_name());
+    return false;
+}
+
 static bool compute_output(const struct served *served, const struct compute_command *command,
                            struct wanted wanted, struct artifact *output, struct sc_error *error)
 {
     struct artifact_store *store = served->compute->store;
     g_autoptr(scratch_t) work = artifact_scratch(store, error);
-    return work && package_unpack(store, command->package, work, wanted, error) &&
+    return work && unpack(store, command->package, work, wanted, error) &&
            app_run(&served->app, command, work, wanted, error) &&
            tarball_store_folder(store, work, OUTPUT_TOP, wanted, output, error);
 }

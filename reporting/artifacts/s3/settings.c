@@ -15,7 +15,7 @@ bool s3_settings_check(const struct s3_settings *settings, struct sc_error *erro
         return !(settings->endpoint || settings->region || settings->credentials_file) ||
                sc_fail(error, SC_CODE_INVALID, "the other s3- settings need an s3-bucket");
     /* Neither value is quoted, as a mistaken one may be a URL with a secret in it. */
-    if (!matches("^(" SCHEME ")?\\w[\\w.-]{2,254}(/[\\w-][\\w.-]{0,63}){0,8}/?$", settings->bucket))
+    if (!matches("^(" SCHEME ")?\\w[\\w.-]*(/[\\w-][\\w.-]*)*/?$", settings->bucket))
         return sc_fail(error, SC_CODE_INVALID,
                        "s3-bucket must be a name, or a name and a prefix, such as risk/stepchain, "
                        "made of A-Z a-z 0-9 . _ -");

@@ -29,6 +29,12 @@ static struct world *open_on(const struct s3_settings *s3, const char *const *mo
     return world;
 }
 
+/* For a second server on the same broker. */
+static struct world place_for_node(const struct world *world)
+{
+    return (struct world){scratch_folder(), scratch_folder(), scratch_folder(), .url = world->url};
+}
+
 static const char *completed(struct world *world, const char *name)
 {
     const char *id = trigger(world, name);
@@ -67,10 +73,7 @@ S3_TEST(a_node_with_a_folder_of_its_own_computes_and_every_reader_finds_the_resu
 {
     struct s3_settings s3 = new_s3_settings();
     g_autoptr(world_t) world = open_on(&s3, ARGS("--role", "engine,reporting"));
-    struct world node = {.folder = scratch_folder(),
-                         .data = scratch_folder(),
-                         .url = world->url,
-                         .sources = scratch_folder()};
+    struct world node = place_for_node(world);
     const char *apps = write_file(textf("%s/apps", node.folder),
                                   "[app spy]\nprogram = sh\narguments = -c "
                                   "'(echo n; env | grep -c AWS_; true) >Output/keys.csv'\n");
@@ -97,6 +100,18 @@ S3_TEST(a_node_with_a_folder_of_its_own_computes_and_every_reader_finds_the_resu
     ck_assert_int_eq(
         count_entries(world->data, "artifacts") + count_entries(node.data, "artifacts"), 0);
     shell(world->folder, textf("if grep -rF '" S3_SECRET "' . %s; then false; fi", node.folder));
+}
+
+S3_TEST(a_node_that_was_not_given_the_bucket_is_named_as_the_cause)
+{
+    struct s3_settings s3 = new_s3_settings();
+    g_autoptr(world_t) world = open_on(&s3, ARGS("--role", "engine,reporting"));
+    struct world node = place_for_node(world);
+    world_start_server(&node, ARGS("--role", "compute"));
+    define_total(world, "sum", NULL);
+    assert_contains(ended_report(world, trigger(world, "sum")),
+                    textf("does the node on %s have", g_get_host_name()));
+    world_stop_server(&node);
 }
 
 S3_TEST(a_report_waits_out_an_outage_and_spends_no_attempt)
