@@ -105,7 +105,7 @@ static void run_roles(struct server *server)
     }
     while (!host_wait(&host, SC_DAY))
         continue;
-    compute_drain(server->roles.open[ROLE_COMPUTE], (struct wanted){is_stopping_at_leisure, NULL});
+    compute_drain(server->roles.compute, (struct wanted){is_stopping_at_leisure, NULL});
     roles_close(&server->roles);
 }
 

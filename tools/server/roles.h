@@ -4,7 +4,12 @@
 #include "tools/server/options.h"
 
 struct roles {
-    void *open[ROLE_COUNT];
+    struct engine *engine;
+    struct reporting *reporting;
+    struct scheduler *scheduler;
+    struct compute *compute;
+    struct alerts *alerts;
+    struct dashboard *dashboard;
 };
 
 /* Takes their files, and uses no network. Borrows the host and the options until the close. */
