@@ -1,7 +1,6 @@
 #include "proto/client/access.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include "proto/client/link.h"
 #include "proto/client/nkey.h"
 #include "proto/names.h"
+#include "proto/random.h"
 
 static void fill(const char **member, const char *variable)
 {
@@ -59,11 +59,11 @@ struct sc_inbox sc_inbox_prefix(const char *url, const struct sc_access *access)
 
 struct sc_inbox sc_inbox_new(const struct sc_inbox *prefix)
 {
-    uint32_t random[3];
-    arc4random_buf(random, sizeof random);
+    char token[24 + 1];
+    sc_random_hex(token, sizeof token);
     struct sc_inbox inbox;
-    snprintf(inbox.text, sizeof inbox.text, "%.*s.%08" PRIx32 "%08" PRIx32 "%08" PRIx32,
-             SC_INBOX_PREFIX_BYTES_MAX, prefix->text, random[0], random[1], random[2]);
+    snprintf(inbox.text, sizeof inbox.text, "%.*s.%s", SC_INBOX_PREFIX_BYTES_MAX, prefix->text,
+             token);
     return inbox;
 }
 

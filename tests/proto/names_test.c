@@ -1,5 +1,6 @@
 #include "proto/client/link.h"
 #include "proto/names.h"
+#include "proto/random.h"
 #include "tests/support/process.h"
 
 static void assert_judged(sc_text_check *check, const char *const *good, const char *const *bad)
@@ -48,4 +49,14 @@ TEST(a_url_is_shown_without_its_secret)
                      "nats://host:4222");
     ck_assert_str_eq(textf("%s", sc_public_url("token@host").text), "host");
     ck_assert_str_eq(textf("%s", sc_public_url("nats://host").text), "nats://host");
+}
+
+TEST(random_text_fills_its_buffer_and_uses_every_digit)
+{
+    char text[4096], other[sizeof text];
+    sc_random_hex(text, sizeof text);
+    sc_random_hex(other, sizeof other);
+    ck_assert_uint_eq(strspn(text, "0123456789abcdef"), sizeof text - 1);
+    ck_assert_uint_eq(strspn("0123456789abcdef", text), 16);
+    ck_assert_str_ne(text, other);
 }

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "proto/random.h"
+
 #define LOOPBACK "127.0.0.1"
 
 static char *path_of(const char *data_dir, const char *name)
@@ -117,11 +119,7 @@ static bool settle_secret(char *secret, const char *data_dir, const char *name, 
         memcpy(secret, kept, SECRET_LENGTH + 1);
         return true;
     }
-    unsigned char random[SECRET_LENGTH / 2];
-    if (getentropy(random, sizeof random) != 0)
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot make a secret: %s", g_strerror(errno));
-    for (size_t i = 0; i < sizeof random; i++)
-        snprintf(secret + 2 * i, 3, "%02x", random[i]);
+    sc_random_hex(secret, SECRET_LENGTH + 1);
     return remember(data_dir, name, secret, error);
 }
 

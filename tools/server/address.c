@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "engine/runtime/log.h"
+#include "proto/random.h"
 #include "tools/common/places.h"
 
 #define HOST "127.0.0.1"
@@ -63,14 +64,11 @@ bool address_choose(struct address *address, const char *data_dir, struct sc_err
                     address->port);
     }
     /* A new secret too: clients that reconnect have offered the old one to whoever has the port. */
-    unsigned char random[32];
+    sc_random_hex(address->secret, sizeof address->secret);
     address->port = free_port(0);
-    if (address->port == 0 || getentropy(random, sizeof random) != 0)
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot find it an address on " HOST ": %s",
-                       g_strerror(errno));
-    for (size_t i = 0; i < sizeof random; i++)
-        snprintf(address->secret + 2 * i, 3, "%02x", random[i]);
-    return true;
+    return address->port != 0 ||
+           sc_fail(error, SC_CODE_UNAVAILABLE, "cannot find it an address on " HOST ": %s",
+                   g_strerror(errno));
 }
 
 /* What is there already is left, so that the broker can start on a full disk. */
