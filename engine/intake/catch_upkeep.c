@@ -12,24 +12,24 @@
 
 #define API "$JS.API."
 
-enum { REPLICAS = 3, ANSWER_DEPTH_MAX = 16, HTTP_UNAVAILABLE = 503 };
+enum { REPLICAS = 3, REPLY_DEPTH_MAX = 16, HTTP_UNAVAILABLE = 503 };
 
 /* A leader hears from each replica every second. */
 static const int64_t replica_silence_max_ns = 3 * SC_SECOND;
 
-struct answer {
+struct api_reply {
     natsMsg *message;
     struct sc_span json;
     int64_t fault; /* a jsErrCode, or 0 */
 };
 
-static void answer_release(struct answer *answer)
+static void reply_release(struct api_reply *reply)
 {
-    sc_message_free(answer->message);
-    *answer = (struct answer){0};
+    sc_message_free(reply->message);
+    *reply = (struct api_reply){0};
 }
-typedef struct answer answer_t;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(answer_t, answer_release)
+typedef struct api_reply api_reply_t;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(api_reply_t, reply_release)
 
 static int64_t integer_at(struct sc_span json, const char *pointer)
 {
@@ -48,9 +48,9 @@ static bool fail_without_jetstream(struct sc_error *error)
     return sc_fail(error, SC_CODE_NOT_FOUND, "the broker has no JetStream for this account");
 }
 
-static bool may_pass(const struct answer *answer)
+static bool may_pass(const struct api_reply *reply)
 {
-    switch (answer->fault) {
+    switch (reply->fault) {
     case JSClusterNoPeersErr:
     case JSClusterNotLeaderErr:
     case JSStreamOfflineErr:
@@ -59,33 +59,33 @@ static bool may_pass(const struct answer *answer)
     case JSStreamNameExistErr:
         return true;
     default:
-        return integer_at(answer->json, "/error/code") == HTTP_UNAVAILABLE;
+        return integer_at(reply->json, "/error/code") == HTTP_UNAVAILABLE;
     }
 }
 
-static bool ask(natsConnection *nats, const char *subject, const char *body, struct answer *answer,
-                struct sc_error *error)
+static bool ask(natsConnection *nats, const char *subject, const char *body,
+                struct api_reply *reply, struct sc_error *error)
 {
-    answer_release(answer);
+    reply_release(reply);
     natsStatus status =
-        natsConnection_RequestString(&answer->message, nats, subject, body, CATCH_API_TIMEOUT_MS);
+        natsConnection_RequestString(&reply->message, nats, subject, body, CATCH_API_TIMEOUT_MS);
     if (status == NATS_NO_RESPONDERS)
         return fail_without_jetstream(error);
     if (status == NATS_TIMEOUT && !sc_permits(nats, subject, error))
         return fail_for(SC_CODE_INVALID, error->message, error);
     if (status != NATS_OK)
         return fail_for(SC_CODE_UNAVAILABLE, natsStatus_GetText(status), error);
-    answer->json = sc_message_body(answer->message);
-    if (!sc_json_validate(&answer->json, ANSWER_DEPTH_MAX, error))
+    reply->json = sc_message_body(reply->message);
+    if (!sc_json_validate(&reply->json, REPLY_DEPTH_MAX, error))
         return fail_for(SC_CODE_UNAVAILABLE, error->message, error);
-    if (!sc_json_member(answer->json, "error").text)
+    if (!sc_json_member(reply->json, "error").text)
         return true;
-    answer->fault = integer_at(answer->json, "/error/err_code");
-    if (answer->fault == JSNotEnabledErr || answer->fault == JSNotEnabledForAccountErr)
+    reply->fault = integer_at(reply->json, "/error/err_code");
+    if (reply->fault == JSNotEnabledErr || reply->fault == JSNotEnabledForAccountErr)
         return fail_without_jetstream(error);
     SC_ARENA(arena);
-    const char *cause = sc_json_text(sc_json_follow(answer->json, "/error/description"), &arena);
-    return fail_for(may_pass(answer) ? SC_CODE_UNAVAILABLE : SC_CODE_CONFLICT,
+    const char *cause = sc_json_text(sc_json_follow(reply->json, "/error/description"), &arena);
+    return fail_for(may_pass(reply) ? SC_CODE_UNAVAILABLE : SC_CODE_CONFLICT,
                     cause ? cause : "JetStream refused", error);
 }
 
@@ -115,19 +115,20 @@ static bool read_state(struct sc_span info, struct catch_state *state, struct sc
            fail_for(SC_CODE_UNAVAILABLE, "most of its replicas are out of reach", error);
 }
 
-static bool ask_for_info(natsConnection *nats, struct answer *info, struct sc_error *error)
+static bool ask_for_info(natsConnection *nats, struct api_reply *info, struct sc_error *error)
 {
     return ask(nats, API "STREAM.INFO." CATCH_STREAM, "", info, error);
 }
 
 bool catch_look(natsConnection *nats, struct catch_state *state, struct sc_error *error)
 {
-    g_auto(answer_t) info = {0};
+    g_auto(api_reply_t) info = {0};
     return ask_for_info(nats, &info, error) && read_state(info.json, state, error);
 }
 
 /* It discards what is new: at a limit that an operator has set, the oldest must not go unread. */
-static bool create(natsConnection *nats, int replicas, struct answer *info, struct sc_error *error)
+static bool create(natsConnection *nats, int replicas, struct api_reply *info,
+                   struct sc_error *error)
 {
     g_autofree char *config = g_strdup_printf(
         "{\"name\":\"" CATCH_STREAM "\",\"storage\":\"file\",\"no_ack\":true,\"discard\":\"new\","
@@ -139,7 +140,7 @@ static bool create(natsConnection *nats, int replicas, struct answer *info, stru
 
 bool catch_ensure(natsConnection *nats, struct catch_state *state, struct sc_error *error)
 {
-    g_auto(answer_t) info = {0};
+    g_auto(api_reply_t) info = {0};
     bool exists = ask_for_info(nats, &info, error);
     if (!exists && info.fault == JSStreamNotFoundErr) {
         exists = create(nats, REPLICAS, &info, error);
@@ -153,7 +154,7 @@ bool catch_ensure(natsConnection *nats, struct catch_state *state, struct sc_err
 
 bool catch_replicate(natsConnection *nats, struct sc_error *error)
 {
-    g_auto(answer_t) info = {0};
+    g_auto(api_reply_t) info = {0};
     if (!ask_for_info(nats, &info, error))
         return false;
     struct sc_span old = sc_json_follow(info.json, "/config/num_replicas");
@@ -173,7 +174,7 @@ char *catch_add_reader(natsConnection *nats, struct sc_error *error)
     static const char config[] =
         "{\"stream_name\":\"" CATCH_STREAM "\",\"config\":{\"deliver_policy\":\"all\","
         "\"ack_policy\":\"none\",\"mem_storage\":true,\"inactive_threshold\":30000000000}}";
-    g_auto(answer_t) info = {0};
+    g_auto(api_reply_t) info = {0};
     if (!ask(nats, API "CONSUMER.CREATE." CATCH_STREAM, config, &info, error))
         return NULL;
     SC_ARENA(arena);
@@ -184,7 +185,7 @@ char *catch_add_reader(natsConnection *nats, struct sc_error *error)
 bool catch_drop_before(natsConnection *nats, uint64_t sequence)
 {
     g_autofree char *body = g_strdup_printf("{\"seq\":%" PRIu64 "}", sequence);
-    g_auto(answer_t) answer = {0};
+    g_auto(api_reply_t) reply = {0};
     struct sc_error left_for_next_time;
-    return ask(nats, API "STREAM.PURGE." CATCH_STREAM, body, &answer, &left_for_next_time);
+    return ask(nats, API "STREAM.PURGE." CATCH_STREAM, body, &reply, &left_for_next_time);
 }

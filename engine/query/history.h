@@ -10,6 +10,7 @@ GArray *history_notes(struct db *db, const struct run *run, struct sc_arena *are
 /* Adds `history`: the last few events that the run's steps do not show. */
 void add_notable_history(cJSON *instance, struct db *db, const struct run *run);
 
-/* Accepts NULL. */
+/* What get_history() keeps from one page to the next. */
 struct history;
+/* Accepts NULL. */
 void history_free(struct history *history);
