@@ -3,20 +3,15 @@
 #include <assert.h>
 #include <errno.h>
 
-static bool poisoned(const struct db *db)
-{
-    return db->fault.code != SC_CODE_NONE;
-}
-
 bool db_is_sound(const struct db *db)
 {
-    return !poisoned(db);
+    return db->fault.code == SC_CODE_NONE;
 }
 
 /* Whoever only reads may always try again. */
 static void poison(struct db *db, bool may_pass, const char *cause)
 {
-    if (!poisoned(db))
+    if (db_is_sound(db))
         sc_error_set(&db->fault,
                      may_pass || db->lock_fd < 0 ? SC_CODE_UNAVAILABLE : SC_CODE_INVALID, "%s: %s",
                      db->path, cause);
@@ -96,7 +91,7 @@ static int bind_value(sqlite3_stmt *statement, int position, const struct db_val
 
 db_rows db_query_with(struct db *db, const char *sql, const struct db_value *values)
 {
-    db_rows rows = {db, poisoned(db) ? NULL : prepare(db, sql)};
+    db_rows rows = {db, db_is_sound(db) ? prepare(db, sql) : NULL};
     if (!rows.statement)
         return rows;
     int count = 0;
@@ -110,7 +105,7 @@ db_rows db_query_with(struct db *db, const char *sql, const struct db_value *val
 
 bool db_next(db_rows *rows)
 {
-    if (!rows->statement || poisoned(rows->db))
+    if (!rows->statement || !db_is_sound(rows->db))
         return false;
     int status = sqlite3_step(rows->statement);
     if (status == SQLITE_ROW)
@@ -149,7 +144,7 @@ int64_t db_run_with(struct db *db, const char *sql, const struct db_value *value
     g_auto(db_rows) rows = db_query_with(db, sql, values);
     while (db_next(&rows))
         continue;
-    return poisoned(db) ? 0 : sqlite3_changes64(db->sqlite);
+    return db_is_sound(db) ? sqlite3_changes64(db->sqlite) : 0;
 }
 
 int64_t db_scalar_with(struct db *db, const char *sql, const struct db_value *values)
@@ -160,7 +155,7 @@ int64_t db_scalar_with(struct db *db, const char *sql, const struct db_value *va
 
 void db_script(struct db *db, const char *sql)
 {
-    if (!poisoned(db) && sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
+    if (db_is_sound(db) && sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
         db_fail_as_sqlite_says(db);
 }
 
@@ -172,7 +167,7 @@ void db_begin(struct db *db)
 bool db_commit(struct db *db, struct sc_error *error)
 {
     db_run(db, "COMMIT", DB_NO_VALUES);
-    if (!poisoned(db))
+    if (db_is_sound(db))
         return true;
     *error = db->fault;
     db->fault.code = SC_CODE_NONE;

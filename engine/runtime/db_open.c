@@ -240,7 +240,7 @@ struct db *db_open_reader(const char *path, struct sc_error *error)
 {
     struct db *db = db_new(path);
     open_file(db, SQLITE_OPEN_READONLY);
-    if (db->fault.code == SC_CODE_NONE)
+    if (db_is_sound(db))
         return db;
     *error = db->fault;
     db_close(db);
