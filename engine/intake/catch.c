@@ -6,6 +6,7 @@
 #include "engine/intake/intake.h"
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/times.h"
 
 enum { ROUND_PAUSE_US = 200000, ORIGINAL_PAUSE_US = 20000, BARRIER_TIMEOUT_MS = 2000 };
@@ -82,7 +83,7 @@ static bool let_originals_arrive(const struct catch *catch, struct sc_error *err
     natsStatus status =
         natsConnection_RequestString(&reply, service_nats(catch->engine->service),
                                      catch->barrier_subject, "", BARRIER_TIMEOUT_MS);
-    natsMsg_Destroy(reply);
+    sc_message_free(reply);
     /* One that timed out is behind a backlog in the mailbox, as the copies will be. */
     return status == NATS_OK || status == NATS_TIMEOUT ||
            sc_fail(error, SC_CODE_UNAVAILABLE, "%s", natsStatus_GetText(status));

@@ -5,6 +5,7 @@
 #include "engine/runtime/connection.h"
 #include "proto/answer.h"
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/times.h"
 
@@ -84,7 +85,7 @@ static void answer_claim(natsConnection *nats G_GNUC_UNUSED,
         connection_publish(presence->connection,
                            sc_message_new(reply, NULL, sc_span_of(claim), NULL));
     }
-    natsMsg_Destroy(message);
+    sc_message_free(message);
 }
 
 static void probe(struct presence *presence)
@@ -95,7 +96,7 @@ static void probe(struct presence *presence)
         natsConnection_RequestString(&answer, connection_nats(presence->connection),
                                      presence->subject, claim, PROBE_TIMEOUT_MS) == NATS_OK)
         weigh(presence, sc_message_body(answer), true);
-    natsMsg_Destroy(answer);
+    sc_message_free(answer);
 }
 
 static void *keep_probing(void *context)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "engine/runtime/db.h"
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
@@ -27,7 +28,7 @@ static void work(natsConnection *nats, natsSubscription *commands G_GNUC_UNUSED,
     g_autofree char *signal = g_strdup_printf("{\"instance_id\":\"%s\",\"name\":\"go\"}", id);
     natsConnection_PublishString(nats, SC_SUBJECT_INSTANCES_SIGNAL, signal);
     natsConnection_PublishString(nats, natsMsg_GetReply(command), "\"synthetic\"");
-    natsMsg_Destroy(command);
+    sc_message_free(command);
 }
 
 static void start_one(struct server *server, int64_t number)
@@ -53,7 +54,7 @@ static void print_stream(struct server *server)
     struct sc_span count =
         answer ? sc_json_follow(sc_message_body(answer), "/state/messages") : SC_NO_SPAN;
     printf(" stream=%.*s\n", SC_SPAN_ARGS(count));
-    natsMsg_Destroy(answer);
+    sc_message_free(answer);
 }
 
 static bool print_sample(struct server *server, const char *path, struct sc_error *error)
