@@ -89,6 +89,15 @@ static natsStatus add_copy(struct catch_stream *stream, natsMsg *message, GArray
     return status;
 }
 
+/* Takes a status, with which the broker ends a short batch. Newer servers send one after a full
+ * batch as well, and that is met at the beginning of the next. */
+static bool ends_batch(natsMsg *status)
+{
+    bool is_left_over = g_strcmp0(sc_message_header(status, "Description"), "Batch Completed") == 0;
+    sc_message_free(status);
+    return !is_left_over;
+}
+
 static bool pull_batch(struct catch_stream *stream, GArray *copies, uint64_t *behind,
                        struct sc_error *error)
 {
@@ -99,16 +108,15 @@ static bool pull_batch(struct catch_stream *stream, GArray *copies, uint64_t *be
     natsStatus status = natsConnection_PublishRequestString(stream->nats, stream->next_subject,
                                                             stream->inbox, pull);
     *behind = 0;
-    for (int count = 0; status == NATS_OK && count < BATCH_MESSAGES; count++) {
+    for (unsigned full = copies->len + BATCH_MESSAGES; status == NATS_OK && copies->len < full;) {
         natsMsg *message = NULL;
         status = natsSubscription_NextMsg(&message, stream->deliveries, CATCH_API_TIMEOUT_MS);
-        /* The broker ends a short batch with a status, which has no reply subject. */
-        if (status == NATS_OK && !natsMsg_GetReply(message)) {
-            sc_message_free(message);
+        if (status != NATS_OK)
             break;
-        }
-        if (status == NATS_OK)
+        if (natsMsg_GetReply(message))
             status = add_copy(stream, message, copies, behind);
+        else if (ends_batch(message))
+            break;
     }
     return check(status, error);
 }

@@ -1,5 +1,7 @@
 suites = [
+  {'name': 'catch_stream', 'uses': [engine]},
   {'name': 'clock', 'uses': [engine]},
+  {'name': 'copies', 'uses': [engine]},
   {'name': 'definition', 'uses': [core]},
   {'name': 'ids', 'uses': [engine]},
   {'name': 'rollups', 'uses': [engine]},
