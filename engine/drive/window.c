@@ -6,6 +6,7 @@
 #include "engine/core/command.h"
 #include "engine/core/memory.h"
 #include "engine/drive/flight.h"
+#include "proto/bounds.h"
 #include "proto/client/link.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
@@ -200,7 +201,7 @@ static void publish(struct dispatcher *dispatcher, const struct task *task)
 {
     const struct run *run = task->run;
     struct step_id_text id = task_id_text(task);
-    char attempt[16], silence_ms[24], reply[160];
+    char attempt[16], silence_ms[24], reply[SC_SUBJECT_BYTES_MAX + 1];
     snprintf(attempt, sizeof attempt, "%d", task->attempts);
     snprintf(silence_ms, sizeof silence_ms, "%" PRId64,
              task_silence_allowed(task) / SC_MILLISECOND);

@@ -7,6 +7,7 @@
 #include "tests/support/doc.h"
 
 #define SECRET "s3cr,et@\"\\/:%"
+#define FIFTY "replies.of.a.team.with.quite.a.long.name.of.itself"
 #define BROKER_TLS(name) "--tls", "--tlscert", name ".pem", "--tlskey", name ".key"
 #define CLIENT_TLS(name) "--tlsca", "ca.pem", "--tlscert", name ".pem", "--tlskey", name ".key"
 #define VERIFYING BROKER_TLS("broker"), "--tlsverify", "--tlscacert", "ca.pem"
@@ -53,10 +54,7 @@ static const struct way open_ways[] = {
     {{"--auth", SECRET}, {"--token", SECRET}, NULL},
     {{"--auth", SECRET}, {"--user", SECRET}, NULL},
     {{"-c", "nkey.conf"}, {"--nkey", "user.nk"}, NULL},
-    {{"-c", "creds.conf"},
-     {"--creds", "user.creds", "--inbox-prefix",
-      "replies.of.a.team.with.quite.a.long.name.for.itself"},
-     NULL},
+    {{"-c", "creds.conf"}, {"--creds", "user.creds", "--inbox-prefix", FIFTY FIFTY}, NULL},
     {{BROKER_TLS("broker")}, {"--tlsca", "ca.pem"}, NULL},
     {{"-js", "-sd", ".", VERIFYING}, {CLIENT_TLS("client")}, NULL},
 };
@@ -86,6 +84,7 @@ static const struct way closed_ways[] = {
     {{"--auth", "x"}, {"--token", SECRET}, "refused the credentials"},
     {{"--auth", "x"}, {NULL}, "refused the credentials"},
     {{NULL}, {"--password", SECRET}, "needs a user"},
+    {{NULL}, {"--inbox-prefix", FIFTY FIFTY "x"}, "up to 100 bytes"},
     {{"-c", "nkey.conf"}, {"--nkey", "stranger.nk"}, "refused the credentials"},
     {{"-c", "nkey.conf"}, {"--nkey", "nkey.conf"}, "holds no user's seed"},
     {{"-c", "creds.conf"}, {"--creds", "expired.creds"}, "refused the credentials"},
@@ -152,6 +151,10 @@ TEST(urls_are_read_as_people_write_them_and_shown_without_secrets)
         ck_assert_pstr_eq(sound ? servers.urls[servers.count - 1] : NULL, cases[i][2]);
         ck_assert_pstr_eq(servers.password, cases[i][3]);
     }
+    const char *many = "a";
+    for (int i = 0; i < SC_SERVERS_MAX; i++)
+        many = textf("%s,a", many);
+    assert_ended(ctl_alone(ARGS("list", "--nats", many)), 1, "more than 64");
 }
 
 static const char *command_line_of(GPid process)
