@@ -16,7 +16,7 @@
 /* Nothing is sent again, so a message that NATS drops would be waited for in vain. */
 #define SILENCE_NS (10 * SC_SECOND)
 
-enum { SUBJECT_BYTES = 160 };
+enum { SUBJECT_BYTES = 256 };
 
 struct flight {
     char id[WORK_ID_BYTES + 1];
