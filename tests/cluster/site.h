@@ -26,4 +26,4 @@ void site_open(const char *minio);
 struct machine site_add_node(const char *name, int slots, const char *drain);
 
 /* How often that text is in its log. */
-int count_in_log(const struct machine *machine, const char *text);
+int count_in_log(const struct machine *machine, const char *part);

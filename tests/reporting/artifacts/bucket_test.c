@@ -70,8 +70,8 @@ TEST(a_file_of_credentials_is_read_as_people_save_it_and_never_quoted)
 {
     static const char *const alike[] = {
         "[default]\naws_access_key_id = ID\naws_secret_access_key = hush/+=\n",
-        "\uFEFF; ours\r\n[other]\r\naws_session_token=no\r\n [ default ] \r\n"
-        "  AWS_ACCESS_KEY_ID\t=ID  # renewed\r\naws_secret_access_key: hush/+= ",
+        ("\uFEFF; ours\r\n[other]\r\naws_session_token=no\r\n [ default ] \r\n"
+         "  AWS_ACCESS_KEY_ID\t=ID  # renewed\r\naws_secret_access_key: hush/+= "),
         "export AWS_ACCESS_KEY_ID=\"ID\"\nexport AWS_SECRET_ACCESS_KEY='hush/+='\n",
     };
     g_unsetenv("AWS_PROFILE");

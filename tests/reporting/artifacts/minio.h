@@ -7,7 +7,7 @@
 
 /* Its variables: those keys, no console, no look for an update, and no report to its makers. */
 #define MINIO_VARIABLES                                                                            \
-    "MINIO_ROOT_USER=" S3_KEY_ID, "MINIO_ROOT_PASSWORD=" S3_SECRET, "MINIO_BROWSER=off",           \
+    ("MINIO_ROOT_USER=" S3_KEY_ID), ("MINIO_ROOT_PASSWORD=" S3_SECRET), "MINIO_BROWSER=off",       \
         "MINIO_UPDATE=off", "MINIO_CALLHOME_ENABLE=off"
 
 /* On the PATH, or where tools/check puts it; NULL if in neither. The caller frees it. */

@@ -19,21 +19,21 @@ struct passage {
 
 void relay_harm(struct mishap mishap, int times)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     planned = mishap;
     times_left = times;
 }
 
 int relay_harmed(void)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     return harmed;
 }
 
 /* libcurl sends a request's head in one write, and only after the last reply. */
 static void look_at_request(struct passage *passage, const char *bytes)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     g_autofree char *line = g_strndup(bytes, strcspn(bytes, "\r"));
     if (!g_str_has_suffix(line, " HTTP/1.1"))
         return;

@@ -61,9 +61,10 @@ TEST(the_manuals_settings_are_taken)
 {
     const char *folder = scratch_folder();
     const char *file = write_file(textf("%s/conf", folder), doc_block("doc/server.org", "s3"));
-    /* A role that has no artifacts, and so never goes to that endpoint. */
+    /* The file is checked whole, though this role has no artifacts. */
     g_autoptr(world_t) world = world_open_broker(NULL);
-    world_start_server(world, ARGS("--config", file, "--role", "scheduler"));
+    world_start_server(
+        world, ARGS("--config", file, "--role", "scheduler", "--s3-endpoint", "http://s3.invalid"));
     struct finished halved = run_server(folder, ARGS("--s3-bucket", "risk"));
     ck_assert_int_eq(halved.status, 2);
     assert_contains(halved.err, "needs an s3-endpoint");
@@ -100,6 +101,18 @@ S3_TEST(a_node_with_a_folder_of_its_own_computes_and_every_reader_finds_the_resu
     ck_assert_int_eq(
         count_entries(world->data, "artifacts") + count_entries(node.data, "artifacts"), 0);
     shell(world->folder, textf("if grep -rF '" S3_SECRET "' . %s; then false; fi", node.folder));
+}
+
+S3_TEST(a_second_run_on_the_same_input_is_right_with_no_local_copy_of_the_first)
+{
+    struct s3_settings s3 = new_s3_settings();
+    g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
+    define_total(world, "sum", NULL);
+    completed(world, "sum");
+    int count = count_objects(&s3, "artifacts/");
+    forget_copies(world);
+    assert_json(rows_of(world, completed(world, "sum"), "total"), "", TOTAL_ROWS);
+    ck_assert_int_eq(count_objects(&s3, "artifacts/"), count);
 }
 
 S3_TEST(a_node_that_was_not_given_the_bucket_is_named_as_the_cause)
