@@ -7,10 +7,12 @@
 #include "tests/support/doc.h"
 
 #define SECRET "s3cr,et@\"\\/:%"
-#define FIFTY "replies.of.a.team.with.quite.a.long.name.of.itself"
-#define BROKER_TLS(name) "--tls", "--tlscert", name ".pem", "--tlskey", name ".key"
-#define CLIENT_TLS(name) "--tlsca", "ca.pem", "--tlscert", name ".pem", "--tlskey", name ".key"
-#define VERIFYING BROKER_TLS("broker"), "--tlsverify", "--tlscacert", "ca.pem"
+#define LONGEST                                                                                    \
+    "replies.of.a.team.with.quite.a.long.name.of.itself.that.goes.on.until.it.has.all.of.a."       \
+    "hundred.bytes_"
+#define BROKER_TLS "--tls", "--tlscert", "broker.pem", "--tlskey", "broker.key"
+#define CLIENT_TLS(certificate, key) "--tlsca", "ca.pem", "--tlscert", certificate, "--tlskey", key
+#define VERIFYING BROKER_TLS, "--tlsverify", "--tlscacert", "ca.pem"
 
 struct way {
     const char *broker[12], *client[8], *complaint;
@@ -54,9 +56,9 @@ static const struct way open_ways[] = {
     {{"--auth", SECRET}, {"--token", SECRET}, NULL},
     {{"--auth", SECRET}, {"--user", SECRET}, NULL},
     {{"-c", "nkey.conf"}, {"--nkey", "user.nk"}, NULL},
-    {{"-c", "creds.conf"}, {"--creds", "user.creds", "--inbox-prefix", FIFTY FIFTY}, NULL},
-    {{BROKER_TLS("broker")}, {"--tlsca", "ca.pem"}, NULL},
-    {{"-js", "-sd", ".", VERIFYING}, {CLIENT_TLS("client")}, NULL},
+    {{"-c", "creds.conf"}, {"--creds", "user.creds", "--inbox-prefix", LONGEST}, NULL},
+    {{BROKER_TLS}, {"--tlsca", "ca.pem"}, NULL},
+    {{"-js", "-sd", ".", VERIFYING}, {CLIENT_TLS("client.pem", "client.key")}, NULL},
 };
 
 TEST_ROUNDS(a_run_completes_with_each_way_in_and_outlasts_the_broker, G_N_ELEMENTS(open_ways))
@@ -84,7 +86,7 @@ static const struct way closed_ways[] = {
     {{"--auth", "x"}, {"--token", SECRET}, "refused the credentials"},
     {{"--auth", "x"}, {NULL}, "refused the credentials"},
     {{NULL}, {"--password", SECRET}, "needs a user"},
-    {{NULL}, {"--inbox-prefix", FIFTY FIFTY "x"}, "up to 100 bytes"},
+    {{NULL}, {"--inbox-prefix", "_INBOX.*"}, "up to 100 bytes"},
     {{"-c", "nkey.conf"}, {"--nkey", "stranger.nk"}, "refused the credentials"},
     {{"-c", "nkey.conf"}, {"--nkey", "nkey.conf"}, "holds no user's seed"},
     {{"-c", "creds.conf"}, {"--creds", "expired.creds"}, "refused the credentials"},
@@ -93,12 +95,14 @@ static const struct way closed_ways[] = {
     {{NULL}, {"--creds", "missing.creds"}, "missing.creds: No such file"},
     {{NULL}, {"--creds", "-----BEGIN " SECRET}, "the name of a file"},
     {{NULL}, {"--tlsca", "ca.pem"}, "does not offer TLS"},
-    {{BROKER_TLS("broker")}, {NULL}, "unknown CA"},
-    {{BROKER_TLS("broker")}, {"--tlsca", "stranger.pem"}, "unknown CA"},
-    {{BROKER_TLS("broker")}, {"--tlsca", "ca.key"}, "must hold certificates"},
-    {{BROKER_TLS("elsewhere")}, {"--tlsca", "ca.pem"}, "for another host"},
+    {{BROKER_TLS}, {NULL}, "unknown CA"},
+    {{BROKER_TLS}, {"--tlsca", "stranger.pem"}, "unknown CA"},
+    {{BROKER_TLS}, {"--tlsca", "ca.key"}, "must hold certificates"},
+    {{"--tls", "--tlscert", "elsewhere.pem", "--tlskey", "elsewhere.key"},
+     {"--tlsca", "ca.pem"},
+     "for another host"},
     {{VERIFYING}, {"--tlsca", "ca.pem"}, "client certificate"},
-    {{VERIFYING}, {CLIENT_TLS("stranger")}, "client certificate"},
+    {{VERIFYING}, {CLIENT_TLS("stranger.pem", "stranger.key")}, "client certificate"},
     {{VERIFYING}, {"--tlscert", "client.pem", "--tlskey", "ca.key"}, "a certificate and its key"},
 };
 
@@ -155,6 +159,9 @@ TEST(urls_are_read_as_people_write_them_and_shown_without_secrets)
     for (int i = 0; i < SC_SERVERS_MAX; i++)
         many = textf("%s,a", many);
     assert_ended(ctl_alone(ARGS("list", "--nats", many)), 1, "more than 64");
+    assert_ended(
+        ctl_alone(ARGS("list", "--nats", "a.invalid", "--inbox-prefix", textf("%sx", LONGEST))), 1,
+        "up to 100 bytes");
 }
 
 static const char *command_line_of(GPid process)

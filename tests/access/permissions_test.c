@@ -204,6 +204,7 @@ TEST(a_call_that_is_not_permitted_fails_and_says_so_however_long_it_would_wait)
     assert_ended(world_ctl(world, as("worker", ARGS("cancel", "r"))), 1, "Permissions Violation");
     assert_ended(world_ctl(world, as("client", ARGS("list", "--inbox-prefix", "_INBOX"))), 1,
                  "where its replies would come");
+    assert_ended(world_ctl(world, as("client", ARGS("show", "r"))), 1, "may be down");
 }
 
 TEST(a_role_with_anothers_user_ends_and_names_the_subject)

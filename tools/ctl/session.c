@@ -155,7 +155,13 @@ static bool diagnose(struct session *session, const char *subject, struct sc_err
     struct sc_public_url url = sc_public_url(session->broker.url);
     SC_ARENA(arena);
     struct request probe = {.subject = role->presence_subject, .body = "{}", .arena = &arena};
-    if (exchange(session, &probe, PROBE_NS) != NATS_NO_RESPONDERS) {
+    natsStatus status = exchange(session, &probe, PROBE_NS);
+    if (status == NATS_NOT_PERMITTED)
+        return sc_fail(error, SC_CODE_UNAVAILABLE,
+                       "the %s role does not answer on %s; it may be down or stalled, and this "
+                       "user may not ask which",
+                       role->name, subject);
+    if (status != NATS_NO_RESPONDERS) {
         sc_error_set(error, SC_CODE_UNAVAILABLE,
                      "the %s role does not answer on %s, and may be stalled or overloaded; look at "
                      "the server's log",
