@@ -86,7 +86,8 @@ static bool open_role(const char *folder, struct sc_error *error)
 {
     static const struct webhooks no_webhooks;
     static struct reporting_settings places;
-    places = (struct reporting_settings){world->sources, world->sources, 0};
+    places = (struct reporting_settings){.sources_dir = world->sources,
+                                         .deliveries_dir = world->sources};
     host.data_dir = folder;
     host.nats_url = world->url;
     return (role == ENGINE && (engine = engine_open(&host, &ENGINE_DEFAULTS, error))) ||
