@@ -6,6 +6,7 @@
 /* A column without an alias is named by its SQL, from which these can be taken out again. */
 #define OPERAND "guarded operand"
 #define CAST "guarded cast"
+#define ODD_CAST "guarded odd cast"
 #define OPENING(function) "[" function "]("
 #define CLOSING "/*guarded*/)"
 
@@ -13,17 +14,18 @@
 #define BIND_TIGHTER "|| -> ->>"
 #define OF_NUMBERS                                                                                 \
     "abs round sign ceil ceiling floor trunc sqrt exp ln log log2 log10 pow power mod"
-#define NUMBER_TYPES "real double float numeric decimal number int integer bigint"
 
 /* ---- While a query runs ---- */
 
 static void refuse(sqlite3_context *call, const char *text)
 {
     g_autofree char *day = g_strndup(text, strlen("2026-03-31"));
+    const char *advice = sqlite3_user_data(call);
+    if (!advice)
+        advice = sc_date_valid(day) ? "julianday() makes a number of a date"
+                                    : "declare its column as a number";
     g_autofree char *message =
-        g_strdup_printf("cannot calculate with the text \"%.60s\"; %s", text,
-                        sc_date_valid(day) ? "julianday() makes a number of a date"
-                                           : "declare its column as a number");
+        g_strdup_printf("cannot calculate with the text \"%.60s\"; %s", text, advice);
     sqlite3_result_error(call, message, -1);
 }
 
@@ -41,12 +43,12 @@ static void guard_operand(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite
     sqlite3_value_free(copy);
 }
 
-/* Such as 1,234.50, 1 234, $12, (100) or 7.5%. */
+/* Such as 1,234.50 USD, 1 234, $12, (100) or 7.5%. */
 static bool is_dressed_number(const char *text)
 {
     bool has_digit = false, has_ornament = strchr(text, '.') != strrchr(text, '.');
-    for (const char *at = text; *at; at++) {
-        if (g_ascii_isalpha(*at) || *at == ':')
+    for (const char *at = text; *at && !(has_digit && g_ascii_isalpha(*at)); at++) {
+        if (*at == ':')
             return false;
         has_ornament |= strchr(",'$(%", *at) || (unsigned char)*at >= 0x80 ||
                         (*at == ' ' && has_digit && g_ascii_isdigit(at[1]));
@@ -69,7 +71,10 @@ static void guard_cast(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_v
 bool arithmetic_install(sqlite3 *db, struct sc_error *error)
 {
     enum { KIND = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
+    static char advice[] = "SQLite has no such type, and would cast it to a number: use date(), "
+                           "or cast it as text";
     return (!sqlite3_create_function(db, OPERAND, 1, KIND, NULL, guard_operand, NULL, NULL) &&
+            !sqlite3_create_function(db, ODD_CAST, 1, KIND, advice, guard_operand, NULL, NULL) &&
             !sqlite3_create_function(db, CAST, 1, KIND, NULL, guard_cast, NULL, NULL)) ||
            tables_fail(db, error);
 }
@@ -81,12 +86,12 @@ struct marks {
     const char *argument; /* opens before any operand does */
     bool opens_operand;
     int closings;
+    bool bounds_frame; /* of a window, where SQLite allows no function */
 };
 
 struct guarding {
     const struct token *tokens;
     struct marks *marks;
-    bool spares_constants; /* a window's frame must be constant before any function is looked up */
 };
 
 static bool ends_value(const struct token *token)
@@ -127,14 +132,40 @@ static guint past_operand(const struct token *tokens, guint begin)
     return end;
 }
 
-static bool may_be_text(const struct guarding *guarding, guint begin, guint end)
+/* Such as (a + b), whose own operands are guarded. Each guard within another deepens the stack of
+ * SQLite's parser, which has room for 100 entries. */
+static bool is_calculation(const struct token *tokens, guint begin, guint end)
 {
-    for (guint i = begin; i < end; i++) {
-        enum token_kind kind = guarding->tokens[i].kind;
-        if (kind == TOKEN_NAME || (kind == TOKEN_CONSTANT && !guarding->spares_constants))
+    if (!token_is(&tokens[begin], "(") || tokens[begin].last + 1 != end ||
+        token_is(&tokens[begin + 1], "select with values"))
+        return false;
+    for (guint at = begin + 1; at < end; at = tokens[at].last + 1) {
+        if (token_is(&tokens[at], OPERATORS) && ends_value(&tokens[at - 1]))
             return true;
     }
     return false;
+}
+
+static bool may_be_text(const struct guarding *guarding, guint begin, guint end)
+{
+    if (guarding->marks[begin].bounds_frame || is_calculation(guarding->tokens, begin, end))
+        return false;
+    for (guint i = begin; i < end; i++) {
+        enum token_kind kind = guarding->tokens[i].kind;
+        if (kind == TOKEN_NAME || kind == TOKEN_CONSTANT)
+            return true;
+    }
+    return false;
+}
+
+static void mark_frame(const struct guarding *guarding, guint end)
+{
+    const struct token *tokens = guarding->tokens;
+    if (!token_is(&tokens[end], "preceding following") || !ends_value(&tokens[end - 1]))
+        return;
+    for (guint at = end - 1;
+         at > 0 && !token_is(&tokens[at], "rows range groups and preceding following"); at--)
+        guarding->marks[at].bounds_frame = true;
 }
 
 static void mark_operand(const struct guarding *guarding, guint begin)
@@ -154,6 +185,19 @@ static void mark_operand(const struct guarding *guarding, guint begin)
     }
 }
 
+/* SQLite goes by parts of a type's name, and takes one that it does not know, such as DATE, for a
+ * type of numbers. NULL for text and blobs. */
+static const char *guard_for_type(const struct token *first, const struct token *past)
+{
+    g_autofree char *type =
+        g_strndup(first->text.text, (gsize)(past->text.text - first->text.text));
+    if (g_regex_match_simple("int|real|floa|doub|num|dec", type, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return OPENING(CAST);
+    return g_regex_match_simple("char|clob|text|blob", type, G_REGEX_CASELESS | G_REGEX_RAW, 0)
+               ? NULL
+               : OPENING(ODD_CAST);
+}
+
 /* Those of a function of numbers, and what is cast to a number. */
 static void mark_arguments(const struct guarding *guarding, guint call)
 {
@@ -165,14 +209,15 @@ static void mark_arguments(const struct guarding *guarding, guint call)
     if (token_is(&tokens[close + 1], "as") && token_is(&tokens[close + 2], "( materialized not"))
         return; /* the columns of a WITH */
     for (guint at = begin; at <= close; at = tokens[at].last + 1) {
-        bool ends_one = is_cast
-                            ? token_is(&tokens[at], "as") && token_is(&tokens[at + 1], NUMBER_TYPES)
-                            : token_is(&tokens[at], ", )");
-        if (ends_one && may_be_text(guarding, begin, at)) {
-            guarding->marks[begin].argument = is_cast ? OPENING(CAST) : OPENING(OPERAND);
+        if (!token_is(&tokens[at], is_cast ? "as" : ", )"))
+            continue;
+        const char *guard =
+            is_cast ? guard_for_type(&tokens[at + 1], &tokens[close]) : OPENING(OPERAND);
+        if (guard && may_be_text(guarding, begin, at)) {
+            guarding->marks[begin].argument = guard;
             guarding->marks[at - 1].closings++;
         }
-        begin = ends_one ? at + 1 : begin;
+        begin = at + 1;
     }
 }
 
@@ -198,9 +243,9 @@ char *arithmetic_guard(const char *sql)
 {
     g_autoptr(GArray) tokens = tokens_of(sql);
     g_autofree struct marks *marks = g_new0(struct marks, tokens->len);
-    struct guarding guarding = {&g_array_index(tokens, struct token, 0), marks, false};
-    for (guint i = 0; i < tokens->len; i++)
-        guarding.spares_constants |= token_is(&guarding.tokens[i], "preceding following");
+    struct guarding guarding = {&g_array_index(tokens, struct token, 0), marks};
+    for (guint i = 1; i < tokens->len; i++)
+        mark_frame(&guarding, i);
     for (guint i = 1; i + 1 < tokens->len; i++) {
         mark_operand(&guarding, i);
         mark_arguments(&guarding, i);
@@ -210,7 +255,8 @@ char *arithmetic_guard(const char *sql)
 
 char *arithmetic_column_name(sqlite3_stmt *select, int column)
 {
-    static const char *const marks[] = {OPENING(OPERAND), OPENING(CAST), CLOSING};
+    static const char *const marks[] = {OPENING(OPERAND), OPENING(CAST), OPENING(ODD_CAST),
+                                        CLOSING};
     g_autoptr(GString) name = g_string_new(sqlite3_column_name(select, column));
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_replace(name, marks[i], "", 0);

@@ -181,16 +181,20 @@ sqlite3_stmt *sandbox_prepare_as_written(struct sandbox *sandbox, const char *sq
     return NULL;
 }
 
-/* Faults are told of the user's own text. SQL that compiles only without the guards, such as one
- * that refers to a column by the text of its expression, runs as it is. */
+/* Faults are told of the user's own text, so that is compiled first. */
 sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct sc_error *error)
 {
     g_autoptr(sqlite3_stmt) written = sandbox_prepare_as_written(sandbox, sql, error);
     g_autofree char *guarded = written ? arithmetic_guard(sql) : NULL;
-    sqlite3_stmt *select = guarded && !g_str_equal(guarded, sql)
-                               ? sandbox_prepare_as_written(sandbox, guarded, &(struct sc_error){0})
-                               : NULL;
-    return select ? select : g_steal_pointer(&written);
+    if (!guarded || g_str_equal(guarded, sql))
+        return g_steal_pointer(&written);
+    sqlite3_stmt *select = sandbox_prepare_as_written(sandbox, guarded, error);
+    if (!select && error->code == SC_CODE_INVALID)
+        sc_error_set(error, error->code,
+                     "its arithmetic cannot be checked for text (%s); name each computed column "
+                     "with AS, quote names that are keywords, and nest less deeply",
+                     error->message);
+    return select;
 }
 
 bool sandbox_next(struct sandbox *sandbox, sqlite3_stmt *select, struct sc_error *error)

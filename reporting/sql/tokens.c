@@ -65,8 +65,9 @@ static struct token token_between(enum token_kind kind, const char *begin, const
 
 static struct token word_at(const char *at)
 {
-    static const char names[] = "action current current_date current_time current_timestamp first "
-                                "key last plan replace row";
+    static const char names[] =
+        "action after before begin column current current_date current_time "
+        "current_timestamp first key last no plan query release replace row temp trigger view";
     struct token word = token_between(TOKEN_NAME, at, past_word(at));
     if (sqlite3_keyword_check(at, (int)word.text.length) && !token_is(&word, names))
         word.kind = TOKEN_KEYWORD;

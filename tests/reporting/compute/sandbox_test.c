@@ -282,6 +282,12 @@ TEST(no_way_of_calculating_misreads_text)
         "(select b * 2 from (select a as b))",
         "(select 1 where a * 2 > 0)",
         "'' + 1",
+        "cast(a || ' USD' as real)",
+        "cast('USD ' || a as smallint)",
+        "(select after - before from (select a as after, a as before))",
+        "(select a) * (n + 1)",
+        "(select sum(n) over (rows 1 preceding) + '1,234.50' * 2)",
+        "n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+a)))))))))))))",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(calculations); i++) {
         const char *sql = textf(ON_TEXT, calculations[i]);
@@ -291,6 +297,20 @@ TEST(no_way_of_calculating_misreads_text)
     }
     ck_assert(!run(textf(ON_TEXT, ":as_of - d")));
     assert_contains(error.message, "\"2026-03-31\"; julianday() makes a number of a date");
+}
+
+TEST(a_cast_to_a_type_that_sqlite_lacks_makes_no_number_of_text)
+{
+    assert_refused(run(textf(ON_TEXT, "cast(d as date)")), SC_CODE_INVALID, "has no such type");
+    assert_refused(run("select cast('A1' as string)"), SC_CODE_INVALID, "has no such type");
+    ck_assert_str_eq(run(textf(ON_TEXT, "cast(d as varchar(10)), cast(n as boolean)")),
+                     "2026-03-31|5");
+}
+
+TEST(no_arithmetic_runs_unchecked)
+{
+    assert_refused(run("select \"n * 2\" from (select n * 2 from (select '1,5' as n))"),
+                   SC_CODE_INVALID, "its arithmetic cannot be checked");
 }
 
 static const char *outcome_of(sqlite3_stmt *select)
@@ -327,6 +347,9 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
         "exists (select a) + n",
         "x'31' + .5",
         "sum(n) over (rows (:shift - 1) * 2 preceding) - 1",
+        "sum(n) over (rows cast(:shift as integer) - 1 preceding)",
+        "sum(n) over (rows between :shift + 1 preceding and cast(:shift as int) following)",
+        "cast(d || ' 12:00' as integer)",
         "n collate nocase * 2",
         "case n when 5 then(n)*2 end",
         "(select distinct -n limit 2 - 1)",
@@ -342,10 +365,9 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
             sandbox_prepare_as_written(sandbox, keep(arithmetic_guard(sql)), &error);
         ck_assert_str_eq(outcome_of(guarded), outcome_of(plain));
     }
-    ck_assert_str_eq(run("select \"n * 2\" from (select n * 2 from (select 4 as n))"), "8");
 }
 
-/* Or they would run without them. They stop at their first table, which is not here. */
+/* They stop at their first table, which is not here. */
 TEST(the_examples_keep_their_syntax_under_the_guards)
 {
     glob_t files;
