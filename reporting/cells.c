@@ -5,6 +5,8 @@
 
 #include "reporting/sql/values.h"
 
+enum { JSON_ROW_BYTES_MAX = 64 << 20 }; /* no broker takes a larger message */
+
 struct db_value cell_of(sqlite3_stmt *statement, int column)
 {
     int type = sqlite3_column_type(statement, column);
@@ -66,6 +68,7 @@ void cell_add_json(struct sc_buffer *json, struct db_value cell)
 
 bool row_add_json(struct sc_buffer *json, sqlite3_stmt *select, struct sc_error *error)
 {
+    size_t before = json->length;
     for (int i = 0; i < sqlite3_column_count(select); i++) {
         struct db_value cell = cell_of(select, i);
         if (cell.type == SQLITE_BLOB || !isfinite(cell.real))
@@ -73,6 +76,9 @@ bool row_add_json(struct sc_buffer *json, sqlite3_stmt *select, struct sc_error 
                 select, i, cell.type == SQLITE_BLOB ? "a blob" : "an infinite number", error);
         sc_buffer_add_text(json, i == 0 ? "[" : ",");
         cell_add_json(json, cell);
+        if (json->length - before > JSON_ROW_BYTES_MAX)
+            return sc_fail(error, SC_CODE_TOO_LARGE, "a row is past the limit of %d MiB",
+                           JSON_ROW_BYTES_MAX >> 20);
     }
     sc_buffer_add_text(json, "]");
     return true;

@@ -21,6 +21,7 @@ long double cell_number(struct db_value cell);
 /* For anything but a blob or an infinity. A number has the fewest digits that read back exactly. */
 void cell_add_json(struct sc_buffer *json, struct db_value cell);
 
-/* The statement's row as an array. Fails, naming the column, for those two. */
+/* The statement's row as an array. Fails, naming the column, for those two, and for a row that
+ * no message could hold. */
 SC_MUST_CHECK bool row_add_json(struct sc_buffer *json, sqlite3_stmt *select,
                                 struct sc_error *error);

@@ -4,6 +4,7 @@
 
 #include "proto/times.h"
 #include "reporting/sql/aggregates.h"
+#include "reporting/sql/ration.h"
 
 enum { STEPS_BETWEEN_CHECKS = 2000, VALUE_BYTES_MAX = 16 << 20 };
 
@@ -200,8 +201,11 @@ sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct s
 bool sandbox_next(struct sandbox *sandbox, sqlite3_stmt *select, struct sc_error *error)
 {
     sandbox->guarding = true;
+    ration_begin(sandbox->memory_ceiling - sqlite3_memory_used());
     int status = sqlite3_step(select);
     sandbox->guarding = false;
+    if (!ration_end())
+        return refuse_memory(sandbox, error);
     error->code = SC_CODE_NONE;
     return status == SQLITE_ROW || (status != SQLITE_DONE && sandbox_fail(sandbox, error));
 }

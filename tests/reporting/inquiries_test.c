@@ -115,6 +115,11 @@ TEST(a_query_only_reads_and_its_faults_are_named)
             cases[i][1]);
     world_refused(world, SC_REPORT_SUBJECT_RESULTS_QUERY,
                   query_of(textf(COUNTING "select 1 from n", 1000001)), "too_large");
+    assert_contains(
+        world_refused(world, SC_REPORT_SUBJECT_RESULTS_QUERY,
+                      query_of("select x, x, x, x, x from (select hex(zeroblob(7e6)) x)"),
+                      "too_large"),
+        "a row is past the limit");
     world_refused(world, SC_REPORT_SUBJECT_RESULTS_QUERY, json("{'cursor':'old'}"), "not_found");
 }
 
