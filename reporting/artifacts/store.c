@@ -121,6 +121,12 @@ char *artifact_fetch(struct artifact_store *store, const char *key, struct wante
                          : shelf_find(store->kept, key, wanted, error);
 }
 
+bool artifact_is_kept(struct artifact_store *store, const char *key, struct wanted wanted)
+{
+    g_autofree char *path = artifact_fetch(store, key, wanted, &(struct sc_error){0});
+    return path && (!store->bucket || bucket_has(store->bucket, key, store_effort(store, wanted)));
+}
+
 bool artifact_is_at_hand(const struct artifact_store *store, const char *key)
 {
     return shelf_put_at(store->bucket ? store->copies : store->kept, key) >= 0;

@@ -65,6 +65,10 @@ SC_MUST_CHECK bool artifact_put(struct artifact_store *store, const char *path,
 char *artifact_fetch(struct artifact_store *store, const char *key, struct wanted wanted,
                      struct sc_error *error);
 
+/* Whether it can stand in for a put: it is whole, and not only a copy of what a bucket has lost. It
+ * waits as a fetch does. */
+bool artifact_is_kept(struct artifact_store *store, const char *key, struct wanted wanted);
+
 /* For a turn: whether an artifact that was put or fetched moments ago has not been discarded since.
  * It reads nothing, and never waits. */
 bool artifact_is_at_hand(const struct artifact_store *store, const char *key);

@@ -27,13 +27,11 @@ static void take_over(void *argument, struct db *db)
 }
 
 /* One that is damaged or lost is made anew, which also mends it for the instances that name it. */
-static bool are_whole(struct step *step, struct sc_span keys)
+static bool are_kept(struct step *step, struct sc_span keys)
 {
-    struct sc_error fault;
     for (struct sc_json_walk walk = sc_json_walk(keys); sc_json_next(&walk);) {
-        g_autofree char *path = artifact_fetch(
-            step->reporting->store, sc_json_text(walk.value, &step->arena), step->wanted, &fault);
-        if (!path)
+        if (!artifact_is_kept(step->reporting->store, sc_json_text(walk.value, &step->arena),
+                              step->wanted))
             return false;
     }
     return true;
@@ -52,7 +50,7 @@ static struct sc_span recall(void *context, const char *recipe, const char *name
     struct step *step = context;
     struct recollection found = {step, recipe, NULL, NULL};
     if (!service_call(step->reporting->service, take_over, &found) || !found.account ||
-        !are_whole(step, sc_json_member(sc_span_of(found.account), "artifacts")))
+        !are_kept(step, sc_json_member(sc_span_of(found.account), "artifacts")))
         return SC_NO_SPAN;
     if (name)
         tell_of_reuse(step, name, found.done_by);

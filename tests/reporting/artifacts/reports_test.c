@@ -111,8 +111,25 @@ S3_TEST(a_second_run_on_the_same_input_is_right_with_no_local_copy_of_the_first)
     completed(world, "sum");
     int count = count_objects(&s3, "artifacts/");
     forget_copies(world);
-    assert_json(rows_of(world, completed(world, "sum"), "total"), "", TOTAL_ROWS);
+    const char *second = completed(world, "sum");
+    assert_json(rows_of(world, second, "total"), "", TOTAL_ROWS);
+    ck_assert_int_eq(count_at(report(world, second), "/reused"), 4);
     ck_assert_int_eq(count_objects(&s3, "artifacts/"), count);
+}
+
+S3_TEST(what_the_bucket_has_lost_is_made_anew_though_there_is_a_local_copy)
+{
+    struct s3_settings s3 = new_s3_settings();
+    g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
+    define_total(world, "sum", NULL);
+    completed(world, "sum");
+    for (const char *const *name = objects_in(&s3, "artifacts/"); *name; name++)
+        set_object(&s3, *name, NULL);
+
+    const char *second = completed(world, "sum");
+    forget_copies(world);
+    assert_json(rows_of(world, second, "total"), "", TOTAL_ROWS);
+    assert_json(report(world, second), "/reused", "[]");
 }
 
 S3_TEST(a_node_that_was_not_given_the_bucket_is_named_as_the_cause)
