@@ -6,7 +6,8 @@
 
 #define SC_REPORTING_PREFIX "reporting.v1."
 
-/* A report definition → {name, version}. The same content as the newest version keeps that one. */
+/* A report definition → {name, version, changed}. The same content as the newest version keeps
+ * that one. */
 #define SC_REPORT_SUBJECT_DEFINITIONS_PUT SC_REPORTING_PREFIX "definitions.put"
 
 /* {name, version?} → {name, version, stored_at, definition}, by default of the newest version. */

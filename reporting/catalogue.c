@@ -103,7 +103,8 @@ bool catalogue_put(void *context, struct request *request)
         return false;
 
     struct sc_span before = current_content(request, definition.name);
-    if (!before.text || !report_definitions_equal(before, content))
+    bool changed = !before.text || !report_definitions_equal(before, content);
+    if (changed)
         add_version(request->db, definition.name, content);
     if (definition.schedule.cron)
         job_put(context, &definition);
@@ -111,6 +112,7 @@ bool catalogue_put(void *context, struct request *request)
         job_remove(context, definition.name);
     sc_add_text(request->answer, "name", definition.name);
     sc_add_integer(request->answer, "version", current_version(request->db, definition.name));
+    cJSON_AddBoolToObject(request->answer, "changed", changed);
     return true;
 }
 

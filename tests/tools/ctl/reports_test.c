@@ -57,6 +57,8 @@ TEST(results_are_found_by_name_day_or_id_and_printed)
     const char *file =
         report_file(world, "'a':'select * from trades','b':'select :as_of as day'", "");
     ck_assert_str_eq(ctl_ok(world, ARGS("report", "define", file)), "r is at version 1\n");
+    ck_assert_str_eq(ctl_ok(world, ARGS("report", "define", file)),
+                     "r is unchanged, at version 1\n");
     const char *const *first = ARGS("report", "run", "r", "--as-of", "2026-01-01", "--key", "k");
     const char *id = g_strchomp((char *)ctl_ok(world, first));
     assert_contains(ctl_ok(world, ARGS("report", "run", "r", "--as-of", "2026-01-02", "--wait")),
