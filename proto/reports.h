@@ -51,6 +51,7 @@
  *     results,       the key of the SQLite file that has its tables, or null
  *     steps,         [{name, ended_at, reused}], of those that reporting has finished
  *     inputs,        [{source, file, sha256, bytes, …}], as those steps recorded them
+ *     reused,        [{work, report_instance_id}], of the work that earlier instances did
  *     warnings,      [{step, message}]
  *     bundle,        null, or {bundle_id, trades, market_data}; the last two are artifacts' keys
  *     artifacts,     [{step, name, key}]

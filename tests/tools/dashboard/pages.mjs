@@ -248,6 +248,7 @@ run({
     await press('Rerun');
     await press('Rerun the report');
     await see('.facts div', 'Rerun of');
+    await see('[aria-label=Reused] tr', 'source trades');
   },
 
   async 'a schedule shows its firings, and can be paused'() {

@@ -110,6 +110,7 @@ interface ReportInstance extends ReportSummary {
       Record<'file' | 'report' | 'report_instance_id' | 'table', string> &
         Record<'bytes' | 'rows', number>
     >)[];
+  reused: Record<'work' | 'report_instance_id', string>[];
   tables: { name: string; rows: number; columns: string[] }[];
   deliveries: (Record<'delivery_id' | 'state', string> &
     Record<'folder' | 'subject' | 'cause', string | null>)[];

@@ -173,7 +173,7 @@ const summary = (instance, parameters) =>
   );
 
 /** @param {ReportInstance} instance */
-const provenance = ({ inputs, deliveries }) => [
+const provenance = ({ inputs, reused, deliveries }) => [
   inputs.length > 0 &&
     card(
       'Inputs',
@@ -198,6 +198,15 @@ const provenance = ({ inputs, deliveries }) => [
           'number',
         ],
         ['SHA-256', (input) => soft(code(input.sha256))],
+      ]),
+    ),
+  reused.length > 0 &&
+    card(
+      'Reused',
+      'from earlier instances with the same input',
+      table(reused, (_, i) => i, [
+        ['Work', (each) => each.work],
+        ['Done by', (each) => reportLink(each.report_instance_id), 'wide'],
       ]),
     ),
   deliveries.length > 0 &&
