@@ -122,8 +122,9 @@ static void review_labels(struct search *search)
     search->next_review_cost *= 2;
     for (int i = 0; i < search->filter->label_count; i++) {
         GHashTable **ids = &search->gathered[i];
-        if (!*ids && search->cost / ROW_COST <= GATHERED_MAX)
-            *ids = gather(search->db, &search->filter->labels[i], search->cost / ROW_COST);
+        if (!*ids)
+            *ids = gather(search->db, &search->filter->labels[i],
+                          MIN(search->cost / ROW_COST, GATHERED_MAX));
         if (*ids && !search->walks[i] && g_hash_table_size(*ids) <= search->cost / LOOKUP_COST)
             open_walk(search, i);
     }

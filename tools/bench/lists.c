@@ -9,7 +9,7 @@
 #include "tools/bench/asking.h"
 #include "tools/bench/measures.h"
 
-enum { PAGE_ROWS = 50 };
+enum { PAGE_ROWS = 50, SLOW_MS = 500 };
 
 static const struct {
     const char *name, *members;
@@ -93,12 +93,14 @@ static bool check_page(struct trial *trial, struct sc_span page, const char *mem
     return true;
 }
 
-/* Each round asks for another page: the next one, or else one from further back in time. */
+/* Each round asks for another page: the next one, or else one from further back in time.
+ * A slow one is the last. */
 static bool time_pages(struct trial *trial, const char *members, const char *by, bool goes_back)
 {
     g_autofree double *times_ms = g_new(double, (size_t)trial->rounds);
     struct sc_span cursor = SC_JSON_NULL_TEXT;
-    for (int round = 0; round < trial->rounds; round++) {
+    int round = 0;
+    for (; round < trial->rounds && (round == 0 || times_ms[round - 1] < SLOW_MS); round++) {
         int64_t step_ns = (trial->newest_ns - trial->oldest_ns) / (trial->rounds + 1);
         int64_t until_ns = trial->newest_ns + (goes_back ? -(round + 1) * step_ns : SC_DAY);
         const char *body =
@@ -113,8 +115,8 @@ static bool time_pages(struct trial *trial, const char *members, const char *by,
             printf("%6zu", sc_json_count(sc_json_member(page, "instances")));
         cursor = goes_back ? cursor : sc_json_member(page, "cursor");
     }
-    double median_ms = median_of(times_ms, trial->rounds);
-    printf("%8.1f%7.1f", median_ms, times_ms[trial->rounds - 1]);
+    double median_ms = median_of(times_ms, round);
+    printf(" %7.1f %6.1f", median_ms, times_ms[round - 1]);
     return true;
 }
 

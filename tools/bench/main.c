@@ -30,7 +30,7 @@ static const struct task {
      true, 7, 20000},
     {"analytics", "does both", measure_analytics, true, 7, 20000},
     {"stored", "compares throughput with an empty store's; it adds and purges runs", measure_stored,
-     true, 5, 40000},
+     true, 3, 40000},
     {"parked", "parks --runs open runs in a new folder, or finds them there, and restarts",
      measure_parked, false, 3, 1},
     {"shapes", "compares large runs with runs of a tenth of the size", measure_shapes, false, 3,

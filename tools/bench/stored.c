@@ -1,5 +1,6 @@
-/* The load of `engine-ctl bench` in a full store, against the same in an empty one. In the full one
- * retention takes more runs than the load adds, and the dashboard's overview is kept current. */
+/* The load of `engine-ctl bench` in an empty store, and twice in a full one with the dashboard's
+ * overview kept current. The first time retention takes runs as they come of age. The second time
+ * more are overdue than the load adds, as if that load had gone on for all of the retention. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -58,31 +59,31 @@ static void *watch(void *context)
 
 /* ---- The store ---- */
 
-struct census {
-    int64_t runs;
-    int64_t retention_ns; /* under which `overdue` of them are due to go */
-};
-
-static bool take_census(const char *data_dir, int64_t overdue, struct census *census,
-                        struct sc_error *error)
+/* The first column of a query with one value, in a store that no server has open. */
+static bool look_up(const char *data_dir, const char *sql, int64_t value, int64_t *found,
+                    struct sc_error *error)
 {
     g_autofree char *path = g_build_filename(data_dir, "engine.db", NULL);
     struct db *db = db_open_reader(path, error);
     if (!db)
         return false;
     db_begin(db);
-    census->runs = db_scalar(db, "SELECT count(*) FROM runs", DB_NO_VALUES);
-    census->retention_ns =
-        db_scalar(db,
-                  "SELECT (SELECT now_clock FROM engine) - finished_clock FROM runs"
-                  " WHERE finished_clock IS NOT NULL ORDER BY finished_clock LIMIT 1 OFFSET ?",
-                  DB_INT(overdue));
+    *found = db_scalar(db, sql, DB_INT(value));
     bool sound = db_commit(db, error);
     db_close(db);
-    return sound &&
-           (census->retention_ns >= SC_SECOND ||
-            sc_fail(error, SC_CODE_INVALID, "the folder has too few runs for that --load"));
+    return sound;
 }
+
+static const char nth_finish[] = "SELECT finished_clock FROM runs WHERE finished_clock IS NOT NULL"
+                                 " ORDER BY finished_clock LIMIT 1 OFFSET ?";
+static const char time_since[] = "SELECT now_clock - ? FROM engine";
+static const char finished_before[] = "SELECT count(*) FROM runs WHERE finished_clock < ?";
+
+/* Reads the indexes that are used at random, which the kernel has in its cache for a busy server.
+ */
+static const char warm_up[] =
+    "SELECT (SELECT count(*) FROM older_ids), (SELECT count(*) FROM recent_ids),"
+    " (SELECT count(*) FROM labels WHERE name = 'customer' AND ?)";
 
 /* ---- Rounds ---- */
 
@@ -111,8 +112,8 @@ static bool time_empty(const struct trials *trials, struct pace *pace, struct sc
     return server && time_load(server, trials->load, pace, error);
 }
 
-static bool time_full(const struct trials *trials, int64_t retention_ns, struct pace *pace,
-                      struct sc_error *error)
+static bool time_watched(const struct trials *trials, int64_t retention_ns, struct pace *pace,
+                         struct sc_error *error)
 {
     g_autofree char *retention = g_strdup_printf("%" PRId64 "s", retention_ns / SC_SECOND);
     g_autoptr(server_t) server = server_start(
@@ -130,39 +131,51 @@ static bool time_full(const struct trials *trials, int64_t retention_ns, struct 
     return false;
 }
 
-static bool take_round(const struct trials *trials, int round, double *share,
-                       struct sc_error *error)
+static bool time_full(const struct trials *trials, int64_t overdue, struct pace *pace,
+                      struct sc_error *error)
 {
-    /* The spare eighth goes before the load has begun. */
-    int64_t overdue = trials->load + trials->load / 8;
-    struct census before, after;
-    struct pace empty, full;
-    if (!take_census(trials->fill.data_dir, overdue, &before, error) ||
-        !time_empty(trials, &empty, error) ||
-        !time_full(trials, before.retention_ns, &full, error) ||
-        !take_census(trials->fill.data_dir, 0, &after, error))
+    const char *folder = trials->fill.data_dir;
+    int64_t edge_ns, age_ns, left, unused;
+    if (!look_up(folder, warm_up, overdue, &unused, error) ||
+        !look_up(folder, nth_finish, overdue, &edge_ns, error) ||
+        !look_up(folder, time_since, edge_ns, &age_ns, error))
         return false;
-    *share = full.runs_per_second / empty.runs_per_second;
-    printf("%-6d%9" PRId64 "%+8" PRId64 "%8.0f%7.0f%6.0f%%%8.0f%6.0f%8.0f%6.0f%8.0f%6.0f\n", round,
-           before.runs, after.runs - before.runs, empty.runs_per_second, full.runs_per_second,
-           100 * *share, empty.cpu_us_per_run, full.cpu_us_per_run, empty.p99_ms, full.p99_ms,
-           empty.peak_mb, full.peak_mb);
-    return after.runs - before.runs < trials->load / 2 ||
-           sc_fail(error, SC_CODE_INVALID, "retention did not keep up with the load");
+    if (edge_ns == 0 || age_ns < SC_SECOND)
+        return sc_fail(error, SC_CODE_INVALID, "the folder has too few runs for that --load");
+    return time_watched(trials, age_ns, pace, error) &&
+           look_up(folder, finished_before, edge_ns, &left, error) &&
+           (left <= overdue / 2 ||
+            sc_fail(error, SC_CODE_INVALID, "retention did not keep up with the load"));
+}
+
+static void print_pace(const char *store, const struct pace *pace, const struct pace *empty)
+{
+    printf("%-28s%8.0f%7.0f%%%12.0f%8.0f%9.0f\n", store, pace->runs_per_second,
+           100 * pace->runs_per_second / empty->runs_per_second, pace->cpu_us_per_run, pace->p99_ms,
+           pace->peak_mb);
 }
 
 bool measure_stored(const struct trials *trials, struct sc_error *error)
 {
-    g_autofree double *shares = g_new(double, (size_t)trials->rounds);
-    printf("Loads of %d runs; each pair is the empty store's and the full one's\n"
-           "%-6s%9s%8s%15s%7s%14s%14s%14s\n",
-           trials->load, "round", "stored", "change", "runs/s", "share", "CPU us/run", "p99 ms",
-           "peak MB");
+    g_autofree double *aging = g_new(double, (size_t)trials->rounds);
+    g_autofree double *purging = g_new(double, (size_t)trials->rounds);
+    printf("Loads of %d runs\n%-28s%8s%8s%12s%8s%9s\n", trials->load, "store", "runs/s", "share",
+           "CPU us/run", "p99 ms", "peak MB");
     for (int round = 0; round < trials->rounds; round++) {
-        if (!take_round(trials, round + 1, &shares[round], error))
+        struct pace empty, full, overdue;
+        /* The spare eighth goes before the load has begun. */
+        if (!time_empty(trials, &empty, error) || !time_full(trials, 0, &full, error) ||
+            !time_full(trials, trials->load + trials->load / 8, &overdue, error))
             return false;
+        print_pace("empty", &empty, &empty);
+        print_pace("full", &full, &empty);
+        print_pace("full, purging as many", &overdue, &empty);
+        aging[round] = full.runs_per_second / empty.runs_per_second;
+        purging[round] = overdue.runs_per_second / empty.runs_per_second;
     }
-    printf("In the median round, the full store had %.0f%% of the empty one's rate.\n",
-           100 * median_of(shares, trials->rounds));
+    printf(
+        "In the median round the full store had %.0f%% of the empty one's rate, and %.0f%% while "
+        "it purged as many runs.\n",
+        100 * median_of(aging, trials->rounds), 100 * median_of(purging, trials->rounds));
     return true;
 }
