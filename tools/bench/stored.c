@@ -5,11 +5,13 @@
 #include <stdio.h>
 
 #include "engine/runtime/db.h"
+#include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
 #include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
+#include "tools/ctl/bench/work.h"
 
 /* ---- The dashboard: what web/pages/overview.js asks, as often as web/live.js does ---- */
 
@@ -87,6 +89,9 @@ static const char warm_up[] =
 
 /* ---- Rounds ---- */
 
+/* So few may be over before retention has had its first look. */
+enum { BRIEF_LOAD_RUNS = 2000 };
+
 struct pace {
     double runs_per_second, cpu_us_per_run, p99_ms, peak_mb;
 };
@@ -112,13 +117,30 @@ static bool time_empty(const struct trials *trials, struct pace *pace, struct sc
     return server && time_load(server, trials->load, pace, error);
 }
 
+/* Runs that the fill left open have no workers, and would be sent again and again. */
+static bool pause_filled_types(struct server *server, struct sc_error *error)
+{
+    SC_ARENA(arena);
+    struct sc_span list = ask(server, SC_SUBJECT_DEFINITIONS_LIST, "{}", &arena, error);
+    if (!list.text)
+        return false;
+    for (struct sc_json_walk walk = sc_json_walk(sc_json_member(list, "definitions"));
+         sc_json_next(&walk);) {
+        const char *type = sc_json_text(sc_json_member(walk.value, "type"), &arena);
+        if (!g_str_has_prefix(type, WORK_TYPE_PREFIX) &&
+            !tell(server, SC_SUBJECT_DISPATCH_PAUSE, json_of(&arena, "{'type':'%s'}", type), error))
+            return false;
+    }
+    return true;
+}
+
 static bool time_watched(const struct trials *trials, int64_t retention_ns, struct pace *pace,
                          struct sc_error *error)
 {
     g_autofree char *retention = g_strdup_printf("%" PRId64 "s", retention_ns / SC_SECOND);
     g_autoptr(server_t) server = server_start(
         (struct launch){.data_dir = trials->fill.data_dir, .retention = retention}, error);
-    if (!server)
+    if (!server || !pause_filled_types(server, error))
         return false;
     g_autoptr(GAsyncQueue) stop = g_async_queue_new();
     struct viewer viewer = {.server = server, .stop = stop};
@@ -144,7 +166,7 @@ static bool time_full(const struct trials *trials, int64_t overdue, struct pace 
         return sc_fail(error, SC_CODE_INVALID, "the folder has too few runs for that --load");
     return time_watched(trials, age_ns, pace, error) &&
            look_up(folder, finished_before, edge_ns, &left, error) &&
-           (left <= overdue / 2 ||
+           (left <= MAX(overdue / 2, BRIEF_LOAD_RUNS) ||
             sc_fail(error, SC_CODE_INVALID, "retention did not keep up with the load"));
 }
 

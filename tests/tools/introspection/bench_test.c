@@ -23,7 +23,7 @@ TEST(the_measures_of_scale_find_right_results)
         const char *says;
     } measures[] = {
         {ARGS("lists", filled, "--runs", "400", "--days", "1"), "\nwhy "},
-        {ARGS("stored", filled, "--load", "40"), "of the empty one's rate"},
+        {ARGS("stored", filled, "--load", "40"), "while it purged as many"},
         {ARGS("parked", parked, "--runs", "40"), "Starting 40 runs"},
         {ARGS("parked", parked), "\n1             40        10"},
         {ARGS("shapes", empty, "--load", "1"), "chain, default input"},
