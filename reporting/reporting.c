@@ -35,6 +35,16 @@ static const struct service_role role = {
     .link_changed = link_changed,
 };
 
+/* The check is first, so that settings which S3 refuses do not tie the data folder to them. */
+static bool take_store(struct artifact_store *store, const struct host *host,
+                       const struct reporting_settings *settings, struct sc_error *error)
+{
+    if (artifact_store_check(store, error))
+        return artifact_store_settle(store, host->data_dir, settings->s3, error);
+    error->code = SC_CODE_INVALID; /* or the server would wait, as it does for a full disk */
+    return false;
+}
+
 struct reporting *reporting_open(struct host *host, const struct reporting_settings *settings,
                                  struct sc_error *error)
 {
@@ -52,8 +62,7 @@ struct reporting *reporting_open(struct host *host, const struct reporting_setti
     reporting->store = reporting->service
                            ? artifact_store_open(host->data_dir, settings->s3, REPORTING, error)
                            : NULL;
-    if (!reporting->store ||
-        !artifact_store_settle(reporting->store, host->data_dir, settings->s3, error)) {
+    if (!reporting->store || !take_store(reporting->store, host, settings, error)) {
         reporting_close(reporting);
         return NULL;
     }
@@ -94,7 +103,7 @@ static void add_routes(struct reporting *reporting)
 
 bool reporting_start(struct reporting *reporting, struct sc_error *error)
 {
-    if (!artifact_store_check(reporting->store, error) || !service_start(reporting->service, error))
+    if (!service_start(reporting->service, error))
         return false;
     if (!service_call(reporting->service, resume, reporting))
         return sc_fail(error, SC_CODE_UNAVAILABLE, "reporting stopped while it was starting");

@@ -32,11 +32,27 @@ static char *new_user(void)
     return g_strcanon(user, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-", '-');
 }
 
+/* A mistyped prefix is as good as any to S3, and would split the artifacts between two places. */
+static bool check_same_place(GKeyFile *note, const char *data_dir,
+                             const struct s3_settings *settings, struct sc_error *error)
+{
+    g_autofree char *noted = value_of(note, "bucket"), *path = note_path(data_dir);
+    if (!noted)
+        return true;
+    g_auto(GStrv) before = s3_name_and_prefix(&(struct s3_settings){.bucket = noted});
+    g_auto(GStrv) now = s3_name_and_prefix(settings);
+    return g_strv_equal((const char *const *)before, (const char *const *)now) ||
+           sc_fail(error, SC_CODE_INVALID,
+                   "the artifacts of %s are in the bucket %s, but s3-bucket is %s; if they have "
+                   "been copied there, change the bucket in %s too",
+                   data_dir, noted, settings->bucket, path);
+}
+
 char *bucket_note_write(const char *data_dir, const struct s3_settings *settings,
                         struct sc_error *error)
 {
     g_autoptr(GKeyFile) old = note_read(data_dir, error), note = g_key_file_new();
-    if (!old)
+    if (!old || !check_same_place(old, data_dir, settings, error))
         return NULL;
     g_autofree char *user = value_of(old, "user"), *path = note_path(data_dir);
     user = user ? user : new_user();

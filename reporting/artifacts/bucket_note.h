@@ -5,7 +5,8 @@
 
 #include "reporting/artifacts/bucket.h"
 
-/* Writes or renews the note, and gives the folder's own lasting name, which the caller frees. */
+/* Writes or renews the note, and gives the folder's own lasting name, which the caller frees.
+ * Fails with `invalid` if the note names another bucket or prefix. */
 char *bucket_note_write(const char *data_dir, const struct s3_settings *settings,
                         struct sc_error *error);
 

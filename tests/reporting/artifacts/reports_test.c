@@ -191,7 +191,7 @@ S3_TEST(a_long_outage_fails_a_report_with_the_cause_and_holds_up_nothing_else)
     assert_json(rows_of(world, old, "total"), "", TOTAL_ROWS);
 }
 
-S3_TEST(a_server_whose_keys_are_refused_or_whose_bucket_is_forgotten_does_not_start)
+S3_TEST(a_server_whose_keys_are_refused_does_not_start_and_its_folder_stays_free)
 {
     struct s3_settings s3 = new_s3_settings();
     const char *data = scratch_folder();
@@ -202,9 +202,24 @@ S3_TEST(a_server_whose_keys_are_refused_or_whose_bucket_is_forgotten_does_not_st
         assert_contains(refused.err, "SignatureDoesNotMatch");
         ck_assert_ptr_null(strstr(refused.err, "mistaken"));
     }
-    struct finished forgetful = run_server(data, NULL);
-    ck_assert_int_eq(forgetful.status, 1);
-    assert_contains(forgetful.err, textf("are in the bucket %s", s3.bucket));
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world->data = data;
+    world_start_server(world, ARGS("--role", "reporting"));
+}
+
+S3_TEST(a_server_whose_bucket_is_forgotten_or_mistyped_does_not_start)
+{
+    struct s3_settings s3 = new_s3_settings(), mistyped = new_s3_settings(), respelt = s3;
+    g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
+    world_stop_server(world);
+    const char *const *wrong_flags[] = {NULL, flags_for(&mistyped, NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong_flags); i++) {
+        struct finished refused = run_server(world->data, wrong_flags[i]);
+        ck_assert_int_eq(refused.status, 1);
+        assert_contains(refused.err, textf("are in the bucket %s", s3.bucket));
+    }
+    respelt.bucket = textf("%s/", s3.bucket + strlen("s3://"));
+    world_start_server(world, flags_for(&respelt, ARGS("--role", ROLES)));
 }
 
 S3_TEST(retention_empties_the_bucket_of_all_that_is_not_named)
