@@ -6,6 +6,8 @@
 #include "reporting/sql/aggregates.h"
 #include "reporting/sql/ration.h"
 
+#define NO_SUCH_COLUMN "no such column: "
+
 enum { STEPS_BETWEEN_CHECKS = 2000, VALUE_BYTES_MAX = 16 << 20 };
 
 const struct sandbox_limits sandbox_limits = {10 * SC_MINUTE, INT64_C(1) << 30};
@@ -122,6 +124,25 @@ static void name_the_tables(sqlite3 *db, struct sc_error *error)
                      sqlite3_column_text(names, 0));
 }
 
+/* Of the tables that the SQL mentions, since a column's name in SQL is not its heading in a file.
+ */
+static void name_the_columns(sqlite3 *db, const char *sql, struct sc_error *error)
+{
+    g_autofree char *quoted = g_strdup_printf("\"%s\"", error->message + strlen(NO_SUCH_COLUMN));
+    g_autoptr(sqlite3_stmt) names = tables_prepare(
+        db, &(struct sc_error){0},
+        "SELECT group_concat(listed, '; ') FROM (SELECT DISTINCT t.name || ' has ' || "
+        "(SELECT group_concat(name, ', ') FROM pragma_table_info(t.name)) AS listed "
+        "FROM pragma_table_list t WHERE t.type != 'virtual' AND instr(lower(%Q), lower(t.name)) "
+        "ORDER BY t.name)",
+        sql);
+    if (names && sqlite3_step(names) == SQLITE_ROW && sqlite3_column_text(names, 0))
+        sc_error_set(error, error->code, "%s (%s%s)", error->message,
+                     strstr(sql, quoted) ? "double quotes mean a name, and single ones a text; "
+                                         : "",
+                     sqlite3_column_text(names, 0));
+}
+
 bool sandbox_fail(struct sandbox *sandbox, struct sc_error *error)
 {
     if (sandbox->reason.code != SC_CODE_NONE) {
@@ -158,6 +179,13 @@ static bool refuse_second(struct sc_error *error)
                    "it has more than one statement; give each a query of its own");
 }
 
+static void refuse_compiling(struct sandbox *sandbox, const char *sql, struct sc_error *error)
+{
+    sandbox_fail(sandbox, error);
+    if (g_str_has_prefix(error->message, NO_SUCH_COLUMN))
+        name_the_columns(sandbox->db, sql, error);
+}
+
 static bool only_reads(sqlite3_stmt *statement)
 {
     return statement && sqlite3_stmt_readonly(statement) && !sqlite3_stmt_isexplain(statement);
@@ -168,11 +196,12 @@ sqlite3_stmt *sandbox_prepare_as_written(struct sandbox *sandbox, const char *sq
 {
     g_autoptr(sqlite3_stmt) select = NULL;
     sandbox->guarding = true;
-    int status = sqlite3_prepare_v2(sandbox->db, sql, -1, &select, &sql);
-    bool has_second = status == SQLITE_OK && has_statement(sandbox->db, sql);
+    const char *rest;
+    int status = sqlite3_prepare_v2(sandbox->db, sql, -1, &select, &rest);
+    bool has_second = status == SQLITE_OK && has_statement(sandbox->db, rest);
     sandbox->guarding = false;
     if (status != SQLITE_OK)
-        sandbox_fail(sandbox, error);
+        refuse_compiling(sandbox, sql, error);
     else if (!only_reads(select) || sqlite3_column_count(select) == 0)
         refuse_action(error);
     else if (has_second)
