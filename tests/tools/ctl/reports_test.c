@@ -252,6 +252,40 @@ TEST(a_name_gets_the_current_instance_but_never_that_of_an_earlier_day)
     assert_ended(get_csv(world), 1, "no such file");
 }
 
+TEST(a_name_and_a_date_mean_one_instance_to_get_show_rerun_and_diff)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world, "'a':'select :as_of day, sum(value) v from trades'", "");
+    ctl_ok(world, ARGS("report", "run", file, "--as-of", "2026-03-30", "--wait"));
+    ctl_ok(world, ARGS("report", "run", "r", "--as-of", "2026-03-31", "--wait"));
+    const char *old = text_at(ctl_ok(world, ARGS("report", "show", "r@2026-03-30", "--json")),
+                              "/instance/report_instance_id");
+    world_file(world, "sources/trades.csv", "Book,Value\nfx,7\n");
+    assert_json(ctl_ok(world, ARGS("report", "rerun", "r@2026-03-30", "--wait", "--json")),
+                "/instance/rerun_of", textf("'%s'", old));
+    assert_json(ctl_ok(world, ARGS("report", "get", "r@2026-03-30", "--json")), "/tables/a/rows",
+                "[['2026-03-30',7]]");
+    assert_contains(ctl_ok(world, ARGS("report", "diff", "r")), "a: 1 row changed");
+
+    assert_ended(world_ctl(world, ARGS("report", "rerun", "r@2026-03-29")), 1, "as of 2026-03-29");
+    assert_ended(world_ctl(world, ARGS("report", "get", "r@30.03.2026")), 2, "YYYY-MM-DD");
+    assert_ended(world_ctl(world, ARGS("report", "get", "r@2026-03-30", "--as-of", "2026-03-31")),
+                 2, "is given by --as-of too");
+}
+
+TEST(a_removed_report_loses_its_job_and_keeps_its_results)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world, "'a':'select 1 n'", ",'schedule':{'cron':'0 0 29 2 *'}");
+    ctl_ok(world, ARGS("report", "run", file, "--wait"));
+    WAIT_UNTIL(world_ctl(world, ARGS("schedule", "show", "report:r")).status == 0);
+    assert_contains(ctl_ok(world, ARGS("report", "remove", "r")), "r is removed");
+    WAIT_UNTIL(world_ctl(world, ARGS("schedule", "show", "report:r")).status == 1);
+    ck_assert_str_eq(get_csv(world).out, "n\n1\n");
+    assert_ended(world_ctl(world, ARGS("report", "run", "r")), 1, "no report definition");
+    assert_ended(world_ctl(world, ARGS("report", "remove", "s")), 1, "no report definition");
+}
+
 TEST(a_query_across_dates_can_be_had_as_csv)
 {
     g_autoptr(world_t) world = world_with_trades();

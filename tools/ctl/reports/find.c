@@ -2,6 +2,7 @@
 
 #include "proto/answer.h"
 #include "proto/reports.h"
+#include "proto/times.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/reports/report_view.h"
 #include "tools/ctl/watch.h"
@@ -40,11 +41,10 @@ static const char *current_or(struct ctl *ctl, struct sc_span newest, struct sc_
     return *current ? current : id;
 }
 
-/* The id that a report's name means, or else the operand, as an id. NULL on failure. */
-static const char *instance_id(struct ctl *ctl, const char *operand, enum name_means means,
-                               struct sc_error *error)
+/* The id that a report's name means, or else the operand, as an id. `as_of` may be NULL. */
+static const char *id_by_name(struct ctl *ctl, const char *operand, const char *as_of,
+                              enum name_means means, struct sc_error *error)
 {
-    const char *as_of = ctl_flag(ctl, "as-of");
     if (!sc_name_fault(operand)) {
         struct sc_span page = ask_first(ctl, operand, as_of, false, error);
         if (!page.text)
@@ -61,9 +61,25 @@ static const char *instance_id(struct ctl *ctl, const char *operand, enum name_m
     return NULL;
 }
 
+const char *instance_meant(struct ctl *ctl, const char *operand, enum name_means means,
+                           struct sc_error *error)
+{
+    const char *at = strchr(operand, '@'), *as_of = ctl_flag(ctl, "as-of");
+    if (!at)
+        return id_by_name(ctl, operand, as_of, means, error);
+    const char *fault = as_of ? "is given by --as-of too" : sc_date_fault(at + 1);
+    if (fault) {
+        (void)misuse(ctl, error, "the date in \"%s\" %s", operand, fault);
+        return NULL;
+    }
+    const char *name =
+        sc_arena_copy(&ctl->arena, (struct sc_span){operand, (size_t)(at - operand)});
+    return id_by_name(ctl, name, at + 1, means, error);
+}
+
 struct sc_span find_instance(struct ctl *ctl, enum name_means means, struct sc_error *error)
 {
-    const char *id = instance_id(ctl, ctl_operand(ctl, 0), means, error);
+    const char *id = instance_meant(ctl, ctl_operand(ctl, 0), means, error);
     if (!id)
         return SC_NO_SPAN;
     struct sc_span answer = wants_to_wait(ctl)
@@ -74,19 +90,6 @@ struct sc_span find_instance(struct ctl *ctl, enum name_means means, struct sc_e
         sc_error_set(error, error->code,
                      "\"%s\" is neither an instance's id nor a report that has been run", id);
     return answer;
-}
-
-const char *instance_meant(struct ctl *ctl, const char *operand, struct sc_error *error)
-{
-    g_auto(GStrv) parts = g_strsplit(operand, "@", 2);
-    if (g_strv_length(parts) < 2)
-        return operand;
-    struct sc_span page = ask_first(ctl, parts[0], parts[1], true, error);
-    const char *id = text_in(page, "/instances/0/report_instance_id", &ctl->arena);
-    if (page.text && !*id)
-        sc_error_set(error, SC_CODE_NOT_FOUND, "the report %s has no current instance as of %s",
-                     parts[0], parts[1]);
-    return *id ? id : NULL;
 }
 
 bool judge_report(struct ctl *ctl, struct sc_span report, struct sc_error *error)

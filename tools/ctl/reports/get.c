@@ -161,9 +161,7 @@ const struct verb result_verbs[] = {
         .name = "report get",
         .operands = "INSTANCE [TABLE]",
         .summary = "print a report's result tables, or write them as CSV, JSON, XLSX or HTML",
-        .details = LINES(
-            "INSTANCE is an instance's id, or a report's name for the current instance of the",
-            "date that it was last triggered for."),
+        .details = LINES(INSTANCE_EXPLAINED),
         .examples = LINES("engine-ctl report get exposure by_currency",
                           "engine-ctl report get exposure --as-of 2026-03-31 --out results",
                           "engine-ctl report get exposure --format xlsx,html --out results",

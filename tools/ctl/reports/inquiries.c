@@ -98,11 +98,12 @@ static const char *tolerance_fault(const char *text)
 static bool diff(struct ctl *ctl, struct sc_error *error)
 {
     const char *second = ctl_operand(ctl, 1);
-    const char *to = instance_meant(ctl, second ? second : ctl_operand(ctl, 0), error);
+    const char *to =
+        instance_meant(ctl, second ? second : ctl_operand(ctl, 0), CURRENT_INSTANCE, error);
     if (!to)
         return false;
-    const char *from =
-        second ? instance_meant(ctl, ctl_operand(ctl, 0), error) : predecessor(ctl, to, error);
+    const char *from = second ? instance_meant(ctl, ctl_operand(ctl, 0), CURRENT_INSTANCE, error)
+                              : predecessor(ctl, to, error);
     if (!from)
         return false;
     cJSON *body = body_with("from", from);
@@ -139,9 +140,9 @@ const struct verb inquiry_verbs[] = {
         .operands = "INSTANCE [INSTANCE]",
         .summary = "show what moved between two instances",
         .details = LINES(
-            "INSTANCE is an id, or NAME@DATE for that date's current instance. Alone, a rerun",
-            "is compared with what it reran. Without --key, rows are matched by the fewest",
-            "leading columns that tell them apart."),
+            INSTANCE_EXPLAINED,
+            "Alone, a rerun is compared with what it reran. Without --key, rows are matched by",
+            "the fewest leading columns that tell them apart."),
         .examples = LINES("engine-ctl report diff exposure@2026-03-30 exposure@2026-03-31",
                           "engine-ctl report diff exposure@2026-03-31 --key by_currency=currency"),
         .flags = FLAGS(

@@ -33,6 +33,14 @@ static bool definitions(struct ctl *ctl, struct sc_error *error)
     return print_definitions(ctl, &listing, SC_REPORT_SUBJECT_DEFINITIONS_GET, "name", error);
 }
 
+static bool remove_definition(struct ctl *ctl, struct sc_error *error)
+{
+    const char *name = ctl_operand(ctl, 0);
+    struct sc_span answer =
+        ctl_ask(ctl, SC_REPORT_SUBJECT_DEFINITIONS_REMOVE, body_with("name", name), error);
+    return say_outcome(ctl, answer, "%s is removed; its instances stay", name);
+}
+
 /* A stored report's name, after storing it if the operand is a file. NULL on failure. */
 static const char *stored_name(struct ctl *ctl, const char *operand, struct sc_error *error)
 {
@@ -85,9 +93,12 @@ static bool run(struct ctl *ctl, struct sc_error *error)
 
 static bool rerun(struct ctl *ctl, struct sc_error *error)
 {
-    if (!prepare_out(ctl, error))
+    const char *id = prepare_out(ctl, error)
+                         ? instance_meant(ctl, ctl_operand(ctl, 0), CURRENT_INSTANCE, error)
+                         : NULL;
+    if (!id)
         return false;
-    cJSON *body = body_with("report_instance_id", ctl_operand(ctl, 0));
+    cJSON *body = body_with("report_instance_id", id);
     cJSON_AddBoolToObject(body, "same_inputs", ctl_flag(ctl, "same-inputs") != NULL);
     cJSON_AddBoolToObject(body, "same_version", ctl_flag(ctl, "same-version") != NULL);
     return launch(ctl, SC_REPORT_SUBJECT_RERUN, body, error);
@@ -160,6 +171,14 @@ const struct verb report_verbs[] = {
         .run = definitions,
     },
     {
+        .name = "report remove",
+        .operands = "NAME",
+        .summary = "remove a report's definition and its schedule, but not its instances",
+        .examples = LINES("engine-ctl report remove exposure"),
+        .finder = "report definitions",
+        .run = remove_definition,
+    },
+    {
         .name = "report run",
         .operands = "FILE|NAME",
         .summary = "run a report, after storing its definition if it is a file",
@@ -176,12 +195,13 @@ const struct verb report_verbs[] = {
     },
     {
         .name = "report rerun",
-        .operands = "ID",
+        .operands = "INSTANCE",
         .summary = "run an instance again, as a new one that supersedes it",
         .details =
-            LINES("The new instance has the old one's date and parameters. By default it reads the",
+            LINES(INSTANCE_EXPLAINED,
+                  "The new instance has the old one's date and parameters. By default it reads the",
                   "files as they are now, and uses the newest version of the definition."),
-        .examples = LINES("engine-ctl report rerun 6f1c0d52-8a3e-4b7c-9d10-2e5f7a8b9c01 --wait"),
+        .examples = LINES("engine-ctl report rerun exposure@2026-03-31 --wait"),
         .flags =
             FLAGS({"same-inputs", NULL, NULL, "compute on what the old instance read"},
                   {"same-version", NULL, NULL, "use the old instance's definition"}, LAUNCH_FLAGS),
@@ -214,8 +234,7 @@ const struct verb report_verbs[] = {
         .name = "report show",
         .operands = "INSTANCE",
         .summary = "show a report instance: its inputs, steps, warnings and tables",
-        .details =
-            LINES("INSTANCE is an instance's id, or a report's name for its newest instance."),
+        .details = LINES("INSTANCE is an id, NAME for a report's newest instance, or NAME@DATE."),
         .examples = LINES("engine-ctl report show exposure"),
         .flags = FLAGS({"as-of", "DATE", sc_date_fault, "the newest instance about this day"},
                        WAIT_FLAGS),
