@@ -52,7 +52,7 @@ TEST(the_manuals_example_gives_its_numbers_and_tells_what_it_read)
     const char *holdings =
         write_source(world, "holdings_20260331.csv", doc_block(PAGE, "holdings"));
     write_source(world, "rates.csv", doc_block(PAGE, "rates"));
-    write_source(world, "limits.csv", "Currency,Limit\nUSD,500\nGBP,500\n");
+    write_source(world, "limits.csv", doc_block(PAGE, "limits"));
     world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT, doc_block(PAGE, "example"));
     const char *id = trigger(world, "exposure"), *instance = ended_report(world, id);
 
