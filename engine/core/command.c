@@ -25,8 +25,8 @@ struct sc_span pointer_follow(const struct pointer *pointer, const struct task *
     return sc_json_follow(root, pointer->rest);
 }
 
-/* From each result's name to the last step that has it. NULL if each is named after its step, and so
- * differs from all others. */
+/* From each result's name to the last step that has it. NULL if each is named after its step, and
+ * so differs from all others. */
 static GHashTable *latest_results(const struct run *run, int before)
 {
     bool may_repeat = false;
