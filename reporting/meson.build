@@ -8,7 +8,6 @@ reporting_uses = [runtime, compute, render]
 reporting_library = static_library('reporting',
   'callers.c',
   'catalogue.c',
-  'cells.c',
   'definition.c',
   'errands.c',
   'failures.c',

@@ -14,7 +14,7 @@ struct stored_results {
 };
 
 /* Reads the output to its end. The step owns the text, and has the error. */
-SC_MUST_CHECK bool results_store(struct step *step, struct output *output,
+SC_MUST_CHECK bool results_store(struct step *step, struct results *output,
                                  struct stored_results *stored);
 
 /* Within a turn. */

@@ -1,6 +1,5 @@
 #include "reporting/deliver/manifest.h"
 
-#include "reporting/cells.h"
 #include "reporting/render/render.h"
 #include "reporting/results.h"
 
@@ -13,22 +12,13 @@ static bool read_rows(void *context, const char *name, int64_t count, row_taker 
                       struct sc_error *error)
 {
     const struct stored_rows *rows = context;
-    const struct result_table *table = results_table(rows->results, name, error);
-    struct sc_buffer row = {0};
-    bool going = table != NULL;
+    bool going = results_table(rows->results, name, error) != NULL;
+    SC_BUFFER(row);
     for (; going && count > 0 && results_next_row(rows->results); count--) {
         sc_buffer_clear(&row);
-        for (size_t i = 0; i < table->column_count; i++) {
-            sc_buffer_add_text(&row, i == 0 ? "[" : ",");
-            cell_add_json(&row, results_value(rows->results, i));
-        }
-        sc_buffer_add_text(&row, "]");
-        if (row.failed)
-            g_error("out of memory");
-        going = still_wanted(rows->wanted, error) &&
-                take(taker, (struct sc_span){row.text, row.length}, error);
+        results_add_row(rows->results, &row);
+        going = still_wanted(rows->wanted, error) && take(taker, sc_buffer_span(&row), error);
     }
-    sc_buffer_release(&row);
     return going && results_finish(rows->results, error);
 }
 

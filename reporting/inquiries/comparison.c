@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-#include "reporting/cells.h"
+#include "reporting/sql/cells.h"
 
 const char *const side_names[SIDES] = {[FROM] = "from", [TO] = "to"};
 

@@ -1,9 +1,9 @@
 /* A user's SELECT over a report's result tables, on the current instance of every date. */
 #include "reporting/catalogue.h"
-#include "reporting/cells.h"
 #include "reporting/inquiries/dated.h"
 #include "reporting/inquiries/inquiries.h"
 #include "reporting/overrides.h"
+#include "reporting/sql/cells.h"
 
 #define INSTANCES_TABLE "report_instances"
 #define OF_QUESTION " WHERE definition = ? AND overrides = ?"

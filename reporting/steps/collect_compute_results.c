@@ -23,7 +23,7 @@ static bool collect(struct step *step, const struct computed *computed,
         !batch_join(&batch, computed->prepared, computed->outputs, &joined, &step->error))
         return false;
     step_name_output(step, is_direct ? computed->outputs[0] : joined.key);
-    g_autoptr(output_t) output =
+    g_autoptr(results_t) output =
         output_open(step->reporting->store, step->artifact.key, step->wanted, &step->error);
     if (!output || !results_store(step, output, stored))
         return false;

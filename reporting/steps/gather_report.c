@@ -1,7 +1,7 @@
 /* A source that is a result table of another report, for the same as_of. */
 #include "reporting/catalogue.h"
-#include "reporting/cells.h"
 #include "reporting/results.h"
+#include "reporting/sql/cells.h"
 #include "reporting/steps/gather_sources.h"
 
 struct search {

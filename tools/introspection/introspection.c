@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "proto/times.h"
-#include "reporting/cells.h"
+#include "reporting/sql/cells.h"
 #include "reporting/sql/sandbox.h"
 #include "tools/introspection/histograms.h"
 #include "tools/introspection/instants.h"

@@ -6,7 +6,7 @@
 #include "engine/store/ids.h"
 #include "proto/times.h"
 #include "reporting/artifacts/tables.h"
-#include "reporting/cells.h"
+#include "reporting/sql/cells.h"
 #include "tools/introspection/instants.h"
 
 /* An instant's text leaves out what is less than a microsecond. */

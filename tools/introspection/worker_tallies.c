@@ -3,7 +3,7 @@
 #include "engine/analytics/histogram.h"
 #include "engine/core/memory.h"
 #include "reporting/artifacts/tables.h"
-#include "reporting/cells.h"
+#include "reporting/sql/cells.h"
 
 /* The first columns are a row's key, and the next its sums, both in the order of the fields. */
 enum { KEY_COLUMNS = 5, SUM_COLUMNS = 4, DURATION_COLUMN = KEY_COLUMNS + SUM_COLUMNS };

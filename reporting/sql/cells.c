@@ -1,4 +1,4 @@
-#include "reporting/cells.h"
+#include "reporting/sql/cells.h"
 
 #include <inttypes.h>
 #include <math.h>
