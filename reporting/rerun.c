@@ -25,7 +25,8 @@ static bool has_finished(const struct rerun *rerun, const char *step)
                      DB_INT(rerun->old.serial), DB_TEXT(step));
 }
 
-static void reuse_step(const struct rerun *rerun, const struct instance *instance, const char *step)
+static void copy_record(const struct rerun *rerun, const struct instance *instance,
+                        const char *step)
 {
     db_run(rerun->request->db,
            "INSERT INTO finished_steps (instance, name, result, warning, artifact_name,"
@@ -34,13 +35,13 @@ static void reuse_step(const struct rerun *rerun, const struct instance *instanc
            DB_INT(instance->serial), DB_INT(rerun->old.serial), DB_TEXT(step));
 }
 
-static void reuse_inputs(const struct rerun *rerun, const struct instance *instance)
+static void copy_input_records(const struct rerun *rerun, const struct instance *instance)
 {
-    reuse_step(rerun, instance, "gather_trades");
-    reuse_step(rerun, instance, "gather_market_data");
-    reuse_step(rerun, instance, "resolve_prepared_input");
+    copy_record(rerun, instance, "gather_trades");
+    copy_record(rerun, instance, "gather_market_data");
+    copy_record(rerun, instance, "resolve_prepared_input");
     if (rerun->same_version)
-        reuse_step(rerun, instance, "prepare_ore_package");
+        copy_record(rerun, instance, "prepare_ore_package");
 }
 
 static bool same_sources(const struct report_definition *a, const struct report_definition *b)
@@ -123,7 +124,7 @@ static bool create(struct reporting *reporting, const struct rerun *rerun,
         return false;
     *instance = instance_create(request->db, &origin);
     if (rerun->same_inputs)
-        reuse_inputs(rerun, instance);
+        copy_input_records(rerun, instance);
     lifecycle_admit(reporting, instance, origin.definition.policy);
     return true;
 }

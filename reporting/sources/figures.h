@@ -1,8 +1,8 @@
 /* figures.h: keeps a query on a user's database from calculating with figures that are stored as
  * text. SQLite's arithmetic reads 1.234,50 as 1.234 and $12 as 0, and says nothing.
  *
- * SQLite has no hook for that conversion. So where a query reads such a column, it is run with the
- * column and without, and must work out the same numbers both times. */
+ * sql/arithmetic.h sees only the query's own text, and not a view's. So where a query reads such a
+ * column, it is run with the column and without, and must work out the same numbers both times. */
 #pragma once
 
 #include "reporting/sources/header.h"

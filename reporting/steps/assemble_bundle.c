@@ -1,7 +1,7 @@
 /* assemble_bundle: checks the input, and writes the one row that says which input the instance
  * computes on. The result is {bundle_id, tables: {NAME: ARTIFACT_KEY}}. */
 #include "reporting/steps/gather_findings.h"
-#include "reporting/steps/shared.h"
+#include "reporting/steps/step.h"
 
 enum { BUNDLE_ID_LENGTH = 32 };
 

@@ -2,7 +2,6 @@
 
 #include "reporting/results.h"
 #include "reporting/steps/reusable.h"
-#include "reporting/steps/shared.h"
 
 static void warn(void *step, const char *message)
 {

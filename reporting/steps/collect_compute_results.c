@@ -3,7 +3,6 @@
 #include "reporting/results_store.h"
 #include "reporting/steps/batch_steps.h"
 #include "reporting/steps/reusable.h"
-#include "reporting/steps/shared.h"
 
 enum { OUTPUT, RESULTS }; /* the artifacts of its account */
 

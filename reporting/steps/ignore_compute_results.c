@@ -1,5 +1,5 @@
 /* ignore_compute_results: records where the app's output is, and loads none of it. */
-#include "reporting/steps/shared.h"
+#include "reporting/steps/batch_steps.h"
 
 bool ignore_compute_results(struct step *step)
 {

@@ -22,6 +22,12 @@ bool step_call(struct step *step, service_work *work, void *argument)
     return step->error.code == SC_CODE_NONE;
 }
 
+bool step_check_artifact(struct step *step, const char *key)
+{
+    g_autofree char *path = artifact_fetch(step->reporting->store, key, step->wanted, &step->error);
+    return path != NULL;
+}
+
 /* ---- Within a turn ---- */
 
 static bool recall(struct step *step, struct db *db)

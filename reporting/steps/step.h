@@ -48,6 +48,9 @@ SC_MUST_CHECK bool step_commit(struct step *step, step_writer *write, void *argu
 /* service_call(), for writes that come before the commit. */
 SC_MUST_CHECK bool step_call(struct step *step, service_work *work, void *argument);
 
+/* Fails unless the store holds it, so that no record names what is not there. */
+SC_MUST_CHECK bool step_check_artifact(struct step *step, const char *key);
+
 /* Adds to the step's warning. */
 void step_warn(struct step *step, const char *format, ...) SC_PRINTF(2, 3);
 
