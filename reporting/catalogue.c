@@ -50,10 +50,9 @@ static struct stored find_version(struct db *db, const char *name, int64_t versi
 bool catalogue_settle(struct db *db, const char *name, struct sc_span given, struct sc_arena *arena,
                       struct settled_parameters *settled, struct sc_error *error)
 {
-    int64_t version =
-        db_scalar(db, "SELECT max(version) FROM definition_versions WHERE name = ?", DB_TEXT(name));
+    int64_t version = last_version(db, name);
     struct report_definition definition;
-    if ((version == 0 && !catalogue_newest(db, name, &version, error)) ||
+    if ((version == 0 && !refuse_unknown(name, error)) ||
         !catalogue_load(db, name, version, arena, &definition, error))
         return sc_fail_within(error, "definition");
     return parameters_settle(&definition.parameters, given, arena, settled, error);

@@ -37,11 +37,9 @@ static void read_schedule(struct sc_reader *parent, struct report_definition *de
 static void check_query_names(const struct sc_reader *reader, const struct computation *computation)
 {
     for (size_t i = 0; i < computation->queries.count; i++) {
-        const char *name = computation->queries.each[i].name;
-        if (g_ascii_strcasecmp(name, LEFT_OUT_TABLE) == 0 ||
-            g_ascii_strcasecmp(name, FINDINGS_TABLE) == 0)
-            sc_reader_refuse(reader, "queries", SC_CODE_INVALID,
-                             "%s is the name of a table that tells of the report's input", name);
+        struct sc_error fault;
+        if (!result_name_check(computation->queries.each[i].name, &fault))
+            sc_reader_refuse(reader, "queries", fault.code, "%s", fault.message);
     }
 }
 

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include "proto/times.h"
+
 file_t file_open(const char *path, struct sc_error *error)
 {
     file_t file = open(path, O_RDONLY | O_CLOEXEC);
@@ -102,10 +104,20 @@ static bool write_chunk(void *file, struct sc_span chunk, struct sc_error *error
     return file_write(*(file_t *)file, chunk, error);
 }
 
+bool file_pour_into(file_t file, file_t target, struct wanted wanted, struct sc_error *error)
+{
+    return file_pour(file, write_chunk, &target, wanted, error);
+}
+
 bool file_copy(file_t file, const char *path, struct wanted wanted, struct sc_error *error)
 {
     g_auto(file_t) copy = file_create(path, error);
-    return copy >= 0 && file_pour(file, write_chunk, &copy, wanted, error);
+    return copy >= 0 && file_pour_into(file, copy, wanted, error);
+}
+
+int64_t file_instant_ns(struct timespec time)
+{
+    return CLAMP(time.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND + time.tv_nsec;
 }
 
 bool path_stays_below(const char *path)

@@ -43,8 +43,14 @@ typedef bool file_taker(void *context, struct sc_span chunk, struct sc_error *er
 SC_MUST_CHECK bool file_pour(file_t file, file_taker *take, void *context, struct wanted wanted,
                              struct sc_error *error);
 
+/* The same into a file that is open, and into one that it creates. */
+SC_MUST_CHECK bool file_pour_into(file_t file, file_t target, struct wanted wanted,
+                                  struct sc_error *error);
 SC_MUST_CHECK bool file_copy(file_t file, const char *path, struct wanted wanted,
                              struct sc_error *error);
+
+/* One of a file's times, held to what nanoseconds since 1970 can say. */
+int64_t file_instant_ns(struct timespec time);
 
 /* Whether a path can only lead downward: not empty, not absolute, and with no ".." in it. */
 bool path_stays_below(const char *path);

@@ -55,11 +55,6 @@ char *shelf_path(const struct shelf *shelf, const char *key)
     return g_build_filename(shelf->folder, key, NULL);
 }
 
-static int64_t instant_of(struct timespec time)
-{
-    return CLAMP(time.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND + time.tv_nsec;
-}
-
 static bool examine(const struct shelf *shelf, const char *key, struct stat *status)
 {
     g_autofree char *path = shelf_path(shelf, key);
@@ -69,7 +64,7 @@ static bool examine(const struct shelf *shelf, const char *key, struct stat *sta
 int64_t shelf_put_at(const struct shelf *shelf, const char *key)
 {
     struct stat status;
-    return examine(shelf, key, &status) ? instant_of(status.st_mtim) : -1;
+    return examine(shelf, key, &status) ? file_instant_ns(status.st_mtim) : -1;
 }
 
 /* Whoever adds or uses a file shares the folder's lock, so that this does not fall between a look
@@ -216,7 +211,7 @@ static bool weigh(const struct shelf *shelf, struct copy *copy)
     struct stat status;
     if (!examine(shelf, copy->entry.key, &status))
         return false;
-    copy->idle_ns = ABS(sc_wall_clock_ns() - instant_of(status.st_atim));
+    copy->idle_ns = ABS(sc_wall_clock_ns() - file_instant_ns(status.st_atim));
     copy->bytes = status.st_size;
     return true;
 }

@@ -69,12 +69,8 @@ static struct join_table *table_named(struct join *join, const char *name, struc
                      table_names_fault(name));
         return NULL;
     }
-    if (g_ascii_strcasecmp(name, LEFT_OUT_TABLE) == 0 ||
-        g_ascii_strcasecmp(name, FINDINGS_TABLE) == 0) {
-        sc_error_set(error, SC_CODE_INVALID,
-                     "%s is the name of a table that tells of the report's input", name);
+    if (!result_name_check(name, error))
         return NULL;
-    }
     if (join->tables->len == TABLES_MAX) {
         sc_error_set(error, SC_CODE_TOO_LARGE, "there are more than %d tables", TABLES_MAX);
         return NULL;

@@ -5,13 +5,6 @@
 #include "proto/answer.h"
 #include "reporting/sources/source.h"
 
-const char *table_names_fault(const char *text)
-{
-    if (g_ascii_strncasecmp(text, "sqlite_", strlen("sqlite_")) == 0)
-        return "must not have a name that begins with sqlite_";
-    return sc_name_fault(text) ? "must have names of 1 to 64 of A-Z a-z 0-9 _ -" : NULL;
-}
-
 static const char *sql_fault(const char *text)
 {
     if (g_str_has_suffix(text, ".sql") && !strpbrk(text, " \n"))
@@ -19,7 +12,7 @@ static const char *sql_fault(const char *text)
     return text[strspn(text, " \t\r\n")] ? NULL : "must be a SELECT statement";
 }
 
-const struct query *queries_find(struct queries queries, const char *name)
+static const struct query *find_query(struct queries queries, const char *name)
 {
     for (size_t i = 0; i < queries.count; i++) {
         if (g_ascii_strcasecmp(queries.each[i].name, name) == 0)
@@ -47,7 +40,7 @@ static bool read_query(const struct sc_reader *reader, const struct sc_json_walk
     const char *name = sc_reader_text_of(reader, "queries", member->key, table_names_fault);
     if (!name)
         return false;
-    const struct query *twin = queries_find(*queries, name);
+    const struct query *twin = find_query(*queries, name);
     if (twin)
         return sc_reader_refuse(reader, "queries", SC_CODE_INVALID,
                                 "\"%s\" and \"%s\" are the same name in SQL", twin->name, name);

@@ -9,6 +9,7 @@
 #include <cjson/cJSON.h>
 
 #include "proto/reader.h"
+#include "reporting/sources/inputs.h"
 
 enum { QUERIES_MAX = 256, QUERIES_BYTES_MAX = 128 * 1024 };
 
@@ -30,9 +31,3 @@ struct queries queries_read(struct sc_reader *reader, enum sc_need need);
 
 /* Adds the member to an object, with SQL in place of files. */
 void queries_add_json(cJSON *object, struct queries queries);
-
-/* NULL if there is none of that name, in any letter case. */
-const struct query *queries_find(struct queries queries, const char *name);
-
-/* For the keys of an object of tables. */
-sc_text_check table_names_fault;

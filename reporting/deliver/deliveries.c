@@ -17,8 +17,8 @@ static bool move(struct db *db, const char *id, enum delivery_state from, enum d
 {
     struct db_value ended_at = to >= DELIVERY_DELIVERED ? DB_INT(sc_wall_clock_ns()) : DB_NULL;
     return db_run(db,
-                  "UPDATE deliveries SET state = ?, cause = ?, ended_at = ? WHERE id = ? AND state "
-                  "= ?",
+                  "UPDATE deliveries SET state = ?, cause = ?, ended_at = ?"
+                  " WHERE id = ? AND state = ?",
                   DB_TEXT(state_words[to]), DB_TEXT(cause), ended_at, DB_TEXT(id),
                   DB_TEXT(state_words[from])) > 0;
 }
@@ -30,8 +30,8 @@ static void supersede(struct reporting *reporting, const struct instance *instan
         "UPDATE deliveries SET state = 'superseded', cause = NULL, ended_at = ?"
         " WHERE ended_at IS NULL AND instance IN"
         " (SELECT serial FROM instances AS this WHERE definition = ? AND as_of = ?"
-        " AND NOT EXISTS (SELECT 1 FROM current_instances WHERE serial = this.serial)) RETURNING "
-        "id",
+        " AND NOT EXISTS (SELECT 1 FROM current_instances WHERE serial = this.serial))"
+        " RETURNING id",
         DB_INT(sc_wall_clock_ns()), DB_TEXT(instance->definition), DB_TEXT(instance->as_of));
     while (db_next(&rows))
         errand_withdraw(reporting, ERRAND_ANNOUNCE, db_text(&rows, 0));

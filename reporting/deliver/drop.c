@@ -202,11 +202,6 @@ static bool sync_file(file_t file, const char *name, struct sc_error *error)
     return fsync(file) == 0 || fail_errno(error, "sync", name);
 }
 
-static bool write_chunk(void *file, struct sc_span chunk, struct sc_error *error)
-{
-    return file_write(*(file_t *)file, chunk, error);
-}
-
 static bool copy_in(file_t draft, struct sc_span listed, struct artifact_store *store,
                     struct wanted wanted, struct sc_error *error)
 {
@@ -216,8 +211,7 @@ static bool copy_in(file_t draft, struct sc_span listed, struct artifact_store *
         store, sc_json_text(sc_json_member(listed, "sha256"), &arena), wanted, error);
     g_auto(file_t) from = path ? file_open(path, error) : -1;
     g_auto(file_t) to = from < 0 ? -1 : create_in(draft, name, error);
-    return to >= 0 && file_pour(from, write_chunk, &to, wanted, error) &&
-           sync_file(to, name, error);
+    return to >= 0 && file_pour_into(from, to, wanted, error) && sync_file(to, name, error);
 }
 
 /* The manifest comes first, so that it lists all that a crash can leave. */

@@ -9,7 +9,7 @@ enum { LINE_CHARACTERS_MAX = 200, MISFITS_TOLD_MAX = 10, NAMES_TOLD_BYTES = 200 
 static const char *const notation_words[] = {"number", "percent", "plain"};
 static const char *const scale_words[] = {"units", "thousands", "millions", "billions"};
 static const char *const chart_type_words[] = {"bar", "line", "histogram"};
-const struct sc_vocabulary notations = SC_VOCABULARY(notation_words);
+static const struct sc_vocabulary notations = SC_VOCABULARY(notation_words);
 const struct sc_vocabulary scales = SC_VOCABULARY(scale_words);
 const struct sc_vocabulary chart_types = SC_VOCABULARY(chart_type_words);
 

@@ -17,7 +17,7 @@ enum {
 enum notation { NOTATION_NUMBER, NOTATION_PERCENT, NOTATION_PLAIN };
 enum scale { SCALE_UNITS, SCALE_THOUSANDS, SCALE_MILLIONS, SCALE_BILLIONS }; /* powers of 1,000 */
 enum chart_type { CHART_BAR, CHART_LINE, CHART_HISTOGRAM };
-extern const struct sc_vocabulary notations, scales, chart_types;
+extern const struct sc_vocabulary scales, chart_types;
 
 /* In each of these, text that was not declared is NULL. */
 

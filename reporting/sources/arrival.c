@@ -5,16 +5,11 @@
 #include <signal.h>
 #include <sys/vfs.h>
 
-static int64_t instant_of(struct timespec time)
-{
-    return CLAMP(time.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND + time.tv_nsec;
-}
-
 /* A copy may bring a time from a clock that is ahead, but its status changed by ours. */
 static int64_t written_ns(const struct stat *status)
 {
-    int64_t modified_ns = instant_of(status->st_mtim);
-    return modified_ns > sc_wall_clock_ns() ? instant_of(status->st_ctim) : modified_ns;
+    int64_t modified_ns = file_instant_ns(status->st_mtim);
+    return modified_ns > sc_wall_clock_ns() ? file_instant_ns(status->st_ctim) : modified_ns;
 }
 
 int64_t arrival_modified_ns(const struct source *source, const char *folder,

@@ -2,14 +2,27 @@
 
 #include "reporting/sources/scope.h"
 
+const char *table_names_fault(const char *text)
+{
+    if (g_ascii_strncasecmp(text, "sqlite_", strlen("sqlite_")) == 0)
+        return "must not have a name that begins with sqlite_";
+    return sc_name_fault(text) ? "must have names of 1 to 64 of A-Z a-z 0-9 _ -" : NULL;
+}
+
+bool result_name_check(const char *name, struct sc_error *error)
+{
+    return (g_ascii_strcasecmp(name, LEFT_OUT_TABLE) != 0 &&
+            g_ascii_strcasecmp(name, FINDINGS_TABLE) != 0) ||
+           sc_fail(error, SC_CODE_INVALID,
+                   "%s is the name of a table that tells of the report's input", name);
+}
+
 static const char *name_fault(const char *text)
 {
     if (g_ascii_strcasecmp(text, TRADES_TABLE) == 0 ||
         g_ascii_strcasecmp(text, MARKET_DATA_TABLE) == 0)
         return "must not name trades or market_data, which are members of the definition itself";
-    if (g_ascii_strncasecmp(text, "sqlite_", strlen("sqlite_")) == 0)
-        return "must not have a name that begins with sqlite_";
-    return sc_name_fault(text) ? "must have names of 1 to 64 of A-Z a-z 0-9 _ -" : NULL;
+    return table_names_fault(text);
 }
 
 static const struct source *read_further(const struct sc_reader *reader,

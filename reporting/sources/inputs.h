@@ -10,6 +10,12 @@
 #define LEFT_OUT_TABLE "rows_left_out"
 #define FINDINGS_TABLE "check_findings"
 
+/* Fails for those two. */
+SC_MUST_CHECK bool result_name_check(const char *name, struct sc_error *error);
+
+/* For the keys of an object of tables. */
+sc_text_check table_names_fault;
+
 enum { SOURCES_MAX = 32 };
 
 /* Reads the member `sources`. Gives `trades` and `market_data`, where they are not NULL, and then

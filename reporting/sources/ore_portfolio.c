@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "reporting/sources/filling.h"
+#include "reporting/sources/folder.h"
 #include "reporting/sources/ore_trades.h"
 
 #define XML_COLUMN "xml"
@@ -160,7 +161,7 @@ static bool take_field(struct portfolio *portfolio, const char *key, const xmlNo
 {
     const struct source_column *column = g_hash_table_lookup(portfolio->fields, key);
     if (!column)
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "it changed while it was being read");
+        return folder_refuse_change(error);
     GString **text = &portfolio->texts[column - portfolio->source.columns];
     g_autofree char *value = text_of(field);
     g_string_append_printf(*text, "%s%s", (*text)->len && *value ? "; " : "", value);

@@ -91,7 +91,7 @@ static const char *name_fault(const char *text)
     return plain ? NULL : "must have names of a letter and up to 63 of A-Z a-z 0-9 _";
 }
 
-bool parameters_declare(const struct parameters *declared, const char *name)
+static bool is_declared(const struct parameters *declared, const char *name)
 {
     for (size_t i = 0; i < declared->count; i++) {
         if (g_str_equal(declared->each[i].name, name))
@@ -106,7 +106,7 @@ static bool declare(const struct sc_reader *parent, const struct sc_json_walk *m
     const char *name = sc_reader_text_of(parent, "parameters", member->key, name_fault);
     if (!name)
         return false;
-    if (parameters_declare(declared, name))
+    if (is_declared(declared, name))
         return sc_reader_refuse(parent, "parameters", SC_CODE_INVALID, "has \"%s\" twice", name);
     struct sc_reader reader;
     sc_reader_enter(&reader, parent, member->value, "parameters.%s", name);
@@ -161,7 +161,7 @@ bool parameters_cover(const struct parameters *declared, sqlite3_stmt *statement
 {
     for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
         const char *name = name_at(statement, i);
-        if (!g_str_equal(name, "as_of") && !parameters_declare(declared, name))
+        if (!g_str_equal(name, "as_of") && !is_declared(declared, name))
             return refuse_name(statement, i, error);
     }
     return true;

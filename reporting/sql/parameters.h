@@ -27,8 +27,6 @@ struct parameters {
 /* Reads the optional member `parameters`. The reader's arena owns the result. */
 struct parameters parameters_read(struct sc_reader *reader);
 
-bool parameters_declare(const struct parameters *declared, const char *name);
-
 /* Checks an object of values, which may be absent, and gives the object that has one for every
  * parameter, as JSON that the arena owns. A number may come as a string, and text as a number, as
  * they do from a command line. */
