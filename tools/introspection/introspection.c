@@ -89,7 +89,7 @@ bool introspect(const struct introspection *asked, struct sc_buffer *answer, str
     sqlite3 *sql = tables_create(":memory:", error);
     if (!sql)
         return false;
-    /* The sandbox looks at its limit only now and then, and a few rows can take gigabytes. */
+    /* The sandbox rations only large values, and only while a query runs. */
     sqlite3_hard_heap_limit64(memory_only.memory_bytes);
     struct reading reading;
     reading_begin(&reading, asked, sql);
