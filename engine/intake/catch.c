@@ -193,8 +193,7 @@ static void doubt_cluster(struct catch *catch)
 static void read_round(struct catch *catch)
 {
     int64_t began_ns = sc_monotonic_ns();
-    bool is_up =
-        natsConnection_Status(service_nats(catch->engine->service)) == NATS_CONN_STATUS_CONNECTED;
+    bool is_up = sc_link_is_up(service_nats(catch->engine->service));
     if (catch->link_read != catch->link || !is_up) {
         catch->link_read = catch->link;
         catch->has_reported = false;

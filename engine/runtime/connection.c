@@ -130,7 +130,7 @@ natsConnection *connection_nats(const struct connection *connection)
 
 bool connection_is_up(const struct connection *connection)
 {
-    return natsConnection_Status(connection->nats) == NATS_CONN_STATUS_CONNECTED;
+    return sc_link_is_up(connection->nats);
 }
 
 void connection_subscribe(struct connection *connection, const char *subject,

@@ -55,14 +55,9 @@ void sc_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t dea
     pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
 }
 
-bool sc_client_is_up(const struct sc_client *client)
-{
-    return natsConnection_Status(client->nats) == NATS_CONN_STATUS_CONNECTED;
-}
-
 void sc_client_flush(struct sc_client *client)
 {
-    if (sc_client_is_up(client))
+    if (sc_link_is_up(client->nats))
         natsConnection_FlushTimeout(client->nats, FLUSH_TIMEOUT_MS);
 }
 
@@ -139,7 +134,7 @@ void sc_listener_close(struct sc_listener *listener, struct sc_client *client)
 {
     if (!listener->subscription)
         return;
-    if (sc_client_is_up(client) &&
+    if (sc_link_is_up(client->nats) &&
         natsSubscription_DrainTimeout(listener->subscription, FLUSH_TIMEOUT_MS) == NATS_OK)
         natsSubscription_WaitForDrainCompletion(listener->subscription, 0);
     natsSubscription_Destroy(listener->subscription);

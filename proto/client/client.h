@@ -45,8 +45,6 @@ enum sc_status sc_client_open(const char *url, const struct sc_access *access,
 enum sc_status sc_status_of(const struct sc_error *error);
 enum sc_status sc_status_set(enum sc_status status, const char *format, ...) SC_PRINTF(2, 3);
 
-bool sc_client_is_up(const struct sc_client *client);
-
 /* Sends without waiting, and takes the message. Accepts NULL. While the broker is away, libnats
  * keeps what is sent. */
 natsStatus sc_client_send(struct sc_client *client, natsMsg *message);

@@ -106,6 +106,11 @@ natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc
     return NULL;
 }
 
+bool sc_link_is_up(natsConnection *connection)
+{
+    return natsConnection_Status(connection) == NATS_CONN_STATUS_CONNECTED;
+}
+
 bool sc_link_knows_several(natsConnection *connection)
 {
     char **urls = NULL;

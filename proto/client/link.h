@@ -23,6 +23,8 @@ struct sc_link_cause {
 };
 struct sc_link_cause sc_link_cause(natsStatus status);
 
+bool sc_link_is_up(natsConnection *connection);
+
 /* Whether it was given, or has been told of, more servers than one. */
 bool sc_link_knows_several(natsConnection *connection);
 

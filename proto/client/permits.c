@@ -23,7 +23,7 @@ bool sc_permits(natsConnection *nats, const char *subject, struct sc_error *erro
 
 bool sc_permits_subscription(natsConnection *nats, const char *subject, struct sc_error *error)
 {
-    if (natsConnection_Status(nats) == NATS_CONN_STATUS_CONNECTED)
+    if (sc_link_is_up(nats))
         natsConnection_FlushTimeout(nats, FLUSH_TIMEOUT_MS);
     return sc_permits(nats, subject, error);
 }

@@ -69,7 +69,7 @@ static void send_heartbeat(struct sc_worker *worker, const struct sc_step *step)
 static void beat(struct sc_worker *worker, struct sc_steps *steps)
 {
     int64_t now_ns = sc_monotonic_ns();
-    bool audible = sc_client_is_up(worker->client);
+    bool audible = sc_link_is_up(worker->client->nats);
     for (struct sc_step *step = TAILQ_FIRST(&steps->list); step; step = TAILQ_NEXT(step, link)) {
         if (step->beat_due_ns - now_ns <= step->beat_every_ns / 4) {
             if (audible && !step->is_foreign)
