@@ -11,7 +11,7 @@
 #include "engine/query/history.h"
 #include "engine/query/query.h"
 #include "engine/runtime/log.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 

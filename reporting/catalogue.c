@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "engine/runtime/page.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "reporting/jobs.h"
 
 static int64_t current_version(struct db *db, const char *name)

@@ -1,7 +1,7 @@
 #include "reporting/lifecycle.h"
 
 #include "engine/runtime/log.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "reporting/callers.h"
 #include "reporting/deliver/deliveries.h"
 #include "reporting/results.h"

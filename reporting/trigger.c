@@ -1,6 +1,6 @@
 #include "reporting/trigger.h"
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "reporting/callers.h"

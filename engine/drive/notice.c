@@ -2,7 +2,7 @@
 
 #include "engine/core/memory.h"
 #include "engine/runtime/log.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 
 /* Room for all of a notice but its result. */

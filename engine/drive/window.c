@@ -7,7 +7,7 @@
 #include "engine/core/memory.h"
 #include "engine/drive/flight.h"
 #include "proto/bounds.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 

@@ -1,7 +1,7 @@
 #include "engine/intake/catch_stream.h"
 
 #include "engine/runtime/log.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/times.h"
 
 enum { BATCH_MESSAGES = 4096, BATCH_BYTES_MIN = 8 * 1024 * 1024, LAG_PAUSE_US = 10000 };

@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/client/permits.h"
 #include "proto/json.h"
 #include "proto/subjects.h"

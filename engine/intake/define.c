@@ -5,7 +5,7 @@
 
 #include "engine/drive/controls.h"
 #include "engine/runtime/log.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 
 static void store(struct runner *runner, const struct definition *definition, cJSON *answer)

@@ -4,7 +4,7 @@
 #include "engine/intake/ledger.h"
 #include "engine/runtime/log.h"
 #include "engine/store/refusals.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 
 /* Whoever asked is told. A plain publisher is not, so a person should hear of it. */

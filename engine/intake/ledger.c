@@ -2,7 +2,7 @@
 
 #include <openssl/evp.h>
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 
 enum { DIGEST_BYTES = 32 };

@@ -3,7 +3,7 @@
 #include "engine/core/memory.h"
 #include "engine/runtime/disk.h"
 #include "proto/bounds.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "proto/times.h"

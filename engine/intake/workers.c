@@ -2,7 +2,7 @@
 #include "engine/intake/intake.h"
 
 #include "engine/runtime/page.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 
 static const enum answer_kind kind_of_outcome[] = {

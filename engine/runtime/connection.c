@@ -4,6 +4,7 @@
 
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/client/permits.h"
 
 enum { FLUSH_TIMEOUT_MS = 1000 };

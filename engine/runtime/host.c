@@ -2,7 +2,7 @@
 
 #include "engine/runtime/log.h"
 #include "proto/client/client.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/times.h"
 
 static const int64_t connect_pause_ns = 25 * SC_MILLISECOND;

@@ -1,6 +1,6 @@
 #include "engine/runtime/mailbox.h"
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 
 struct envelope {
     GList link;

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "engine/runtime/log.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 

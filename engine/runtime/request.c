@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 
 static const char *const http_statuses[] = {

@@ -6,7 +6,7 @@
 #include "engine/runtime/log.h"
 #include "engine/runtime/mailbox.h"
 #include "engine/runtime/presence.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/times.h"
 
 /* Bounds a turn, and with it the wait of whoever comes next. */

@@ -8,6 +8,7 @@
 #include "proto/buffer.h"
 #include "proto/client/link.h"
 #include "proto/client/nkey.h"
+#include "proto/client/servers.h"
 #include "proto/names.h"
 #include "proto/random.h"
 

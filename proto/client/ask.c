@@ -3,7 +3,7 @@
 
 #include "proto/answer.h"
 #include "proto/client/client.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/names.h"
 #include "proto/times.h"
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/client/worker.h"
 #include "proto/names.h"
 #include "proto/times.h"

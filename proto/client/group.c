@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "proto/answer.h"
+#include "proto/client/message.h"
 #include "proto/client/run.h"
 #include "proto/client/start.h"
 #include "proto/client/watch.h"

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/client/servers.h"
+
 enum {
     RECONNECT_WAIT_MS = 100,
     RECONNECT_JITTER_MS = 50,

@@ -3,10 +3,7 @@
 
 #include <nats/nats.h>
 
-#include "proto/client/message.h"
-#include "proto/client/servers.h"
 #include "proto/error.h"
-#include "proto/span.h"
 
 /* Options that reconnect for ever, notice a dead broker within seconds, and never block a
  * publisher for long. `url` is as for sc_servers_read(). `name` shows in the broker's monitoring.

@@ -4,6 +4,7 @@
 
 #include "proto/bounds.h"
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/times.h"
 
 enum { FLUSH_TIMEOUT_MS = 2000, SHORT_WAIT_MS = 2000, SLICE_MS = 250 };

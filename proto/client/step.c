@@ -3,6 +3,7 @@
 
 #include "proto/bounds.h"
 #include "proto/buffer.h"
+#include "proto/client/message.h"
 #include "proto/client/worker.h"
 #include "proto/json.h"
 #include "proto/subjects.h"

@@ -1,5 +1,6 @@
 #include "proto/client/watch.h"
 
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 

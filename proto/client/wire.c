@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "proto/client/message.h"
 #include "proto/json.h"
 
 void sc_write_lookup(struct sc_buffer *body, const char *name, const char *id)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "proto/buffer.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 
 /* {"NAME":"ID"} */
 void sc_write_lookup(struct sc_buffer *body, const char *name, const char *id);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "proto/alerts.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/names.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"

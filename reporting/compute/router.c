@@ -5,7 +5,7 @@
 #include "engine/runtime/connection.h"
 #include "proto/answer.h"
 #include "proto/bounds.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "reporting/compute/command.h"

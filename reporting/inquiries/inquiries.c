@@ -1,6 +1,6 @@
 #include "reporting/inquiries/inquiries.h"
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/reports.h"
 #include "proto/times.h"
 

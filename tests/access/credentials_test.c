@@ -2,6 +2,7 @@
 #include <signal.h>
 
 #include "proto/client/access.h"
+#include "proto/client/servers.h"
 #include "proto/subjects.h"
 #include "tests/access/guarded.h"
 #include "tests/support/doc.h"

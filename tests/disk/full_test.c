@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "proto/alerts.h"
+#include "proto/client/link.h"
 #include "proto/schedules.h"
 #include "tests/reporting/reports.h"
 #include "tests/support/doc.h"

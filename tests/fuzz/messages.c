@@ -10,7 +10,7 @@
 #include "proto/answer.h"
 #include "proto/bounds.h"
 #include "proto/buffer.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/names.h"
 #include "proto/subjects.h"

@@ -6,6 +6,9 @@
 
 #include "tests/engine/scenario.h"
 
+#include "proto/client/link.h"
+#include "proto/client/message.h"
+
 enum { SHORT_FORM_STARTS = 4000, PEAK_MIB_MAX = 256, SLOW_ANSWER_US = 10000 };
 
 enum worker { WORKER_SLOW, WORKER_ABSENT, WORKER_STALLED };

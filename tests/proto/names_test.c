@@ -1,4 +1,4 @@
-#include "proto/client/link.h"
+#include "proto/client/servers.h"
 #include "proto/names.h"
 #include "proto/random.h"
 #include "tests/support/process.h"

@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 #include "engine/intake/copies.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "tests/simulator/bare_service.h"
 #include "tests/simulator/model.h"

@@ -1,5 +1,5 @@
 /* All that the engine learns from the machine, replaced by the linker's --wrap. */
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "tests/simulator/bare_service.h"
 #include "tests/simulator/sim.h"
 

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/vocabulary.h"
 #include "tests/support/responder.h"

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "tests/support/json.h"
 #include "tests/support/process.h"
 

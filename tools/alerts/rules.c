@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "tools/alerts/judge.h"
 #include "tools/alerts/notices.h"
 #include "tools/alerts/watch.h"

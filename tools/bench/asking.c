@@ -1,6 +1,7 @@
 #include "tools/bench/asking.h"
 
 #include "proto/answer.h"
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/times.h"
 

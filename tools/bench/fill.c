@@ -5,7 +5,7 @@
 #include "engine/clock.h"
 #include "engine/drive/runner.h"
 #include "engine/runtime/timers.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/folders.h"

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/reports.h"
 #include "proto/times.h"
@@ -76,7 +77,7 @@ static bool await_notice(struct stage *stage, struct sc_error *error)
         stage->peak_mb = MAX(stage->peak_mb, megabytes);
     }
     bool completed = expect(sc_message_body(notice), "/failure", "null", error);
-    natsMsg_Destroy(notice);
+    sc_message_free(notice);
     return completed;
 }
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "proto/answer.h"
+#include "proto/client/link.h"
 #include "proto/json.h"
 #include "proto/times.h"
 #include "tools/bench/folders.h"

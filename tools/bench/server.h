@@ -2,8 +2,9 @@
 #pragma once
 
 #include <glib.h>
+#include <nats/nats.h>
 
-#include "proto/client/link.h"
+#include "proto/arena.h"
 
 /* Where the programs are built, seen from engine-bench. */
 #define REAL_SERVER "../engine-server"

@@ -2,6 +2,7 @@
  * have as many items, steps or bytes in all, and as many runs in flight. */
 #include <stdio.h>
 
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"

@@ -1,6 +1,7 @@
 #include "tools/common/ask.h"
 
 #include "proto/client/link.h"
+#include "proto/client/message.h"
 
 natsStatus ask_once(natsConnection *nats, const struct sc_inbox *prefix,
                     struct sc_question question, int64_t timeout_ms, struct sc_arena *arena,

@@ -1,6 +1,6 @@
 /* The aggregates of runs and steps. Each is a question to the handler of stats.query. */
 #include "engine/query/query.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/common/json.h"

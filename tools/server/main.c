@@ -7,6 +7,7 @@
 #include "engine/runtime/disk.h"
 #include "engine/runtime/log.h"
 #include "proto/client/link.h"
+#include "proto/client/servers.h"
 #include "proto/times.h"
 #include "reporting/compute/sql_app.h"
 #include "tools/common/places.h"

@@ -5,7 +5,7 @@
 #include "engine/runtime/presence.h"
 #include "engine/runtime/request.h"
 #include "proto/alerts.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "proto/client/client.h"
+#include "proto/client/message.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"

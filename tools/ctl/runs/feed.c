@@ -3,7 +3,7 @@
 
 #include "proto/answer.h"
 #include "proto/bounds.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "tools/ctl/input.h"
 #include "tools/ctl/output.h"

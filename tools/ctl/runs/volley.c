@@ -3,7 +3,7 @@
 #include <glib.h>
 
 #include "proto/answer.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "tools/ctl/interrupt.h"
 #include "tools/ctl/output.h"
 

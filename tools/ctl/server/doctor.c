@@ -2,6 +2,7 @@
 
 #include "proto/answer.h"
 #include "proto/bounds.h"
+#include "proto/client/servers.h"
 #include "proto/subjects.h"
 #include "tools/ctl/cells.h"
 #include "tools/ctl/output.h"

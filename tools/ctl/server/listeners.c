@@ -1,7 +1,7 @@
 #include "tools/ctl/server/listeners.h"
 
 #include "proto/bounds.h"
-#include "proto/client/link.h"
+#include "proto/client/message.h"
 #include "tools/ctl/cells.h"
 
 /* Any account may ask this about itself, and each broker of a cluster answers for its clients. */

@@ -1,6 +1,7 @@
 /* The verbs about the server as a whole. */
 #include "proto/alerts.h"
 #include "proto/answer.h"
+#include "proto/client/servers.h"
 #include "proto/subjects.h"
 #include "tools/common/places.h"
 #include "tools/ctl/output.h"
