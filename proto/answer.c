@@ -73,3 +73,10 @@ cJSON *sc_add_object_item(cJSON *array)
     cJSON_Delete(object);
     return NULL;
 }
+
+char *sc_json_finish(cJSON *value)
+{
+    char *text = cJSON_PrintUnformatted(value);
+    cJSON_Delete(value);
+    return text;
+}

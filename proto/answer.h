@@ -21,5 +21,8 @@ void sc_add_text(cJSON *object, const char *name, const char *text);
 void sc_add_instant(cJSON *object, const char *name, int64_t instant_ns);
 void sc_add_integer(cJSON *object, const char *name, int64_t integer);
 
+/* Takes the value, and gives its text, which the caller frees. */
+char *sc_json_finish(cJSON *value);
+
 /* A new object at the end of `array`, which owns it. */
 cJSON *sc_add_object_item(cJSON *array);

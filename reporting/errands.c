@@ -1,5 +1,6 @@
 #include "reporting/errands.h"
 
+#include "proto/answer.h"
 #include "proto/reports.h"
 #include "proto/subjects.h"
 #include "reporting/callers.h"
@@ -43,7 +44,7 @@ void errand_put_headed(struct reporting *reporting, enum errand errand, const ch
                        const char *subject, const char *const *headers, cJSON *body)
 {
     g_autofree char *key = g_strconcat(kinds[errand].prefix, about, NULL);
-    g_autofree char *text = json_finish(body);
+    g_autofree char *text = sc_json_finish(body);
     outbox_put(reporting->outbox, (struct outbox_request){.key = key,
                                                           .after = kinds[errand].after,
                                                           .subject = subject,

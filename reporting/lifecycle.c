@@ -20,7 +20,7 @@ static void announce(struct reporting *reporting, const struct instance *instanc
         log_info(REPORTING, "%s as of %s is %s (%s)", instance->definition, instance->as_of, state,
                  instance->id);
     g_autofree char *subject = g_strconcat(SC_REPORT_FINISHED_PREFIX, instance->definition, NULL);
-    g_autofree char *notice = json_finish(view_outcome(reporting->db, instance));
+    g_autofree char *notice = sc_json_finish(view_outcome(reporting->db, instance));
     service_send(reporting->service, sc_message_new(subject, NULL, sc_span_of(notice), NULL));
 }
 

@@ -67,7 +67,7 @@ bool results_store(struct step *step, struct results *output, struct stored_resu
     const char *path = scratch_path(scratch, "results.sqlite");
     cJSON *tables = cJSON_CreateArray();
     bool written = write_file(step, output, path, tables);
-    g_autofree char *text = json_finish(tables);
+    g_autofree char *text = sc_json_finish(tables);
     stored->tables = sc_arena_copy(&step->arena, sc_span_of(text));
     return written && artifact_put(store, path, step->wanted, &stored->artifact, &step->error);
 }

@@ -31,11 +31,3 @@ static inline struct db *reporting_reader(const struct reporting *reporting, str
     g_autofree char *path = g_build_filename(reporting->host->data_dir, REPORTING ".db", NULL);
     return db_open_reader(path, error);
 }
-
-/* Takes the value, and gives its text, which the caller frees. */
-static inline char *json_finish(cJSON *value)
-{
-    char *text = cJSON_PrintUnformatted(value);
-    cJSON_Delete(value);
-    return text;
-}

@@ -36,9 +36,7 @@ static char *claim_text(struct presence *presence)
     g_mutex_lock(&presence->lock);
     sc_add_integer(claim, "serving_since_ns", presence->serving_since_ns);
     g_mutex_unlock(&presence->lock);
-    char *text = cJSON_PrintUnformatted(claim);
-    cJSON_Delete(claim);
-    return text;
+    return sc_json_finish(claim);
 }
 
 /* Gives way to a better claim only if it answers ours: a stalled broker can deliver the last words

@@ -35,9 +35,7 @@ size_t request_room(const struct request *request)
 static natsMsg *refusal(const char *subject, const struct sc_error *error)
 {
     assert(error->code != SC_CODE_NONE);
-    cJSON *body = sc_refusal_new(error);
-    g_autofree char *text = cJSON_PrintUnformatted(body);
-    cJSON_Delete(body);
+    g_autofree char *text = sc_json_finish(sc_refusal_new(error));
     const char *headers[] = {SC_HEADER_SERVICE_ERROR, error->message, SC_HEADER_SERVICE_ERROR_CODE,
                              http_statuses[error->code], NULL};
     return sc_message_new(subject, NULL, sc_span_of(text), headers);

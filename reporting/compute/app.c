@@ -38,8 +38,7 @@ bool app_check(const struct app *app, struct sc_error *error)
 /* Takes the object. */
 static bool write_json(const char *path, cJSON *object, struct sc_error *error)
 {
-    g_autofree char *text = cJSON_PrintUnformatted(object);
-    cJSON_Delete(object);
+    g_autofree char *text = sc_json_finish(object);
     return file_save(path, sc_span_of(text), error);
 }
 

@@ -114,8 +114,7 @@ static void answer(const struct served *served, struct sc_step *step)
     struct sc_error error;
     cJSON *result = run(served, sc_span_of(sc_step_input(step)), wanted_by_step(step), &error);
     if (result) {
-        g_autofree char *text = cJSON_PrintUnformatted(result);
-        cJSON_Delete(result);
+        g_autofree char *text = sc_json_finish(result);
         sc_step_complete(step, text);
     } else if (host_wait(served->compute->host, 0) ||
                artifact_store_is_full(served->compute->store)) {

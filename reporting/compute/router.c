@@ -115,9 +115,7 @@ static char *describe(const char *const *apps, int slots)
     sc_add_integer(node, "slots", slots);
     cJSON_AddItemToObject(node, "apps",
                           cJSON_CreateStringArray(apps, (int)g_strv_length((GStrv)apps)));
-    char *text = cJSON_PrintUnformatted(node);
-    cJSON_Delete(node);
-    return text;
+    return sc_json_finish(node);
 }
 
 static void answer_roll_call(natsConnection *nats G_GNUC_UNUSED,

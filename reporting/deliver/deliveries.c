@@ -134,7 +134,7 @@ int64_t deliveries_next(struct db *db, struct sc_arena *arena, struct delivery *
         return TIMER_NEVER;
     struct instance instance;
     if (db_int(&row, 0) <= sc_monotonic_ns() && instance_find(db, db_text(&row, 1), &instance)) {
-        g_autofree char *view = json_finish(view_instance(db, &instance));
+        g_autofree char *view = sc_json_finish(view_instance(db, &instance));
         *delivery = (struct delivery){
             .id = kept_text(&row, 2, arena),
             .instance = instance,

@@ -65,6 +65,6 @@ char *manifest_make(const struct reporting *reporting, const struct delivery *de
     sc_add_text(manifest, "folder", delivery->folder);
     bool made = add_files(cJSON_AddArrayToObject(manifest, "files"), reporting->store, document,
                           delivery->formats, wanted, error);
-    g_autofree char *text = json_finish(manifest);
+    g_autofree char *text = sc_json_finish(manifest);
     return made ? g_steal_pointer(&text) : NULL;
 }

@@ -3,6 +3,7 @@
 #include <cjson/cJSON.h>
 #include <inttypes.h>
 
+#include "proto/answer.h"
 #include "reporting/sources/filling.h"
 #include "reporting/sources/folder.h"
 #include "reporting/sources/ore_trades.h"
@@ -177,9 +178,7 @@ static char *portfolio_ids_of(xmlNode *envelope)
         if (is_named(node, "PortfolioId") && *id)
             cJSON_AddItemToArray(ids, cJSON_CreateString(id));
     }
-    char *text = cJSON_PrintUnformatted(ids);
-    cJSON_Delete(ids);
-    return text;
+    return sc_json_finish(ids);
 }
 
 static bool take_cells(struct portfolio *portfolio, xmlNode *trade, struct sc_span xml,

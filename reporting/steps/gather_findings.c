@@ -57,7 +57,7 @@ static void take_finding(struct step *step, const struct check *check,
         cJSON_AddItemToArray(cells, cJSON_CreateString(sc_word(&check_levels, (int)check->level)));
         cJSON_AddItemToArray(cells, cJSON_CreateNumber((double)finding->row_count));
         cJSON_AddItemToArray(cells, cJSON_CreateString(finding->rows->pdata[i]));
-        g_ptr_array_add(findings->rows[CHECKED], json_finish(cells));
+        g_ptr_array_add(findings->rows[CHECKED], sc_json_finish(cells));
     }
 }
 

@@ -2,6 +2,8 @@
  * it anew. */
 #include "reporting/steps/gather_sources.h"
 
+#include "proto/answer.h"
+
 /* For a file that is there but unfinished, whether or not its source waits. */
 static const int64_t writer_patience_ns = 30 * SC_SECOND;
 
@@ -104,7 +106,7 @@ bool gather_await(struct step *step, const struct source *const *sources, size_t
             cJSON_AddItemToArray(late, cJSON_CreateString(origin));
     }
     bool is_early = late->child != NULL;
-    g_autofree char *origins = json_finish(late);
+    g_autofree char *origins = sc_json_finish(late);
     if (is_hopeless)
         return false;
     struct lateness lateness = {step->instance.serial, origins};

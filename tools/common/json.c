@@ -51,8 +51,7 @@ cJSON *object_from(struct sc_span object)
 
 struct sc_span json_of(cJSON *value, struct sc_arena *arena)
 {
-    g_autofree char *text = cJSON_PrintUnformatted(value);
+    g_autofree char *text = sc_json_finish(value);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    cJSON_Delete(value);
     return sc_span_of(sc_arena_copy(arena, sc_span_of(valid)));
 }

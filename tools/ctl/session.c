@@ -215,8 +215,7 @@ static bool persist(struct session *session, struct request *request, struct sc_
 static struct sc_span ask(struct session *session, struct request request, cJSON *body,
                           struct sc_error *error)
 {
-    g_autofree char *text = cJSON_PrintUnformatted(body);
-    cJSON_Delete(body);
+    g_autofree char *text = sc_json_finish(body);
     request.body = text;
     session->met_silence = false;
     if (!g_utf8_validate(text, -1, NULL)) {
