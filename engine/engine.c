@@ -95,10 +95,6 @@ static void end_turn(void *context)
     service_set_timer(engine->service, &engine->wake, next_turn_due(engine));
 }
 
-static void just_take_a_turn(void *context G_GNUC_UNUSED)
-{
-}
-
 static void change_link(void *context, bool up G_GNUC_UNUSED)
 {
     struct engine *engine = context;
@@ -206,7 +202,6 @@ struct engine *engine_open(struct host *host, const struct engine_settings *sett
         .host = host,
         .started_at_ns = sc_wall_clock_ns(),
         .echo = {.fire = send_echo, .context = engine},
-        .wake = {.fire = just_take_a_turn},
         .retention = {.age_ns = settings->retention_ns},
         .roster = roster_new(),
         .query_catalog = catalog_new(),

@@ -53,11 +53,6 @@ static void fire_due(void *context)
     firings_fire_due(scheduler, now_ns);
 }
 
-/* The alarm only has to bring a turn about. */
-static void wake(void *context G_GNUC_UNUSED)
-{
-}
-
 /* Any turn may have moved the next firing: by an edit, an answer or a firing. */
 static void set_alarm(void *context)
 {
@@ -80,7 +75,6 @@ static const struct service_role role = {
 struct scheduler *scheduler_open(struct host *host, struct sc_error *error)
 {
     struct scheduler *scheduler = g_new0(struct scheduler, 1);
-    scheduler->alarm.fire = wake;
     scheduler->data_dir = host->data_dir;
     scheduler->service = service_open(host, &role, scheduler, error);
     if (!scheduler->service)

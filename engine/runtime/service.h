@@ -69,8 +69,10 @@ SC_MUST_CHECK bool service_call(struct service *service, service_work *work, voi
 /* For requests that block, which the writer must not make. */
 natsConnection *service_nats(const struct service *service);
 
-/* The most that a message may hold, headers included. */
+/* A subject for replies that this service may subscribe to, and that cannot be guessed. */
 struct sc_inbox service_new_inbox(const struct service *service);
+
+/* The most that a message may hold, headers included. */
 size_t service_max_payload(const struct service *service);
 
 /* ---- Within a turn ---- */

@@ -61,7 +61,8 @@ bool timers_fire_one(struct timers *timers, int64_t now_ns)
         return false;
     struct timer *timer = timers->heap[1];
     disarm(timers, timer);
-    timer->fire(timer->context);
+    if (timer->fire)
+        timer->fire(timer->context);
     return true;
 }
 

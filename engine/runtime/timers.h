@@ -8,7 +8,7 @@
 #define TIMER_NEVER INT64_MAX
 
 /* Lives in its owner, who sets `fire` and `context`, zeroes the rest, and disarms it before
- * freeing it. */
+ * freeing it. One with no `fire` only ends its owner's wait. */
 struct timer {
     void (*fire)(void *context);
     void *context;
