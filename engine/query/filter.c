@@ -4,10 +4,11 @@
 
 enum { MISSES_IN_A_TURN = 64 };
 
-/* What reading a row of an index costs, against looking a run up, and the work after which a search
- * by ends first reviews its labels. */
-enum { ROW_COST = 1, LOOKUP_COST = 16, FIRST_REVIEW_COST = 4096 };
-enum { GATHERED_MAX = 200000 };
+/* What it costs to read a row of an index, to sort one by its run's end, and to look a run up. */
+enum { ROW_COST = 1, SORT_COST = 8, LOOKUP_COST = 16 };
+
+/* More starts are sifted than ends are missed, to reach back to the runs that took long. */
+enum { TURNS_BEFORE_HELP = 2, TURNS_PER_SIFT = 16, SIFT_RUNS = 1536 };
 
 /* The conditions are the labels, by their positions, and then the kind. */
 enum { KIND = SC_LABELS_MAX, CONDITIONS };
@@ -19,10 +20,13 @@ struct search {
 
     struct walk *walks[CONDITIONS]; /* NULL for a condition that has none */
     int turn, misses;
+    int64_t cost, pause_cost;
 
-    /* Only by ends: see review_labels(). */
-    GHashTable *gathered[SC_LABELS_MAX];
-    int64_t cost, next_review_cost;
+    /* Only by ends: see help_with_labels(). */
+    int turns;
+    bool has_sorted_label;
+    GHashTable *sifted_out; /* a set of ids */
+    struct standing sifted; /* among the starts */
 };
 
 /* ---- Walks ---- */
@@ -101,79 +105,102 @@ static void open_walk(struct search *search, int condition)
 
 /* ---- Labels, by ends ---- */
 
-/* The set of the ids of its runs, cut to a pointer's size; or NULL if there are that many. */
-static GHashTable *gather(struct db *db, const struct label *label, int64_t too_many)
+static bool fits_pointer(int64_t id)
 {
-    if (db_scalar(db, "SELECT 1 FROM labels" OF_LABEL " LIMIT 1 OFFSET ?3", DB_TEXT(label->name),
-                  DB_TEXT(label->value), DB_INT(too_many - 1)))
-        return NULL;
-    GHashTable *ids = g_hash_table_new(NULL, NULL);
-    g_auto(db_rows) rows = db_query(db, "SELECT run FROM labels" OF_LABEL, DB_TEXT(label->name),
-                                    DB_TEXT(label->value));
-    while (db_next(&rows))
-        g_hash_table_add(ids, GSIZE_TO_POINTER(db_int(&rows, 0)));
-    return ids;
+    return (int64_t)(gsize)id == id;
 }
 
-/* Labels are kept in the order of starts. Once it would cost no more than the search has so far, a
- * label's runs are gathered, which makes a miss cheap; and likewise sorted into a walk. */
-static void review_labels(struct search *search)
+static void sort_rare_labels(struct search *search)
 {
-    search->next_review_cost *= 2;
     for (int i = 0; i < search->filter->label_count; i++) {
-        GHashTable **ids = &search->gathered[i];
-        if (!*ids)
-            *ids = gather(search->db, &search->filter->labels[i],
-                          MIN(search->cost / ROW_COST, GATHERED_MAX));
-        if (*ids && !search->walks[i] && g_hash_table_size(*ids) <= search->cost / LOOKUP_COST)
-            open_walk(search, i);
+        const struct label *label = &search->filter->labels[i];
+        if (db_scalar(search->db, "SELECT 1 FROM labels" OF_LABEL " LIMIT 1 OFFSET ?3",
+                      DB_TEXT(label->name), DB_TEXT(label->value),
+                      DB_INT(search->pause_cost / SORT_COST)))
+            continue;
+        open_walk(search, i);
+        search->has_sorted_label = true;
     }
 }
 
-static bool is_in_gathered(const struct search *search, int64_t id)
+/* Most runs end soon after they start, and by starts it is cheap to tell which have the labels. So
+ * of the next runs by starts, those that lack one are noted before the search comes to their ends.
+ */
+static void sift_starts(struct search *search)
 {
-    for (int i = 0; i < search->filter->label_count; i++) {
-        if (search->gathered[i] &&
-            !g_hash_table_contains(search->gathered[i], GSIZE_TO_POINTER(id)))
-            return false;
+    if (search->reached.at_ns < search->sifted.at_ns)
+        search->sifted = (struct standing){search->reached.at_ns, INT64_MAX};
+    struct filter slice = {.label_count = search->filter->label_count, .after = search->sifted};
+    memcpy(slice.labels, search->filter->labels, sizeof slice.labels);
+
+    struct walk *starts = walk_new(search->db, INT64_MIN);
+    walk_add_strand(starts, all_runs[false], (const char *[STRAND_KEYS]){0}, false);
+    for (int i = 0; i < SIFT_RUNS && walk_next(starts, &search->sifted); i++) {
+        if (fits_pointer(search->sifted.id))
+            g_hash_table_add(search->sifted_out, GSIZE_TO_POINTER(search->sifted.id));
+        search->cost += ROW_COST;
     }
-    return true;
+    walk_free(starts);
+
+    slice.since_ns = search->sifted.at_ns;
+    g_autoptr(search_t) labelled = search_new(search->db, &slice, INT_MAX);
+    for (struct standing run; search_next(labelled, &run) == SEARCH_FOUND;)
+        g_hash_table_remove(search->sifted_out, GSIZE_TO_POINTER(run.id));
+    search->cost += labelled->cost;
+}
+
+static bool is_sifted_out(const struct search *search, int64_t id)
+{
+    return fits_pointer(id) && g_hash_table_contains(search->sifted_out, GSIZE_TO_POINTER(id));
+}
+
+/* Labels are kept in the order of starts, so by ends each miss is a lookup. Where there are many,
+ * a rare label is sorted into a walk, and failing that the misses are made cheap. */
+static void help_with_labels(struct search *search)
+{
+    int turn = search->turns++;
+    if (turn == TURNS_BEFORE_HELP)
+        sort_rare_labels(search);
+    if (turn % TURNS_PER_SIFT == TURNS_BEFORE_HELP && !search->has_sorted_label)
+        sift_starts(search);
 }
 
 /* ---- Searching ---- */
 
-static bool has_label(const struct search *search, const struct label *label)
+static bool has_label(struct search *search, const struct label *label)
 {
     static const char *const sql[] = {
         "SELECT 1 FROM labels" OF_LABEL " AND started_at = ?3 AND run = ?4",
         "SELECT 1 FROM labels" OF_LABEL
         " AND started_at = (SELECT started_at FROM runs WHERE id = ?4) AND run = ?4",
     };
+    search->cost += LOOKUP_COST;
     return db_scalar(search->db, sql[search->filter->by_end], DB_TEXT(label->name),
                      DB_TEXT(label->value), DB_INT(search->reached.at_ns),
                      DB_INT(search->reached.id));
 }
 
-static bool is_of_kind(const struct search *search)
+static bool is_of_kind(struct search *search)
 {
     const struct filter *filter = search->filter;
-    return !asks_for_kind(filter) ||
-           db_scalar(
-               search->db,
-               "SELECT 1 FROM runs WHERE id = ?1"
-               " AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
-               " AND (?4 IS NULL OR failure_reason = ?4) AND (?5 IS NULL OR failed_step = ?5)",
-               DB_INT(search->reached.id), DB_TEXT(filter->type), DB_TEXT(filter->status),
-               DB_TEXT(filter->reason), DB_TEXT(filter->failed_step));
+    if (!asks_for_kind(filter))
+        return true;
+    search->cost += LOOKUP_COST;
+    return db_scalar(
+        search->db,
+        "SELECT 1 FROM runs WHERE id = ?1"
+        " AND (?2 IS NULL OR type = ?2) AND (?3 IS NULL OR status = ?3)"
+        " AND (?4 IS NULL OR failure_reason = ?4) AND (?5 IS NULL OR failed_step = ?5)",
+        DB_INT(search->reached.id), DB_TEXT(filter->type), DB_TEXT(filter->status),
+        DB_TEXT(filter->reason), DB_TEXT(filter->failed_step));
 }
 
 /* The walk that reached the run vouches for its own condition. */
 static bool has_reached_match(struct search *search)
 {
     search->cost += ROW_COST;
-    if (!is_in_gathered(search, search->reached.id))
+    if (is_sifted_out(search, search->reached.id))
         return false;
-    search->cost += LOOKUP_COST;
     for (int i = 0; i < search->filter->label_count; i++) {
         if (i != search->turn && !has_label(search, &search->filter->labels[i]))
             return false;
@@ -184,34 +211,37 @@ static bool has_reached_match(struct search *search)
 static void pass_turn(struct search *search)
 {
     search->misses = 0;
-    if (search->filter->by_end && search->cost >= search->next_review_cost)
-        review_labels(search);
+    if (search->filter->by_end)
+        help_with_labels(search);
     do
         search->turn = (search->turn + 1) % CONDITIONS;
     while (!search->walks[search->turn]);
 }
 
-bool search_next(struct search *search, struct standing *found)
+enum search_outcome search_next(struct search *search, struct standing *reached)
 {
     while (walk_next(search->walks[search->turn], &search->reached)) {
-        if (has_reached_match(search)) {
-            *found = search->reached;
-            return true;
-        }
+        *reached = search->reached;
+        if (has_reached_match(search))
+            return SEARCH_FOUND;
+        if (search->cost >= search->pause_cost)
+            return SEARCH_PAUSED;
         if (++search->misses == MISSES_IN_A_TURN)
             pass_turn(search);
     }
-    return false;
+    return SEARCH_ENDED;
 }
 
-struct search *search_new(struct db *db, const struct filter *filter)
+struct search *search_new(struct db *db, const struct filter *filter, int lookups)
 {
     struct search *search = g_new(struct search, 1);
     *search = (struct search){.db = db,
                               .filter = filter,
                               .reached = filter->after,
                               .turn = KIND,
-                              .next_review_cost = FIRST_REVIEW_COST};
+                              .sifted_out = g_hash_table_new(NULL, NULL),
+                              .sifted = {INT64_MAX, 0},
+                              .pause_cost = (int64_t)lookups * LOOKUP_COST};
     for (int i = 0; !filter->by_end && i < filter->label_count; i++)
         open_walk(search, i);
     if (asks_for_kind(filter) || !search->walks[0])
@@ -224,7 +254,6 @@ void search_free(struct search *search)
 {
     for (int i = 0; i < CONDITIONS; i++)
         g_clear_pointer(&search->walks[i], walk_free);
-    for (int i = 0; i < SC_LABELS_MAX; i++)
-        g_clear_pointer(&search->gathered[i], g_hash_table_destroy);
+    g_hash_table_destroy(search->sifted_out);
     g_free(search);
 }

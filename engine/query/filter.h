@@ -2,7 +2,8 @@
  *
  * Each condition has a walk through the runs that meet it. The walks take turns, each going on from
  * where the last one stopped, and what they meet is held against the other conditions. So a search
- * costs about what its rarest condition would, and nothing has to be counted first. */
+ * costs about what its rarest condition would, and nothing has to be counted first. Where even that
+ * is much, the search pauses, so that other queries need not wait for it. */
 #pragma once
 
 #include "engine/query/walk.h"
@@ -24,10 +25,15 @@ struct filter {
 
 typedef struct search search_t;
 
-/* Borrows the filter. */
-struct search *search_new(struct db *db, const struct filter *filter);
+/* Borrows the filter. The search pauses after about the work of looking up that many runs. */
+struct search *search_new(struct db *db, const struct filter *filter, int lookups);
 void search_free(struct search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(search_t, search_free)
 
-/* The next run that matches, newest first. False if there is none. */
-bool search_next(struct search *search, struct standing *found);
+enum search_outcome {
+    SEARCH_FOUND,  /* `reached` is the next run that matches, newest first */
+    SEARCH_PAUSED, /* a new search goes on after `reached`; never for a filter without labels */
+    SEARCH_ENDED,
+};
+
+enum search_outcome search_next(struct search *search, struct standing *reached);

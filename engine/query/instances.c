@@ -7,6 +7,9 @@
 #include "engine/query/filter.h"
 #include "engine/runtime/page.h"
 
+/* Queries share one thread, so this is how long any of them waits for a list. */
+enum { LOOKUPS_PER_PAGE = 2048 };
+
 static const char *const order_words[] = {[false] = "started_at", [true] = "ended_at"};
 static const struct sc_vocabulary orders = SC_VOCABULARY(order_words);
 
@@ -87,10 +90,13 @@ bool list_instances(void *context G_GNUC_UNUSED, struct request *request)
     struct filter filter;
     if (!read_filter(&page, &filter))
         return false;
-    g_autoptr(search_t) search = search_new(request->db, &filter);
-    for (struct standing run; search_next(search, &run);) {
+    g_autoptr(search_t) search = search_new(request->db, &filter, LOOKUPS_PER_PAGE);
+    struct standing run;
+    for (enum search_outcome outcome; (outcome = search_next(search, &run)) != SEARCH_ENDED;) {
         g_autofree char *cursor = g_strdup_printf("%" PRId64 ":%" PRId64, run.at_ns, run.id);
-        if (!page_add(&page, describe(request->db, run.id), cursor))
+        if (outcome == SEARCH_PAUSED)
+            page_end_at(&page, cursor);
+        if (outcome == SEARCH_PAUSED || !page_add(&page, describe(request->db, run.id), cursor))
             break;
     }
     return true;

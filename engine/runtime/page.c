@@ -22,6 +22,12 @@ struct page page_open_up_to(struct request *request, const char *list_name, int6
     return page;
 }
 
+void page_end_at(const struct page *page, const char *cursor)
+{
+    cJSON_ReplaceItemInObjectCaseSensitive(page->request->answer, "cursor",
+                                           cJSON_CreateString(cursor));
+}
+
 bool page_add(struct page *page, cJSON *item, const char *cursor)
 {
     g_autofree char *text = cJSON_PrintUnformatted(item);
@@ -30,8 +36,7 @@ bool page_add(struct page *page, cJSON *item, const char *cursor)
     /* A first item that is too large goes in, and the answer is refused: to leave it out would
      * give the same page for ever. */
     if (page->last_cursor && (page->items_left == 0 || bytes > page->room)) {
-        cJSON_ReplaceItemInObjectCaseSensitive(page->request->answer, "cursor",
-                                               cJSON_CreateString(page->last_cursor));
+        page_end_at(page, page->last_cursor);
         return false;
     }
     cJSON_AddItemToArray(page->items, cJSON_CreateRaw(text));

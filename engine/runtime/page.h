@@ -9,7 +9,7 @@
  *     while (db_next(&rows) && page_add(&page, job_of(&rows), db_text(&rows, 0)))
  *         continue;
  *
- * The answer's `cursor` is null unless an item was turned down. */
+ * The answer's `cursor` is null unless an item was turned down or the page was ended early. */
 struct page {
     struct request *request;
     const char *cursor; /* the request's, which says where the page before ended; or NULL */
@@ -27,6 +27,9 @@ struct page page_open_up_to(struct request *request, const char *list_name, int6
 
 /* Takes the item, and copies the cursor that would continue after it. False if the page is full. */
 bool page_add(struct page *page, cJSON *item, const char *cursor);
+
+/* Ends the page, however few items it has, with a cursor from which the list goes on. */
+void page_end_at(const struct page *page, const char *cursor);
 
 /* Refuses the request's cursor as none of ours. Returns false. */
 bool page_refuse_cursor(const struct page *page);

@@ -1,12 +1,13 @@
 /* Random filters over synthetic runs must find what one plain scan does. */
 #include "engine/query/filter.h"
+#include "tests/engine/scenario.h"
 #include "tests/support/process.h"
-#include "tests/support/suite.h"
 
 enum { FILTERS = 300 };
 
 static GRand *chance;
 static struct db *db;
+static int pauses;
 
 static bool one_in(int count)
 {
@@ -69,39 +70,82 @@ static char *scanned(const struct filter *filter)
     return g_string_free(ids, false);
 }
 
-static char *searched(const struct filter *filter)
+/* After each pause a new search goes on, as for the next page. */
+static char *searched(struct filter filter, int lookups)
 {
     GString *ids = g_string_new("");
-    g_autoptr(search_t) search = search_new(db, filter);
-    for (struct standing run; search_next(search, &run);)
-        g_string_append_printf(ids, " %" G_GINT64_FORMAT, run.id);
+    for (enum search_outcome outcome = SEARCH_PAUSED; outcome == SEARCH_PAUSED;) {
+        g_autoptr(search_t) search = search_new(db, &filter, lookups);
+        struct standing run = filter.after;
+        while ((outcome = search_next(search, &run)) == SEARCH_FOUND)
+            g_string_append_printf(ids, " %" G_GINT64_FORMAT, run.id);
+        ck_assert(outcome == SEARCH_ENDED || filter.label_count > 0);
+        pauses += outcome == SEARCH_PAUSED;
+        filter.after = run;
+    }
     return g_string_free(ids, false);
 }
 
-TEST(a_search_finds_what_a_scan_does_and_in_its_order)
+static void open_filled(const char *folder)
 {
-    const char *folder = textf("%s/data", scratch_folder());
     ck_assert_int_eq(process_run(ARGS(build_path("tools/bench/engine-bench"), "fill", folder,
                                       "--runs", "5000", "--days", "1"))
                          .status,
                      0);
     struct sc_error error;
-    chance = g_rand_new_with_seed(1);
     db = db_open_reader(textf("%s/engine.db", folder), &error);
     db_begin(db);
     db_script(db, "CREATE TEMP TABLE plain AS SELECT id, type, status, failure_reason, failed_step,"
                   " started_at, ended_at, labels ->> 'region' AS region, labels ->> 'channel' AS"
                   " channel, labels ->> 'customer' AS customer, labels ->> 'campaign' AS campaign"
                   " FROM runs JOIN starts ON run = id");
+}
+
+static void close_filled(void)
+{
+    struct sc_error error;
+    ck_assert_msg(db_commit(db, &error), "%s", error.message);
+    db_close(db);
+}
+
+TEST(a_search_finds_what_a_scan_does_and_in_its_order)
+{
+    open_filled(textf("%s/data", scratch_folder()));
+    chance = g_rand_new_with_seed(1);
     int with_matches = 0;
     for (int i = 0; i < FILTERS; i++) {
         struct filter filter = random_filter();
-        g_autofree char *found = searched(&filter), *expected = scanned(&filter);
+        int lookups = one_in(2) ? INT_MAX : g_rand_int_range(chance, 1, 1000);
+        g_autofree char *found = searched(filter, lookups), *expected = scanned(&filter);
         ck_assert_msg(g_str_equal(found, expected), "filter %d:%.200s, not%.200s", i, found,
                       expected);
         with_matches += *found != '\0';
     }
     ck_assert_int_gt(with_matches, FILTERS / 3);
-    ck_assert_msg(db_commit(db, &error), "%s", error.message);
-    db_close(db);
+    ck_assert_int_gt(pauses, FILTERS / 3);
+    close_filled();
+}
+
+TEST(a_list_with_many_misses_comes_in_short_pages_that_leave_nothing_out)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    open_filled(world->data);
+    int64_t expected = db_scalar(db,
+                                 "SELECT count(*) FROM plain WHERE region = 'eu'"
+                                 " AND channel = 'mobile' AND type = 'order'",
+                                 DB_NO_VALUES);
+    close_filled();
+    world_start_server(world, ARGS("--role", "engine"));
+    int64_t found = 0, pages = 0;
+    for (const char *cursor = "null"; pages == 0 || !g_str_equal(cursor, "null"); pages++) {
+        const char *page = world_ok(world, SC_SUBJECT_INSTANCES_LIST,
+                                    json("{'labels':{'region':'eu','channel':'mobile'},"
+                                         "'type':'order','limit':1000,'cursor':%s}",
+                                         cursor));
+        found += count_at(page, "/instances");
+        cursor = json_at(page, "/cursor");
+    }
+    ck_assert_int_eq(found, expected);
+    ck_assert_int_lt(found, 1000);
+    ck_assert_int_gt(pages, 1);
 }

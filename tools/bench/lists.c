@@ -93,6 +93,17 @@ static bool check_page(struct trial *trial, struct sc_span page, const char *mem
     return true;
 }
 
+static struct sc_span ask_page(struct trial *trial, const char *members, const char *by,
+                               int64_t until_ns, struct sc_span cursor, double *took_ms)
+{
+    const char *body = json_of(
+        &trial->arena, "{%s%s'by':'%s','limit':%d,'until':'%s','cursor':%.*s}", members,
+        *members ? "," : "", by, PAGE_ROWS, sc_instant_text(until_ns).text, SC_SPAN_ARGS(cursor));
+    struct sc_span page = ask_timed(trial->server, SC_SUBJECT_INSTANCES_LIST, body, took_ms,
+                                    &trial->arena, trial->error);
+    return page.text && check_page(trial, page, members, by) ? page : SC_NO_SPAN;
+}
+
 /* Each round asks for another page: the next one, or else one from further back in time.
  * A slow one is the last. */
 static bool time_pages(struct trial *trial, const char *members, const char *by, bool goes_back)
@@ -103,13 +114,8 @@ static bool time_pages(struct trial *trial, const char *members, const char *by,
     for (; round < trial->rounds && (round == 0 || times_ms[round - 1] < SLOW_MS); round++) {
         int64_t step_ns = (trial->newest_ns - trial->oldest_ns) / (trial->rounds + 1);
         int64_t until_ns = trial->newest_ns + (goes_back ? -(round + 1) * step_ns : SC_DAY);
-        const char *body =
-            json_of(&trial->arena, "{%s%s'by':'%s','limit':%d,'until':'%s','cursor':%.*s}", members,
-                    *members ? "," : "", by, PAGE_ROWS, sc_instant_text(until_ns).text,
-                    SC_SPAN_ARGS(cursor));
-        struct sc_span page = ask_timed(trial->server, SC_SUBJECT_INSTANCES_LIST, body,
-                                        &times_ms[round], &trial->arena, trial->error);
-        if (!page.text || !check_page(trial, page, members, by))
+        struct sc_span page = ask_page(trial, members, by, until_ns, cursor, &times_ms[round]);
+        if (!page.text)
             return false;
         if (round == 0 && !goes_back && g_str_equal(by, "started_at"))
             printf("%6zu", sc_json_count(sc_json_member(page, "instances")));
@@ -134,6 +140,43 @@ static bool time_filters(struct trial *trial)
                 return false;
         }
         printf("\n");
+    }
+    return true;
+}
+
+/* A quick page that is short is not yet what a user asked for. */
+static bool time_whole_search(struct trial *trial, const char *name, const char *members,
+                              const char *by)
+{
+    struct sc_span cursor = SC_JSON_NULL_TEXT;
+    size_t found = 0;
+    int requests = 0;
+    double all_ms = 0, worst_ms = 0;
+    do {
+        double took_ms;
+        struct sc_span page =
+            ask_page(trial, members, by, trial->newest_ns + SC_DAY, cursor, &took_ms);
+        if (!page.text)
+            return false;
+        requests++;
+        all_ms += took_ms;
+        worst_ms = MAX(worst_ms, took_ms);
+        found += sc_json_count(sc_json_member(page, "instances"));
+        cursor = sc_json_member(page, "cursor");
+    } while (found < PAGE_ROWS && sc_json_kind(cursor) == SC_JSON_STRING);
+    if (requests > 1)
+        printf("%-28s by %s: %d requests, %.0f ms in all, the worst %.1f\n", name, by, requests,
+               all_ms, worst_ms);
+    return true;
+}
+
+static bool time_whole_searches(struct trial *trial)
+{
+    printf("Searches that take several requests to find %d runs or their end\n", PAGE_ROWS);
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
+        if (!time_whole_search(trial, filters[i].name, filters[i].members, "started_at") ||
+            !time_whole_search(trial, filters[i].name, filters[i].members, "ended_at"))
+            return false;
     }
     return true;
 }
@@ -182,7 +225,8 @@ bool measure_lists(const struct trials *trials, struct sc_error *error)
     bool measured =
         server && find_span(&trial, trials->fill.data_dir) && time_filters(&trial) &&
         time_about_each(&trial, "show", SC_SUBJECT_INSTANCES_GET, "/instance/instance_id") &&
-        time_about_each(&trial, "why", SC_SUBJECT_INSTANCES_WHY, "/instance_id");
+        time_about_each(&trial, "why", SC_SUBJECT_INSTANCES_WHY, "/instance_id") &&
+        time_whole_searches(&trial);
     sc_arena_release(&trial.arena);
     return measured;
 }

@@ -98,23 +98,25 @@ static bool count_causes(struct inquest *inquest, struct sc_error *error)
 }
 
 /* Only a run that is cancelled in its queue fails at no step. A list cannot be narrowed to those,
- * so they are looked for in one page. */
+ * so they are looked for among the latest few. */
 static bool find_example(struct inquest *inquest, struct cause *cause, struct sc_error *error)
 {
-    cJSON *body = cJSON_Duplicate(inquest->scope, true);
+    g_autoptr(cJSON) body = cJSON_Duplicate(inquest->scope, true);
     sc_add_text(body, "type", cause->type);
     sc_add_text(body, "failure_reason", cause->reason);
     sc_add_text(body, "failed_step", *cause->step ? cause->step : NULL);
     sc_add_text(body, "by", "ended_at");
-    sc_add_integer(body, "limit", *cause->step ? 1 : SC_PAGE_MAX);
-    struct sc_span page = ctl_ask(inquest->ctl, SC_SUBJECT_INSTANCES_LIST, body, error);
+    struct paging paging = ctl_paging(inquest->ctl, SC_SUBJECT_INSTANCES_LIST, "instances", body);
+    paging.limit = *cause->step ? 1 : SC_PAGE_MAX;
+    struct sc_span runs = paging_gather(&paging, &inquest->ctl->arena, error);
+    if (!runs.text)
+        return false;
     SC_ARENA(arena);
-    for (struct sc_json_walk run = sc_json_walk(array_in(page, "/instances"));
-         !cause->latest.text && sc_json_next(&run);) {
+    for (struct sc_json_walk run = sc_json_walk(runs); !cause->latest.text && sc_json_next(&run);) {
         if (g_str_equal(text_in(run.value, "/failed_step", &arena), cause->step))
             cause->latest = run.value;
     }
-    return page.text != NULL;
+    return true;
 }
 
 /* ---- The findings ---- */

@@ -117,21 +117,40 @@ const nothingFound = (isFiltered) =>
         '.',
       );
 
+/**
+ * A long search answers in short pages, which are joined here into a full one, unless the user
+ * has gone elsewhere meanwhile.
+ * @param {Record<string, unknown>} filter
+ * @param {string | null} cursor
+ */
+async function search(filter, cursor) {
+  const address = location.hash;
+  const instances = [];
+  do {
+    /** @type {number} */
+    const limit = PAGE_RUNS - instances.length;
+    const page = await ask('workflow.v1.instances.list', { ...filter, limit, cursor });
+    instances.push(...page.instances);
+    cursor = page.cursor;
+  } while (cursor && instances.length < PAGE_RUNS && location.hash === address);
+  return { instances, cursor };
+}
+
 /** @type {Page} */
 export async function runs(query) {
   const labels = query.getAll('label');
   const step = query.get('step');
   const byEnd = query.get('by') === 'ended_at';
+  const filter = {
+    ...Object.fromEntries(
+      ['type', 'status', 'by', 'since', 'until'].map((name) => [name, query.get(name)]),
+    ),
+    failure_reason: query.get('reason'),
+    failed_step: step,
+    labels: Object.fromEntries(labels.map(labelOf)),
+  };
   const [{ instances, cursor }, { definitions }, known] = await Promise.all([
-    ask('workflow.v1.instances.list', {
-      ...Object.fromEntries(
-        ['type', 'status', 'by', 'since', 'until', 'cursor'].map((name) => [name, query.get(name)]),
-      ),
-      failure_reason: query.get('reason'),
-      failed_step: step,
-      labels: Object.fromEntries(labels.map(labelOf)),
-      limit: PAGE_RUNS,
-    }),
+    search(filter, query.get('cursor')),
     ask('workflow.v1.definitions.list', { limit: 1000 }),
     ask('workflow.v1.stats.labels'),
   ]);
