@@ -9,7 +9,8 @@
 enum { TURN_CHILDREN_MAX = 1024 };
 
 /* PARENT/STEP, with /INDEX for an item and #ATTEMPT after the first; or, where that is too long or
- * is taken, the same with the step's id in place of the first two. */
+ * is taken, the same with the step's id in place of the first two. A user can take that too,
+ * and nothing but this look keeps ids unique, so then it gets -2, -3 and so on. */
 static char *id_for_child(struct db *db, const struct task *task)
 {
     g_autofree char *attempt = task->child ? g_strdup_printf("#%d", task->attempts) : g_strdup("");
@@ -19,7 +20,13 @@ static char *id_for_child(struct db *db, const struct task *task)
         g_strconcat(task->run->instance_id, "/", task_name(task), index, attempt, NULL);
     if (!sc_id_fault(id) && store_run_id(db, id) == 0)
         return g_steal_pointer(&id);
-    return g_strconcat(task_id_text(task).text, attempt, NULL);
+    g_autofree char *stem = g_strconcat(task_id_text(task).text, attempt, NULL);
+    char *unused = g_strdup(stem);
+    for (int number = 2; store_run_id(db, unused) != 0; number++) {
+        g_free(unused);
+        unused = g_strdup_printf("%s-%d", stem, number);
+    }
+    return unused;
 }
 
 static const struct definition *definition_for_child(struct runner *runner, const struct task *task,

@@ -215,6 +215,22 @@ TEST(a_child_never_takes_over_a_run_that_has_its_name)
     world_close(world);
 }
 
+TEST(a_child_gets_an_id_of_its_own_when_its_steps_id_is_taken_too)
+{
+    begin(STEP("x"), "", "{'name':'w','wait':'go'}," CHILD_WITH(""), "");
+    const char *first = text_at(world_run(world, "r"), "/steps/0/step_id");
+    const char *second = textf("%.*s2", (int)strlen(first) - 1, first);
+    start(world, "r/k", "0");
+    start(world, second, "0");
+    world_ok(world, SC_SUBJECT_INSTANCES_SIGNAL, json("{'instance_id':'r','name':'go'}"));
+    call_complete(expect_call(worker, "do.x"), "");
+    const char *run = expect_end(world, "r", "completed", NULL);
+    ck_assert_str_eq(text_at(run, "/steps/1/step_id"), second);
+    ck_assert_str_eq(text_at(run, "/steps/1/child"), textf("%s-2", second));
+    assert_json(world_run(world, second), "/type", "'t'");
+    world_close(world);
+}
+
 /* Its last child alone would be the ten billionth. */
 TEST(children_that_end_at_once_leave_the_engine_free_to_cancel_them)
 {
