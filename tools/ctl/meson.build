@@ -13,6 +13,7 @@ ctl_sources = files(
   'output.c',
   'session.c',
   'table.c',
+  'tone.c',
   'verbs.c',
   'watch.c',
 )

@@ -4,35 +4,15 @@
 #include <libsmartcols.h>
 
 #include "tools/ctl/output.h"
+#include "tools/ctl/tone.h"
 
 typedef struct libscols_table scols_table;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scols_table, scols_unref_table)
 
-/* By the beginning of the word; the first match counts. */
-static const char *colour_of(const char *status)
-{
-    static const struct {
-        const char *prefix, *colour;
-    } colours[] = {
-        {"completed_with", "brown"},
-        {"completed", "green"},
-        {"in_progress", "cyan"},
-        {"running", "cyan"},
-        {"compensating", "brown"},
-        {"compensat", "red"},
-        {"failed", "red"},
-        {"cancelled", "brown"},
-        {"up", "green"},
-        {"down", "red"},
-        {"firing", "red"},
-        {"blind", "brown"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(colours); i++) {
-        if (g_str_has_prefix(status, colours[i].prefix))
-            return colours[i].colour;
-    }
-    return NULL;
-}
+static const char *const colours[TONE_COUNT] = {
+    [TONE_GOOD] = "green",     [TONE_WARNED] = "brown", [TONE_BAD] = "red",
+    [TONE_UNDONE] = "magenta", [TONE_OPEN] = "cyan",
+};
 
 /* Fitting a table to the terminal would cut ids, which people copy. */
 static scols_table *table_new(FILE *stream)
@@ -59,7 +39,7 @@ static void set_cell(struct libscols_line *line, size_t index, const char *text,
         return;
     scols_line_refer_data(line, index, printable(text));
     if (style == STATUS)
-        scols_cell_set_color(scols_line_get_cell(line, index), colour_of(text));
+        scols_cell_set_color(scols_line_get_cell(line, index), colours[tone_of(text)]);
 }
 
 /* libsmartcols pads a line whose last cells are empty. */

@@ -64,25 +64,6 @@ SC_PRINTF(2, 3) static void note(struct box *box, const char *format, ...)
 
 /* ---- How a run stands ---- */
 
-static enum tone tone_of(const char *status)
-{
-    static const struct {
-        const char *status;
-        enum tone tone;
-    } tones[] = {
-        {"completed", TONE_GOOD},     {"completed_with_warnings", TONE_WARNED},
-        {"compensated", TONE_WARNED}, {"cancelled", TONE_WARNED},
-        {"failed", TONE_BAD},         {"compensation_failed", TONE_BAD},
-        {"in_progress", TONE_OPEN},   {"compensating", TONE_OPEN},
-        {"skipped", TONE_UNUSED},     {"not chosen", TONE_UNUSED},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(tones); i++) {
-        if (strcmp(tones[i].status, status) == 0)
-            return tones[i].tone;
-    }
-    return TONE_PLAIN;
-}
-
 static void set_status(struct box *box, const char *status)
 {
     g_free(box->status);
@@ -105,6 +86,7 @@ static void mark_step(struct builder *builder, struct box *box, const struct ste
     if (builder->chain_done == builder->chain.length ||
         builder->chain.steps[builder->chain_done] != step || !sc_json_next(&builder->run_steps)) {
         set_status(box, "not chosen");
+        box->tone = TONE_UNUSED;
         return;
     }
     builder->chain_done++;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/core/definition.h"
+#include "tools/ctl/tone.h"
 
 /* The first are the kinds of step, and have their values. */
 enum box_kind {
@@ -15,8 +16,6 @@ enum box_kind {
     BOX_CASE,
     BOX_UNDO,
 };
-
-enum tone { TONE_PLAIN, TONE_GOOD, TONE_WARNED, TONE_BAD, TONE_OPEN, TONE_UNUSED, TONE_COUNT };
 
 /* Its text is valid UTF-8 with no control character, and is otherwise anyone's. */
 struct box {

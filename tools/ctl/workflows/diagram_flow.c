@@ -11,8 +11,9 @@ struct language {
 };
 
 static const char *const fills[TONE_COUNT] = {
-    [TONE_PLAIN] = "#ffffff", [TONE_GOOD] = "#d3f0d3", [TONE_WARNED] = "#fdeeb8",
-    [TONE_BAD] = "#f8cfcf",   [TONE_OPEN] = "#cfe3fa", [TONE_UNUSED] = "#e6e6e6",
+    [TONE_PLAIN] = "#ffffff",  [TONE_GOOD] = "#d3f0d3",   [TONE_WARNED] = "#fdeeb8",
+    [TONE_BAD] = "#f8cfcf",    [TONE_UNDONE] = "#e3d7f7", [TONE_OPEN] = "#cfe3fa",
+    [TONE_UNUSED] = "#e6e6e6",
 };
 
 static const struct {
