@@ -245,6 +245,22 @@ TEST(the_reserve_refuses_who_asks_and_takes_what_is_published)
     WAIT_UNTIL(says(world, SC_SUBJECT_START, start_of("asked"), "\"duplicate\":false"));
 }
 
+TEST(doctor_finds_a_fault_just_where_starts_are_refused)
+{
+    const char *disk = small_disk();
+    if (!disk)
+        return;
+    g_autoptr(world_t) world = world_on(disk, ARGS("--role", "engine"));
+    const char *const *doctor =
+        ARGS(build_path("tools/engine-ctl"), "doctor", "--nats", world->url, "--data", world->data);
+    leave_free(disk, 70);
+    ck_assert_int_eq(process_run(doctor).status, 0);
+    leave_free(disk, 60);
+    struct finished finished = process_run(doctor);
+    ck_assert_int_eq(finished.status, 1);
+    assert_contains(finished.out, "under 64 MiB the server refuses new runs");
+}
+
 TEST(what_a_suspended_server_cannot_hold_comes_from_the_stream_and_is_logged_once)
 {
     enum { STARTS = 72, PADDING = 1000000 };

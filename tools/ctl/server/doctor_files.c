@@ -5,13 +5,14 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#include "engine/runtime/disk.h"
 #include "reporting/artifacts/bucket_note.h"
 #include "tools/common/places.h"
 #include "tools/ctl/cells.h"
 #include "tools/ctl/server/data_folder.h"
 
-/* Of free space. A WAL is cut back to 32 MiB unless a reader holds it. */
-enum { FAULT_BYTES = 100 * 1000 * 1000, WARNING_BYTES = 1000 * 1000 * 1000, WARNING_PERCENT = 5 };
+enum { WARNING_MIB = 16 * DISK_RESERVE_MIB, WARNING_PERCENT = 5 };
+/* A WAL is cut back to 32 MiB unless a reader holds it. */
 enum { LONG_WAL_BYTES = 256 * 1000 * 1000 };
 
 static uint64_t size_of(const char *path)
@@ -31,12 +32,14 @@ static bool check_disk(struct checkup *checkup, const char *data_dir)
     }
     uint64_t left = disk.f_bavail * disk.f_frsize, total = disk.f_blocks * disk.f_frsize;
     enum verdict verdict = VERDICT_OK;
-    if (left < WARNING_BYTES || left < total / 100 * WARNING_PERCENT)
-        verdict = left < FAULT_BYTES ? VERDICT_FAULT : VERDICT_WARNING;
-    add_finding(checkup, "disk", verdict,
-                verdict == VERDICT_OK
-                    ? NULL
-                    : "A server that cannot commit stops. Make room, or shorten its --retention.",
+    if (left >> 20 < WARNING_MIB || left < total / 100 * WARNING_PERCENT)
+        verdict = left >> 20 < DISK_RESERVE_MIB ? VERDICT_FAULT : VERDICT_WARNING;
+    const char *advice =
+        sc_arena_printf(arena,
+                        "Make room: under %d MiB the server refuses new runs. A shorter "
+                        "--retention slows its growth, but shrinks no database.",
+                        DISK_RESERVE_MIB);
+    add_finding(checkup, "disk", verdict, verdict == VERDICT_OK ? NULL : advice,
                 "%s of %s are free for %s", size_text(left, arena), size_text(total, arena),
                 data_dir);
     return true;
