@@ -64,6 +64,11 @@ TEST_ROUNDS(a_word_is_completed_by_its_place_with_no_server, G_N_ELEMENTS(lines)
     ck_assert_str_eq(offered((const char *const *)words), lines[_i].offer);
 }
 
+TEST(the_options_of_access_are_offered_once_one_is_begun)
+{
+    assert_contains(offered(ARGS("list", "--cr")), " --creds ");
+}
+
 TEST(what_the_named_server_stores_is_offered)
 {
     g_autoptr(world_t) world = world_open(NULL);

@@ -224,6 +224,9 @@ static void offer_next(struct typed *typed, const char *begun)
     } else if (*begun == '-' && !typed->options_ended) {
         offer_flags(typed->verb ? typed->verb->flags : NULL, typed->arena);
         offer_flags(common_flags, typed->arena);
+        /* Nine more would bury the verb's own, so these wait for a first letter. */
+        if (strlen(begun) > strlen("--") && !strchr(begun, '='))
+            offer_flags(access_flags, typed->arena);
     } else if (typed->verb) {
         offer_operands(typed);
     } else {
