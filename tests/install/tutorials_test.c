@@ -1,5 +1,6 @@
 /* The commands of the README, the tutorials and a new project, run as they are written. Those that
  * need an installation are left to tests/install/run. */
+#include <signal.h>
 #include <unistd.h>
 
 #include "tests/support/doc.h"
@@ -46,6 +47,22 @@ TEST(a_new_project_works_as_its_readme_says)
     assert_contains(read_file("results/exposure.html"), "Exposure by currency");
 }
 
+TEST(a_new_project_keeps_to_itself_in_a_shell_that_knows_another_server)
+{
+    const char *other = textf("%s/other", move_in());
+    struct background server =
+        background_start(ARGS(build_path("tools/engine-server"), "--data", other));
+    WAIT_UNTIL(ctl_alone(ARGS("status", "--data", other)).status == 0);
+    g_setenv("NATS_URL",
+             text_at(ctl_alone(ARGS("env", "--json", "--data", other)).out, "/NATS_URL"), true);
+
+    assert_ended(ctl_alone(ARGS("init", ".")), 0, "");
+    assert_ended(ctl_alone(ARGS("list", "--data", "data")), 1, "no server is running on the data");
+    assert_contains(follow("README", NULL, ""), "GBP 500\nUSD 1000\n");
+    assert_ended(ctl_alone(ARGS("definitions", "hello")), 1, "\"hello\"");
+    ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
+}
+
 TEST(the_first_report_gives_the_result_that_is_shown)
 {
     move_in();
@@ -83,6 +100,14 @@ TEST(every_command_in_the_manual_has_a_verb_and_options_that_exist)
     ck_assert(g_regex_match(command, blocks, 0, &match));
     for (; g_match_info_matches(match); g_match_info_next(match, NULL))
         assert_is_understood(keep(g_match_info_fetch(match, 0)));
+}
+
+TEST(every_link_in_the_manual_leads_somewhere)
+{
+    ck_assert_int_eq(chdir(source_path(".")), 0);
+    assert_ended(
+        process_run(ARGS("sh", "-c", "tests/install/links README.org doc/*.org doc/*/*.org")), 0,
+        "");
 }
 
 /* ---- init ---- */

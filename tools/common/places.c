@@ -23,6 +23,11 @@ char *private_url(const char *data_dir)
     return g_file_get_contents(path, &url, NULL, NULL) ? g_strstrip(url) : NULL;
 }
 
+bool is_private_url(const char *url)
+{
+    return url && g_str_has_prefix(url, "nats://" PRIVATE_BROKER_USER ":");
+}
+
 char *restore_staging_path(const char *data_dir)
 {
     return g_build_filename(data_dir, "restoring", NULL);

@@ -12,11 +12,13 @@ void broker_choose(struct broker *broker, const char *nats_url, const char *data
 {
     g_autofree char *url_path = data_dir ? private_url_path(data_dir) : NULL;
     const char *from_environment = g_getenv("NATS_URL");
-    bool has_private = url_path && (access(url_path, F_OK) == 0 || errno == EACCES);
+    /* A server that is starting has no URL yet, and another folder's is not the one meant. */
+    bool means_folder = url_path && (is_private_url(from_environment) ||
+                                     access(url_path, F_OK) == 0 || errno == EACCES);
     *broker = (struct broker){0};
     if (nats_url)
         broker->url = g_strdup(nats_url);
-    else if (from_environment && *from_environment && !has_private)
+    else if (from_environment && *from_environment && !means_folder)
         broker->url = g_strdup(from_environment);
     else
         broker->data_dir = data_dir ? g_strdup(data_dir) : default_data_dir();

@@ -15,7 +15,8 @@ struct broker {
 };
 
 /* The first of: `nats_url`, the private broker in `data_dir`, $NATS_URL, the private broker in the
- * default folder. Either argument may be NULL. Uses no network. */
+ * default folder. With `data_dir`, a $NATS_URL of another private broker does not count. Either
+ * argument may be NULL. Uses no network. */
 void broker_choose(struct broker *broker, const char *nats_url, const char *data_dir);
 
 /* Makes one attempt, unless it is connected, and subscribes to the notices. Fails with

@@ -12,8 +12,20 @@ install_subdir(root / 'tools/examples',
   exclude_files: 'meson.build',
   exclude_directories: 'order/node_modules',
 )
-install_subdir(root / 'doc', install_dir: get_option('datadir') / 'doc' / meson.project_name())
-install_data(root / 'README.org', install_dir: get_option('datadir') / 'doc' / meson.project_name())
+
+manual = get_option('datadir') / 'doc' / meson.project_name()
+install_subdir(root / 'doc', install_dir: manual)
+install_data(root / 'README.org', install_dir: manual)
+# The pages link to files by their places in the source tree.
+install_symlink('examples',
+  install_dir: manual / 'reporting',
+  pointing_to: '../../..' / meson.project_name() / 'examples/reports',
+)
+install_symlink('stepchain.h',
+  install_dir: manual / 'proto/client',
+  pointing_to: get_option('prefix') / get_option('includedir') / 'stepchain.h',
+)
+install_symlink('doc', install_dir: shared, pointing_to: '../doc' / meson.project_name() / 'doc')
 
 install_data('completion/engine-ctl.bash', 'completion/engine-server.bash',
   rename: ['engine-ctl', 'engine-server'],

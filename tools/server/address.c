@@ -12,7 +12,7 @@
 #include "tools/common/places.h"
 
 #define HOST "127.0.0.1"
-#define USER "stepchain"
+#define USER PRIVATE_BROKER_USER
 
 char *address_url(const struct address *address)
 {

@@ -149,12 +149,14 @@ static bool choose_roles(struct options *options, struct sc_error *error)
     return true;
 }
 
-/* A shell that has run `engine-ctl env` names the folder's own private broker, for which a server
- * that is started from there would otherwise wait for ever. */
+/* A shell that has run `engine-ctl env` names a private broker. If that is the folder's own, a
+ * server that is started from there would wait for it for ever. Another folder's is gone, or has
+ * its roles taken, so it is no place for a server that runs them all. */
 static void choose_broker(struct options *options)
 {
-    if (!options->nats_url)
-        options->nats_url = g_getenv("NATS_URL");
+    const char *inherited = g_getenv("NATS_URL");
+    if (!options->nats_url && (options->role_list || !is_private_url(inherited)))
+        options->nats_url = inherited;
     struct address own;
     g_autofree char *own_url = address_recall(&own, options->data_dir) ? address_url(&own) : NULL;
     if (options->nats_url && (!*options->nats_url || g_strcmp0(options->nats_url, own_url) == 0))

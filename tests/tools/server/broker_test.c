@@ -149,8 +149,9 @@ TEST(it_moves_with_a_new_secret_when_its_port_is_taken)
     ck_assert_int_eq(bind(squatter, (struct sockaddr *)&at, sizeof at), 0);
     ck_assert_int_eq(getsockname(squatter, (struct sockaddr *)&at, &(socklen_t){sizeof at}), 0);
     const char *data = scratch_folder(), *secret = keep(g_strnfill(64, 'a'));
-    write_file(textf("%s/nats/address", data),
-               textf("nats://stepchain:%s@127.0.0.1:%d\n", secret, ntohs(at.sin_port)));
+    write_file(
+        textf("%s/nats/address", data),
+        textf("nats://" PRIVATE_BROKER_USER ":%s@127.0.0.1:%d\n", secret, ntohs(at.sin_port)));
 
     struct server server = start(data, "scheduler");
     assert_contains(read_file(server.log), "is taken");
