@@ -1,6 +1,7 @@
 #include "reporting/deliver/deliveries.h"
 
 #include "engine/runtime/log.h"
+#include "proto/alerts.h"
 #include "reporting/catalogue.h"
 #include "reporting/deliver/courier.h"
 #include "reporting/views.h"
@@ -174,7 +175,8 @@ void delivery_dispatch(struct reporting *reporting, const struct delivery *deliv
     else if (move(reporting->db, delivery->id, DELIVERY_WAITING, DELIVERY_ANNOUNCING,
                   "no listener has answered yet"))
         errand_put_headed(reporting, ERRAND_ANNOUNCE, delivery->id, delivery->subject,
-                          (const char *const[]){HEADER_MESSAGE_ID, delivery->id, NULL},
+                          (const char *const[]){HEADER_MESSAGE_ID, delivery->id,
+                                                SC_HEADER_NOTICE_ID, delivery->id, NULL},
                           cJSON_CreateRaw(delivery->manifest));
 }
 

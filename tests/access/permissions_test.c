@@ -82,6 +82,40 @@ static void use_schedules(struct world *world)
     sc_close(client);
 }
 
+/* Each kind of rule asks other subjects, and is blind if it may not. */
+static void use_alerts(struct world *world)
+{
+    operate(world, ARGS("calendar", "put", "c", world_file(world, "holidays", "2020-01-01\n")));
+    static const char *const signals[] = {
+        "'metric':'count','above':0",
+        "'signal':'backlog','above':9",
+        "'signal':'no_worker'",
+        "'signal':'report_late','report':'r','by':'00:00','calendars':['c']",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        const char *name = textf("a%zu", i);
+        const char *rule =
+            json("{'name':'%s',%s,'notify':[{'subject':'tasks.notices.ops'}]}", name, signals[i]);
+        operate(world, ARGS("alert", "define", world_file(world, "rule.json", rule)));
+        const char *const *show = ARGS("alert", "show", name, "--json");
+        WAIT_UNTIL(!json_is(operate(world, show), "/rule/evaluated_at", "null"));
+        assert_json(operate(world, show), "/rule/cause", "null");
+    }
+    assert_contains(operate(world, ARGS("alert", "test", "a0")), "taken");
+}
+
+static void use_deliveries(struct world *world)
+{
+    const char *report = world_file(
+        world, "d.json",
+        json("{'name':'d','app':'sql','queries':{'t':'select value from trades'},"
+             "'trades':{'file':'t.csv','columns':{'Value':'number'}},"
+             "'deliver':{'folder':'out','formats':['csv'],'subject':'tasks.deliveries.desk'}}"));
+    operate(world, ARGS("report", "run", report, "--wait"));
+    const char *const *show = ARGS("report", "show", "d", "--json");
+    WAIT_UNTIL(strstr(operate(world, show), "\"delivered\""));
+}
+
 TEST(everything_works_and_nothing_is_refused)
 {
     g_autoptr(world_t) world = open_account();
@@ -90,14 +124,21 @@ TEST(everything_works_and_nothing_is_refused)
         world_start_server(world, as(users[i], ARGS("--role", users[i])));
         servers[i] = world->server;
     }
-    struct background worker = ctl_start(world, as("worker", ARGS("worker", "tasks.echo", "cat")));
+    static const char *const subjects[] = {"tasks.echo", "tasks.notices.ops",
+                                           "tasks.deliveries.desk"};
+    struct background workers[G_N_ELEMENTS(subjects)];
+    for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
+        workers[i] = ctl_start(world, as("worker", ARGS("worker", subjects[i], "cat")));
     use_workflows(world);
     use_reports(world);
     use_schedules(world);
+    use_alerts(world);
+    use_deliveries(world);
     assert_json(operate(world, ARGS("status", "--json")), "/engine/catch", "'on'");
     operate(world, ARGS("doctor"));
 
-    process_end(worker.process, SIGTERM);
+    for (size_t i = 0; i < G_N_ELEMENTS(workers); i++)
+        process_end(workers[i].process, SIGTERM);
     for (int i = 0; i < ROLES - 1; i++)
         ck_assert_int_eq(process_end(servers[i], SIGTERM), 0);
     const char *violation = strstr(read_file("broker.log"), "Violation");
