@@ -22,6 +22,10 @@ struct lane {
 
 enum { QUICK, SLOW, LANES };
 
+/* A flush waits until the broker has read it all. For a larger batch that takes longer than the
+ * millisecond after which libnats sends by itself, and the next turn can begin meanwhile. */
+enum { FLUSHED_MESSAGES_MAX = 64 };
+
 struct service {
     struct host *host;
     const struct service_role *role;
@@ -67,12 +71,12 @@ struct call {
 
 static void send_outgoing(struct service *service)
 {
-    if (service->outgoing->len == 0)
-        return;
-    for (unsigned i = 0; i < service->outgoing->len; i++)
+    unsigned count = service->outgoing->len;
+    for (unsigned i = 0; i < count; i++)
         connection_publish(service->connection, service->outgoing->pdata[i]);
     g_ptr_array_set_size(service->outgoing, 0);
-    connection_flush(service->connection);
+    if (count > 0 && count <= FLUSHED_MESSAGES_MAX)
+        connection_flush(service->connection);
 }
 
 static void settle_calls(struct service *service)
