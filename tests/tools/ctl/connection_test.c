@@ -117,6 +117,18 @@ TEST(a_wait_follows_a_private_broker_to_its_new_address)
     ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
 }
 
+TEST(the_benchmark_and_its_limit_run_on_a_private_broker)
+{
+    const char *data = scratch_folder();
+    struct background server = start_private_server(data);
+    WAIT_UNTIL(ctl_alone(ARGS("--data", data, "list")).status == 0);
+    struct finished bench =
+        ctl_alone(ARGS("--data", data, "bench", "--rounds", "1", "--runs", "5"));
+    assert_ended(bench, 0, "The server keeps the workflow");
+    ck_assert_ptr_nonnull(strstr(bench.out, "of the rate with no storage"));
+    ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
+}
+
 TEST(env_survives_the_shell_and_other_verbs_keep_the_secret)
 {
     const char *secret = "a'b$(c)d";

@@ -171,7 +171,8 @@ static void relay_reply(natsConnection *nats G_GNUC_UNUSED, natsSubscription *fr
 {
     struct limit *limit = context;
     char *rest;
-    size_t number = strtoull(strchr(natsMsg_GetSubject(reply), '-') + 1, &rest, 16);
+    const char *step_id = natsMsg_GetSubject(reply) + strlen(limit->relay_inbox) + 1;
+    size_t number = strtoull(step_id + WORK_ID_BYTES + 1, &rest, 16);
     size_t index = strtoull(rest + 1, NULL, 16);
     struct sc_span result = sc_message_body(reply);
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&limit->lock);
