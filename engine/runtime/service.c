@@ -9,8 +9,9 @@
 #include "proto/client/message.h"
 #include "proto/times.h"
 
-/* Bounds a turn, and with it the wait of whoever comes next. */
-enum { TURN_LETTERS_MAX = 2048, TURN_TIMERS_MAX = 2048 };
+/* Bounds a turn, and with it the wait of whoever comes next. Under load the broker and the workers
+ * then have one batch to work on while the next is made. */
+enum { TURN_LETTERS_MAX = 512, TURN_TIMERS_MAX = 2048 };
 
 /* A thread that answers queries, each from a snapshot. */
 struct lane {
