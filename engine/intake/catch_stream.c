@@ -13,6 +13,7 @@ struct catch_stream {
     struct catch_state state;
     char *next_subject, *inbox;
     natsSubscription *deliveries;
+    unsigned batch;
     uint64_t delivered; /* by this consumer, which numbers them from 1 */
     uint64_t read_to, trimmed_to;
     int64_t replicate_at_ns;
@@ -30,11 +31,12 @@ struct catch_stream *catch_stream_open(natsConnection *nats, const char *inbox,
 {
     g_autofree char *unique = g_uuid_string_random();
     struct catch_stream *stream = g_new(struct catch_stream, 1);
-    *stream =
-        (struct catch_stream){.nats = nats, .inbox = g_strconcat(inbox, ".catch-", unique, NULL)};
+    *stream = (struct catch_stream){.nats = nats,
+                                    .inbox = g_strconcat(inbox, ".catch-", unique, NULL),
+                                    .batch = BATCH_MESSAGES};
     if (check(natsConnection_SubscribeSync(&stream->deliveries, nats, stream->inbox), error) &&
         catch_ensure(nats, &stream->state, error))
-        stream->next_subject = catch_add_reader(nats, error);
+        stream->next_subject = catch_add_reader(nats, &stream->batch, error);
     if (stream->next_subject)
         return stream;
     catch_stream_close(stream);
@@ -89,36 +91,50 @@ static natsStatus add_copy(struct catch_stream *stream, natsMsg *message, GArray
     return status;
 }
 
-/* Takes a status, with which the broker ends a short batch. Newer servers send one after a full
- * batch as well, and that is met at the beginning of the next. */
-static bool ends_batch(natsMsg *status)
+enum pull { PULL_GOES_ON, PULL_ENDED, PULL_REFUSED };
+
+/* Takes a status. The broker ends a short batch with one, when it has no more or no room for more.
+ * Newer servers send one after a full batch as well, and that is met at the beginning of the next.
+ * No other says that the stream has been read. */
+static enum pull heed_status(natsMsg *status, struct sc_error *error)
 {
-    bool is_left_over = g_strcmp0(sc_message_header(status, "Description"), "Batch Completed") == 0;
+    const char *code = sc_message_header(status, "Status");
+    const char *cause = sc_message_header(status, "Description");
+    enum pull pull = PULL_REFUSED;
+    if (g_strcmp0(cause, "Batch Completed") == 0)
+        pull = PULL_GOES_ON;
+    else if (g_strcmp0(code, "404") == 0 || g_strcmp0(code, "408") == 0 ||
+             g_strcmp0(cause, "Message Size Exceeds MaxBytes") == 0)
+        pull = PULL_ENDED;
+    else
+        sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot read the stream " CATCH_STREAM ": %s",
+                     cause ? cause : "JetStream refused");
     sc_message_free(status);
-    return !is_left_over;
+    return pull;
 }
 
 static bool pull_batch(struct catch_stream *stream, GArray *copies, uint64_t *behind,
                        struct sc_error *error)
 {
     int64_t bytes = MAX(BATCH_BYTES_MIN, 2 * natsConnection_GetMaxPayload(stream->nats));
-    g_autofree char *pull =
-        g_strdup_printf("{\"batch\":%d,\"max_bytes\":%" G_GINT64_FORMAT ",\"no_wait\":true}",
-                        BATCH_MESSAGES, bytes);
+    g_autofree char *pull = g_strdup_printf(
+        "{\"batch\":%u,\"max_bytes\":%" G_GINT64_FORMAT ",\"no_wait\":true}", stream->batch, bytes);
     natsStatus status = natsConnection_PublishRequestString(stream->nats, stream->next_subject,
                                                             stream->inbox, pull);
     *behind = 0;
-    for (unsigned full = copies->len + BATCH_MESSAGES; status == NATS_OK && copies->len < full;) {
+    unsigned full = copies->len + stream->batch;
+    enum pull state = PULL_GOES_ON;
+    while (status == NATS_OK && state == PULL_GOES_ON && copies->len < full) {
         natsMsg *message = NULL;
         status = natsSubscription_NextMsg(&message, stream->deliveries, CATCH_API_TIMEOUT_MS);
         if (status != NATS_OK)
             break;
         if (natsMsg_GetReply(message))
             status = add_copy(stream, message, copies, behind);
-        else if (ends_batch(message))
-            break;
+        else
+            state = heed_status(message, error);
     }
-    return check(status, error);
+    return state != PULL_REFUSED && check(status, error);
 }
 
 /* On a cluster the consumer lives on any one replica, which may lag or be cut off, and then finds

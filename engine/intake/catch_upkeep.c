@@ -144,8 +144,7 @@ bool catch_ensure(natsConnection *nats, struct catch_state *state, struct sc_err
     bool exists = ask_for_info(nats, &info, error);
     if (!exists && info.fault == JSStreamNotFoundErr) {
         exists = create(nats, REPLICAS, &info, error);
-        /* One server, a node that is down, or an account's limits: each has a refusal of its own.
-         */
+        /* One server, a node that is down and an account's limits each refuse in their own way. */
         if (!exists && info.fault != 0 && info.fault != JSClusterNotAvailErr)
             exists = create(nats, 1, &info, error);
     }
@@ -169,7 +168,7 @@ bool catch_replicate(natsConnection *nats, struct sc_error *error)
 }
 
 /* The engine's database holds the position, so the consumer needs neither a name nor acks. */
-char *catch_add_reader(natsConnection *nats, struct sc_error *error)
+char *catch_add_reader(natsConnection *nats, unsigned *batch, struct sc_error *error)
 {
     static const char config[] =
         "{\"stream_name\":\"" CATCH_STREAM "\",\"config\":{\"deliver_policy\":\"all\","
@@ -177,6 +176,9 @@ char *catch_add_reader(natsConnection *nats, struct sc_error *error)
     g_auto(api_reply_t) info = {0};
     if (!ask(nats, API "CONSUMER.CREATE." CATCH_STREAM, config, &info, error))
         return NULL;
+    int64_t allowed = integer_at(info.json, "/config/max_batch");
+    if (allowed > 0 && allowed < *batch)
+        *batch = (unsigned)allowed;
     SC_ARENA(arena);
     const char *name = sc_json_text(sc_json_member(info.json, "name"), &arena);
     return g_strconcat(API "CONSUMER.MSG.NEXT." CATCH_STREAM ".", name ? name : "unnamed", NULL);

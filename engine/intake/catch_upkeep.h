@@ -27,7 +27,8 @@ SC_MUST_CHECK bool catch_ensure(natsConnection *nats, struct catch_state *state,
 /* Raises it to three replicas, and keeps whatever else an operator has set. */
 SC_MUST_CHECK bool catch_replicate(natsConnection *nats, struct sc_error *error);
 
-/* A reader from the oldest message on. The caller frees the subject on which it takes pulls. */
-char *catch_add_reader(natsConnection *nats, struct sc_error *error);
+/* A reader from the oldest message on. The caller frees the subject on which it takes pulls.
+ * Lowers *batch to the most messages that the broker lets one pull ask for. */
+char *catch_add_reader(natsConnection *nats, unsigned *batch, struct sc_error *error);
 
 bool catch_drop_before(natsConnection *nats, uint64_t sequence);

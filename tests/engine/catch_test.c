@@ -64,6 +64,23 @@ TEST(a_backlog_of_several_batches_is_read_whole_and_then_trimmed)
     WAIT_UNTIL(strcmp(stream_state(world, "/state/messages"), "1") == 0);
 }
 
+TEST(a_backlog_is_read_from_a_broker_that_limits_a_pull)
+{
+    enum { STARTS = 5 };
+    const char *folder = scratch_folder();
+    const char *limits =
+        write_file(textf("%s/nats.conf", folder), "jetstream { limits { max_request_batch: 2 } }");
+    g_autoptr(world_t) world = world_open_broker(ARGS("-c", limits, "-sd", folder));
+    restart_engine(world);
+    define(world, STEP("a"), "");
+    world_kill_server(world);
+    for (int i = 0; i < STARTS; i++)
+        publish_while_down(world, SC_SUBJECT_START, start_body(textf("r%d", i), "1"));
+    restart_engine(world);
+    settle(world);
+    assert_json(world_ok(world, SC_SUBJECT_STATUS, "{}"), "/open_runs", textf("%d", STARTS));
+}
+
 TEST_ROUNDS(a_refused_start_is_kept_once_and_never_takes_effect_later, 2)
 {
     g_autoptr(world_t) world = world_open("engine");
