@@ -189,8 +189,7 @@ bool compute_start(struct compute *compute, struct sc_error *error)
     return compute->router != NULL;
 }
 
-/* It stays subscribed, and answers `busy`: a command that is sent again must still find its unit.
- */
+/* It stays subscribed, answering `busy`, so that a command that is sent again finds its unit. */
 void compute_drain(struct compute *compute, struct wanted wanted)
 {
     if (!compute || compute->drain_ns == 0 || !still_wanted(wanted, &(struct sc_error){0}))

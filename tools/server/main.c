@@ -20,26 +20,24 @@ enum { EXIT_USAGE = 2 };
 /* A disk that fails again soon after each start is tried less and less often. */
 static const int64_t first_pause_ns = SC_SECOND / 4, longest_pause_ns = 16 * SC_SECOND;
 
+static const int64_t signal_look_ns = 100 * SC_MILLISECOND;
+
 /* Static, as the thread that waits for a signal may outlast main(). */
 static struct host host;
 static sigset_t stop_signals;
-static atomic_int signals_heard;
+static atomic_bool is_asked_to_stop, drains_first;
 
+/* A drain comes before the halt, which would stop the other roles' work and hide a later fault. */
 static void *await_signal(void *unused G_GNUC_UNUSED)
 {
     int number = 0;
     sigwait(&stop_signals, &number);
     log_info("server", "stopping on SIG%s", sigabbrev_np(number));
-    signals_heard++;
+    is_asked_to_stop = true;
+    if (drains_first)
+        sigwait(&stop_signals, &number);
     host_halt(&host, NULL);
-    sigwait(&stop_signals, &number);
-    signals_heard++;
     return NULL;
-}
-
-static bool is_stopping_at_leisure(const void *unused G_GNUC_UNUSED)
-{
-    return signals_heard == 1;
 }
 
 /* Before there is any other thread, so that all of them inherit the mask. */
@@ -87,6 +85,17 @@ static void await_disk(struct server *server, const struct sc_error *cause, int6
     stand_in_close(stand_in);
 }
 
+static void await_halt(struct server *server)
+{
+    drains_first = server->roles.compute && server->options->compute.drain_ns > 0;
+    while (!host_wait(&host, drains_first ? signal_look_ns : SC_DAY) && !is_asked_to_stop)
+        continue;
+    compute_drain(server->roles.compute, wanted_by_host(&host));
+    drains_first = false;
+    if (is_asked_to_stop)
+        host_halt(&host, NULL);
+}
+
 /* The roles take their files first, so a second server on the folder gets no further than that. */
 static void run_roles(struct server *server)
 {
@@ -104,9 +113,7 @@ static void run_roles(struct server *server)
         log_info("server", "ready: %s on %s", server->options->role_names,
                  sc_public_url(host.nats_url).text);
     }
-    while (!host_wait(&host, SC_DAY))
-        continue;
-    compute_drain(server->roles.compute, (struct wanted){is_stopping_at_leisure, NULL});
+    await_halt(server);
     roles_close(&server->roles);
 }
 

@@ -163,6 +163,41 @@ TEST(a_draining_node_takes_nothing_new_and_waits_for_its_app_until_a_second_sign
     ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
 }
 
+TEST(a_drain_ends_when_its_time_is_up)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    world_start_server(world, ARGS("--role", "engine,compute", "--drain", "1s"));
+    g_autoptr(store_t) store = open_store(world->data);
+    submit(world, "a", command_for(package_by_hand(world, store), FOR_EVER));
+    WAIT_UNTIL(app_has_begun(world));
+    world_stop_server(world);
+    assert_contains(world_server_log(world), "draining for up to 1s");
+}
+
+TEST(a_server_that_drains_works_as_usual_and_so_tells_of_a_failure)
+{
+    g_autoptr(world_t) world = world_open_broker(NULL);
+    const char *gate = textf("%s/gate", world->folder);
+    const char *script =
+        write_file(textf("%s/app.sh", world->folder),
+                   textf("touch %s; while [ -e %s ]; do sleep 0.01; done; exit 1", gate, gate));
+    const char *config = write_file(textf("%s/node.conf", world->folder),
+                                    textf("[app failing]\nprogram = sh\narguments = %s\n", script));
+    world_start_server(world, ARGS("--role", "engine,compute", "--slots", "2", "--drain", "1h",
+                                   "--config", config));
+    g_autoptr(store_t) store = open_store(world->data);
+    const char *package = package_by_hand(world, store);
+    submit(world, "a", command_for(package, FOR_EVER));
+    WAIT_UNTIL(app_has_begun(world));
+    submit(world, "b", json("{'package':'%s','app':'failing','as_of':'2026-03-31'}", package));
+    WAIT_UNTIL(g_file_test(gate, G_FILE_TEST_EXISTS));
+
+    kill(world->server, SIGTERM);
+    WAIT_UNTIL(strstr(world_server_log(world), "draining"));
+    ck_assert_int_eq(remove(gate), 0);
+    WAIT_UNTIL(!json_is(world_run(world, "b"), "/steps/0/error", "null"));
+}
+
 TEST(a_kill_in_the_middle_leaves_one_output_and_no_work_folder)
 {
     g_autoptr(world_t) world = world_open("engine,compute");
