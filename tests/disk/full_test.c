@@ -124,7 +124,15 @@ static void limit_files(GPid process, rlim_t bytes)
     ck_assert_int_eq(prlimit(process, RLIMIT_FSIZE, &limit, NULL), 0);
 }
 
-TEST_ROUNDS(starts_are_unavailable_while_no_write_succeeds_and_then_work_resumes, 2)
+/* ThreadSanitizer writes a file before main(), so it cannot start under the limit. */
+#ifdef __SANITIZE_THREAD__
+enum { WAYS_TO_MEET_THE_LIMIT = 1 };
+#else
+enum { WAYS_TO_MEET_THE_LIMIT = 2 };
+#endif
+
+TEST_ROUNDS(starts_are_unavailable_while_no_write_succeeds_and_then_work_resumes,
+            WAYS_TO_MEET_THE_LIMIT)
 {
     g_autoptr(world_t) world = world_open(NULL);
     define_t(world);
