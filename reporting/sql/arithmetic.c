@@ -94,11 +94,6 @@ struct guarding {
     struct marks *marks;
 };
 
-static bool ends_value(const struct token *token)
-{
-    return token->kind >= TOKEN_NAME || token_is(token, ") end null");
-}
-
 /* A column, or a call with its filter and window. */
 static guint past_name(const struct token *tokens, guint at)
 {
@@ -107,7 +102,8 @@ static guint past_name(const struct token *tokens, guint at)
     if (!token_is(&tokens[++at], "("))
         return at;
     at = tokens[at].last + 1;
-    while (token_is(&tokens[at], "filter over") && tokens[at + 1].text.length > 0)
+    while (token_is(&tokens[at], "filter over") &&
+           (tokens[at + 1].kind == TOKEN_NAME || token_is(&tokens[at + 1], "(")))
         at = tokens[at + 1].last + 1;
     return at;
 }
@@ -115,7 +111,7 @@ static guint past_name(const struct token *tokens, guint at)
 /* Each gives the place after what begins there, which is that place if nothing does. */
 static guint past_primary(const struct token *tokens, guint at)
 {
-    if (tokens[at].kind == TOKEN_NAME || token_is(&tokens[at], "cast"))
+    if (tokens[at].kind == TOKEN_NAME)
         return past_name(tokens, at);
     return tokens[at].kind > TOKEN_NAME || tokens[at].last > at ? tokens[at].last + 1 : at;
 }
@@ -140,7 +136,7 @@ static bool is_calculation(const struct token *tokens, guint begin, guint end)
         token_is(&tokens[begin + 1], "select with values"))
         return false;
     for (guint at = begin + 1; at < end; at = tokens[at].last + 1) {
-        if (token_is(&tokens[at], OPERATORS) && ends_value(&tokens[at - 1]))
+        if (token_is(&tokens[at], OPERATORS) && token_ends_value(&tokens[at - 1]))
             return true;
     }
     return false;
@@ -158,24 +154,27 @@ static bool may_be_text(const struct guarding *guarding, guint begin, guint end)
     return false;
 }
 
-static void mark_frame(const struct guarding *guarding, guint end)
+static void mark_frame(const struct guarding *guarding, guint open)
 {
     const struct token *tokens = guarding->tokens;
-    if (!token_is(&tokens[end], "preceding following") || !ends_value(&tokens[end - 1]))
+    if (!token_opens_window(&tokens[open]))
         return;
-    for (guint at = end - 1;
-         at > 0 && !token_is(&tokens[at], "rows range groups and preceding following"); at--)
+    guint at = open + 1, close = tokens[open].last;
+    while (at < close &&
+           !(tokens[at].kind == TOKEN_KEYWORD && token_is(&tokens[at], "rows range groups")))
+        at = tokens[at].last + 1;
+    for (; at < close; at++)
         guarding->marks[at].bounds_frame = true;
 }
 
 static void mark_operand(const struct guarding *guarding, guint begin)
 {
     const struct token *tokens = guarding->tokens, *before = &tokens[begin - 1];
-    if (ends_value(before) ||
-        token_is(before, ". " BIND_TIGHTER " in exists cast filter over collate like glob"))
+    if (token_ends_value(before) ||
+        token_is(before, ". " BIND_TIGHTER " in exists filter over collate"))
         return;
     /* A sign with nothing to its left binds tightest of all, and as a plus leaves text alone. */
-    bool has_sign = token_is(before, OPERATORS " ~") && !ends_value(before - 1);
+    bool has_sign = token_is(before, OPERATORS " ~") && !token_ends_value(before - 1);
     bool follows_operator = token_is(before, has_sign ? "-" : OPERATORS);
     guint end = has_sign ? past_primary(tokens, begin) : past_operand(tokens, begin);
     if (may_be_text(guarding, begin, end) &&

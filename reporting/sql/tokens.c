@@ -1,7 +1,12 @@
 /* The rules are those of SQLite's "Requirements For The Tokenizer". */
 #include "reporting/sql/tokens.h"
 
-#include <sqlite3.h>
+/* The words of a SELECT that are never names. SQLite takes any other keyword for a name wherever
+ * it makes no sense as a keyword. */
+#define RESERVED                                                                                   \
+    "all and as between case collate distinct else escape except exists from group having in "     \
+    "intersect is isnull join limit not notnull null on or order select then union using values "  \
+    "when where"
 
 bool token_is(const struct token *token, const char *words)
 {
@@ -12,6 +17,17 @@ bool token_is(const struct token *token, const char *words)
             return true;
     }
     return false;
+}
+
+bool token_ends_value(const struct token *token)
+{
+    return token->kind >= TOKEN_NAME || token_is(token, ") end null isnull notnull");
+}
+
+bool token_opens_window(const struct token *token)
+{
+    return token_is(token, "(") && token_is(token - 1, "over as") &&
+           !token_is(token + 1, "select with values");
 }
 
 static const char *past(const char *at, const char *ending)
@@ -63,17 +79,6 @@ static struct token token_between(enum token_kind kind, const char *begin, const
     return (struct token){kind, {begin, (size_t)(end - begin)}, 0};
 }
 
-static struct token word_at(const char *at)
-{
-    static const char names[] =
-        "action after before begin column current current_date current_time "
-        "current_timestamp first key last no plan query release replace row temp trigger view";
-    struct token word = token_between(TOKEN_NAME, at, past_word(at));
-    if (sqlite3_keyword_check(at, (int)word.text.length) && !token_is(&word, names))
-        word.kind = TOKEN_KEYWORD;
-    return word;
-}
-
 static struct token token_at(const char *at)
 {
     bool is_blob = g_ascii_tolower(*at) == 'x' && at[1] == '\'';
@@ -86,9 +91,32 @@ static struct token token_at(const char *at)
     if (g_ascii_isdigit(at[*at == '.']))
         return token_between(TOKEN_NUMBER, at, past_number(at));
     if (past_word(at) > at)
-        return word_at(at);
+        return token_between(TOKEN_NAME, at, past_word(at));
     bool is_pair = strncmp(at, "->", 2) == 0 || strncmp(at, "||", 2) == 0;
     return token_between(TOKEN_SIGN, at, at + 1 + is_pair + (strncmp(at, "->>", 3) == 0));
+}
+
+/* The words before it have their kinds already. */
+static bool is_keyword(const struct token *word)
+{
+    const struct token *before = word - 1;
+    if (token_is(word, "by"))
+        return token_is(before, "order group partition");
+    if (token_is(word, "like glob regexp match"))
+        return token_ends_value(token_is(before, "not") ? before - 1 : before);
+    if (token_is(word, "rows range groups"))
+        return token_ends_value(before) || token_opens_window(before);
+    if (token_is(word, "end filter offset over"))
+        return token_ends_value(before);
+    return token_is(word, RESERVED);
+}
+
+static void find_keywords(struct token *tokens, guint count)
+{
+    for (guint i = 1; i < count; i++) {
+        if (tokens[i].kind == TOKEN_NAME && is_keyword(&tokens[i]))
+            tokens[i].kind = TOKEN_KEYWORD;
+    }
 }
 
 /* Until it is closed, an opening token's `last` holds the one that it lies within. */
@@ -100,7 +128,8 @@ static void pair_up(struct token *tokens, guint count)
         if (token_is(&tokens[i], "( case")) {
             tokens[i].last = open;
             open = i;
-        } else if (open && token_is(&tokens[i], token_is(&tokens[open], "(") ? ")" : "end")) {
+        } else if (open && tokens[i].kind != TOKEN_NAME &&
+                   token_is(&tokens[i], token_is(&tokens[open], "(") ? ")" : "end")) {
             guint outer = tokens[open].last;
             tokens[open].last = i;
             open = outer;
@@ -122,6 +151,7 @@ GArray *tokens_of(const char *sql)
         token = *at ? token_at(at) : token_between(TOKEN_SIGN, at, at);
         g_array_append_val(tokens, token);
     } while (token.text.length > 0);
+    find_keywords(&g_array_index(tokens, struct token, 0), tokens->len);
     pair_up(&g_array_index(tokens, struct token, 0), tokens->len);
     return tokens;
 }

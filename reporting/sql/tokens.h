@@ -7,8 +7,8 @@
 
 enum token_kind {
     TOKEN_SIGN,    /* an operator or a mark of punctuation */
-    TOKEN_KEYWORD, /* but for those that people use as names */
-    TOKEN_NAME,
+    TOKEN_KEYWORD, /* a word that is reserved, or that here leads to a value or ends a CASE */
+    TOKEN_NAME,    /* any other word, such as DESC, or a name in quotes */
     TOKEN_NUMBER,
     TOKEN_CONSTANT, /* a string, a blob or a parameter */
 };
@@ -25,3 +25,8 @@ GArray *tokens_of(const char *sql);
 
 /* Whether it is one of those words, which have spaces between them, in any letter case. */
 bool token_is(const struct token *token, const char *words);
+
+bool token_ends_value(const struct token *token);
+
+/* Whether it is the bracket before a window's definition. */
+bool token_opens_window(const struct token *token);

@@ -307,6 +307,10 @@ TEST(no_way_of_calculating_misreads_text)
         "cast('USD ' || a as smallint)",
         "(select after - before from (select a as after, a as before))",
         "(select a) * (n + 1)",
+        "(select x from (select a * 2 x, n following))",
+        "(select x from (select n rows, a * 2 x))",
+        "n not like a * 2",
+        "(select 1 limit 1 offset '1,234.50' * 0)",
         "(select sum(n) over (rows 1 preceding) + '1,234.50' * 2)",
         "n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+n*(n+a)))))))))))))",
     };
@@ -318,6 +322,47 @@ TEST(no_way_of_calculating_misreads_text)
     }
     ck_assert(!run(textf(ON_TEXT, ":as_of - d")));
     assert_contains(error.message, "\"2026-03-31\"; julianday() makes a number of a date");
+}
+
+TEST(a_column_named_by_any_keyword_is_guarded_like_another)
+{
+    static const char *const calculations[] = {
+        "# * 2",
+        "2 * #",
+        "-#",
+        "t.# + 1",
+        "abs(#)",
+        "cast(# as real)",
+        "not # - 1",
+        "case when 1 then # end * 2",
+        "case when 1 then 2 * # else # end",
+        "sum(1) over (order by # * 2 rows 1 preceding)",
+        "1 like # * 2",
+    };
+    g_autoptr(sqlite3) db = tables_create(":memory:", &error);
+    int tried = 0;
+    for (int k = 0; k < sqlite3_keyword_count(); k++) {
+        const char *word;
+        int length;
+        sqlite3_keyword_name(k, &word, &length);
+        const char *name = textf("%.*s", length, word);
+        const char *table = textf("from (select '1,234.50' as [%s]) t", name);
+        g_autoptr(sqlite3_stmt) bare = tables_prepare(db, &error, "select %s %s", name, table);
+        if (!bare || sqlite3_step(bare) != SQLITE_ROW ||
+            g_strcmp0((const char *)sqlite3_column_text(bare, 0), "1,234.50") != 0)
+            continue;
+        for (size_t i = 0; i < G_N_ELEMENTS(calculations); i++) {
+            g_autoptr(GString) sql = g_string_new(textf("select %s %s", calculations[i], table));
+            g_string_replace(sql, "#", name, 0);
+            if (sqlite3_exec(db, sql->str, NULL, NULL, NULL) != SQLITE_OK)
+                continue;
+            ck_assert_msg(!run(sql->str), "%s", sql->str);
+            ck_assert_msg(strstr(error.message, "declare its column as a number"), "%s: %s",
+                          sql->str, error.message);
+            tried++;
+        }
+    }
+    ck_assert_int_gt(tried, 800);
 }
 
 TEST(a_cast_to_a_type_that_sqlite_lacks_makes_no_number_of_text)
@@ -374,6 +419,14 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
         "n collate nocase * 2",
         "case n when 5 then(n)*2 end",
         "(select distinct -n limit 2 - 1)",
+        "(select n limit 1 offset (:shift) - 1)",
+        "(select n order by (1) * :shift desc nulls last)",
+        "sum(n) over (partition by (n) * 2 order by n desc range (:shift) * 2 preceding)",
+        "(select sum(:shift) over w * 2 window w as (groups (:shift) * 2 preceding))",
+        "(select 2 * abs(n) over from (select 1))",
+        "like(a, a) * 2",
+        "n not like (n) * 1",
+        "case when n then n isnull end * n",
     };
     g_autoptr(sqlite3) db = tables_create(":memory:", &error);
     g_autoptr(sandbox_t) sandbox =
