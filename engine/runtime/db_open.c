@@ -211,13 +211,16 @@ static bool make_ready(struct db *db, db_migrations migrations, struct sc_error 
     return migrate(db, migrations, version, error);
 }
 
-/* SQLite gives the WAL the mode of the database, which would otherwise be readable by all. */
+/* SQLite gives the WAL the mode of the database, which would otherwise be readable by all. A file
+ * that is there is not opened: to close it would drop the locks of this process's readers, and
+ * SQLite, believing them held, would take none for the writer. */
 static bool create_private(const struct db *db, struct sc_error *error)
 {
-    int fd = open(db->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0)
+    int fd = open(db->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        close(fd);
+    else if (errno != EEXIST || access(db->path, R_OK | W_OK) != 0)
         return sc_fail(error, code_of_errno(), "cannot open %s: %s", db->path, g_strerror(errno));
-    close(fd);
     return true;
 }
 

@@ -16,5 +16,5 @@ suites = [
     ],
     'sources': files('vfs.c'),
   },
-  {'name': 'refusal', 'uses': [sqlite]},
+  {'name': 'refusal', 'uses': [runtime]},
 ]

@@ -1,6 +1,9 @@
 /* What engine-server must not take for its database. */
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <unistd.h>
 
+#include "engine/runtime/db.h"
 #include "tests/support/world.h"
 
 #define NOISE_AT(offset) "yes | head -c 4096 | dd of=engine.db bs=4096 conv=notrunc seek=" offset
@@ -56,4 +59,24 @@ TEST_ROUNDS(a_file_that_cannot_be_used_is_refused_and_left_as_it_was, G_N_ELEMEN
     assert_contains(refused.err, "engine.db: ");
     assert_contains(refused.err, cases[_i].message);
     ck_assert_str_eq(shell_in(world->data, digests), before);
+}
+
+/* Without it, another program that closes the file would delete the log under the writer. */
+TEST(a_writer_that_opens_beside_a_reader_of_its_own_process_holds_sqlites_lock)
+{
+    struct sc_error error;
+    const char *path = textf("%s/engine.db", scratch_folder());
+    db_close(db_open_writer(path, ARGS("CREATE TABLE a (b)"), &error));
+    struct db *reader = db_open_reader(path, &error);
+    ck_assert_int_eq(db_scalar(reader, "PRAGMA user_version", DB_NO_VALUES), 1);
+    struct db *writer = db_open_writer(path, ARGS("CREATE TABLE a (b)"), &error);
+    ck_assert_ptr_nonnull(writer);
+    db_close(reader);
+
+    int other = open(path, O_RDWR | O_CLOEXEC);
+    struct flock wanted = {.l_type = F_WRLCK};
+    ck_assert_int_eq(fcntl(other, F_OFD_GETLK, &wanted), 0);
+    ck_assert_int_eq(wanted.l_type, F_RDLCK);
+    db_close(writer);
+    close(other);
 }
