@@ -104,12 +104,6 @@ static GArray *entries_of(struct bucket *bucket, const char *key, struct s3_effo
     return g_steal_pointer(&entries);
 }
 
-bool bucket_has(struct bucket *bucket, const char *key, struct s3_effort effort)
-{
-    g_autoptr(GArray) entries = entries_of(bucket, key, effort, &(struct sc_error){0});
-    return entries && entries->len > 0;
-}
-
 static GPtrArray *list_users(struct bucket *bucket, struct s3_effort effort, struct sc_error *error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);

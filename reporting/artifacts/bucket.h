@@ -30,9 +30,6 @@ SC_MUST_CHECK bool bucket_put(struct bucket *bucket, file_t file, const struct a
 SC_MUST_CHECK bool bucket_get(struct bucket *bucket, const char *key, file_t file,
                               int64_t *put_at_ns, struct s3_effort effort, struct sc_error *error);
 
-/* Whether it lists the key now. False at a fault too. */
-bool bucket_has(struct bucket *bucket, const char *key, struct s3_effort effort);
-
 /* Adds a page of struct artifact_entry to `entries`. The cursor is that of s3_list(). */
 SC_MUST_CHECK bool bucket_list(struct bucket *bucket, char **cursor, GArray *entries,
                                struct s3_effort effort, struct sc_error *error);

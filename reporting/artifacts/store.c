@@ -123,8 +123,11 @@ char *artifact_fetch(struct artifact_store *store, const char *key, struct wante
 
 bool artifact_is_kept(struct artifact_store *store, const char *key, struct wanted wanted)
 {
-    g_autofree char *path = artifact_fetch(store, key, wanted, &(struct sc_error){0});
-    return path && (!store->bucket || bucket_has(store->bucket, key, store_effort(store, wanted)));
+    struct sc_error ignored;
+    if (store->bucket)
+        return !artifact_key_fault(key) && store_refresh(store, key, wanted, &ignored);
+    g_autofree char *path = artifact_fetch(store, key, wanted, &ignored);
+    return path != NULL;
 }
 
 bool artifact_is_at_hand(const struct artifact_store *store, const char *key)

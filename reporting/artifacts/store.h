@@ -65,8 +65,8 @@ SC_MUST_CHECK bool artifact_put(struct artifact_store *store, const char *path,
 char *artifact_fetch(struct artifact_store *store, const char *key, struct wanted wanted,
                      struct sc_error *error);
 
-/* Whether it can stand in for a put: it is whole, and not only a copy of what a bucket has lost. It
- * waits as a fetch does. */
+/* Whether it can stand in for a put: it is whole where other machines would read it, so with a
+ * bucket it is downloaded. */
 bool artifact_is_kept(struct artifact_store *store, const char *key, struct wanted wanted);
 
 /* For a turn: whether an artifact that was put or fetched moments ago has not been discarded since.

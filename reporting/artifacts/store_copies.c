@@ -137,6 +137,12 @@ static bool download(struct artifact_store *store, const char *key, struct wante
            shelf_add(store->copies, path, key, put_at_ns, error);
 }
 
+bool store_refresh(struct artifact_store *store, const char *key, struct wanted wanted,
+                   struct sc_error *error)
+{
+    return move_to_bucket(store, key, wanted, error) && download(store, key, wanted, error);
+}
+
 char *store_find_or_download(struct artifact_store *store, const char *key, struct wanted wanted,
                              struct sc_error *error)
 {

@@ -27,6 +27,10 @@ SC_MUST_CHECK bool store_upload(struct artifact_store *store, const char *path, 
 char *store_find_or_download(struct artifact_store *store, const char *key, struct wanted wanted,
                              struct sc_error *error);
 
+/* Downloads it, though there may be a copy. */
+SC_MUST_CHECK bool store_refresh(struct artifact_store *store, const char *key,
+                                 struct wanted wanted, struct sc_error *error);
+
 bool store_is_uploading(struct artifact_store *store, const char *key);
 
 /* For work on which no person waits. */

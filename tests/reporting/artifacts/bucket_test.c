@@ -264,6 +264,19 @@ S3_TEST(a_copy_serves_in_an_outage_and_a_damaged_one_is_fetched_again)
     ck_assert_int_eq(relay_harmed(), 0);
 }
 
+S3_TEST(a_good_copy_of_a_damaged_object_does_not_stand_in_for_a_put)
+{
+    struct s3_settings s3 = new_s3_settings();
+    g_autoptr(store_t) store = open_store_on(scratch_folder(), &s3);
+    stored_key(store, "abc");
+    ck_assert(artifact_is_kept(store, DIGEST_OF_ABC, ALWAYS_WANTED));
+    set_object(&s3, objects_in(&s3, "artifacts/")[0], "abd");
+    ck_assert(!artifact_is_kept(store, DIGEST_OF_ABC, ALWAYS_WANTED));
+    ck_assert_str_eq(fetched(store, DIGEST_OF_ABC), "abc");
+    stored_key(store, "abc");
+    assert_fetched_elsewhere(&s3, DIGEST_OF_ABC, "abc");
+}
+
 TEST(the_idlest_copies_go_when_past_the_budget_but_none_that_is_in_use)
 {
     struct s3_settings s3 = {"unused", "http://s3.invalid", .cache_mib = 5};
