@@ -1,7 +1,9 @@
 #include "tools/ctl/cells.h"
 
+#include <float.h>
 #include <glib.h>
 #include <inttypes.h>
+#include <math.h>
 #include <time.h>
 
 #include "proto/times.h"
@@ -63,7 +65,10 @@ const char *as_number(struct sc_span value, struct sc_arena *arena)
     const char *text = as_text(value, arena);
     if (!value.text || sc_json_kind(value) != SC_JSON_NUMBER)
         return text;
-    return sc_arena_copy(arena, sc_span_of(digits_exact(text).text));
+    double number = g_ascii_strtod(text, NULL);
+    struct digits sure = digits_of(number, DBL_DIG);
+    bool is_whole = number == trunc(number);
+    return sc_arena_copy(arena, sc_span_of(digits_exact(is_whole ? text : sure.text).text));
 }
 
 const char *as_time(struct sc_span value, struct sc_arena *arena)

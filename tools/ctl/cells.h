@@ -9,7 +9,7 @@ typedef const char *cell_format(struct sc_span value, struct sc_arena *arena);
 cell_format as_text;     /* a string's text, or else JSON on one line */
 cell_format as_brief;    /* the same, cut to fit a table */
 cell_format as_payload;  /* JSON, indented if it is long and cut if it is very long */
-cell_format as_number;   /* as_text(), but a number has no ".0", and an exponent only if extreme */
+cell_format as_number;   /* as_text(), but with no ".0", and to 15 digits unless it is whole */
 cell_format as_nonzero;  /* a whole number, unless it is 0 */
 cell_format as_time;     /* an instant, in the local zone */
 cell_format as_duration; /* nanoseconds */

@@ -300,6 +300,21 @@ TEST(a_query_across_dates_can_be_had_as_csv)
                      "book\n");
 }
 
+TEST(a_table_shows_fractions_to_15_digits_and_files_keep_them_all)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *file = report_file(world, "'a':'select * from trades'", "");
+    ctl_ok(world, ARGS("report", "run", file, "--as-of", "2026-03-31", "--wait"));
+    const char *sql = "select 0.1 + 0.2 a, 9007199254740993 b";
+    const char *table = ctl_ok(world, ARGS("report", "query", "r", sql));
+    assert_contains(table, "0.3 ");
+    assert_contains(table, "9007199254740993");
+    assert_contains(ctl_ok(world, ARGS("report", "query", "r", sql, "--format", "csv")),
+                    "0.30000000000000004,");
+    assert_contains(ctl_ok(world, ARGS("report", "query", "r", sql, "--json")),
+                    "0.30000000000000004");
+}
+
 TEST(defining_a_report_warns_of_a_calendar_that_is_not_there)
 {
     g_autoptr(world_t) world = world_with_trades();
