@@ -30,8 +30,7 @@ void page_end_at(const struct page *page, const char *cursor)
 
 bool page_add(struct page *page, cJSON *item, const char *cursor)
 {
-    g_autofree char *text = cJSON_PrintUnformatted(item);
-    cJSON_Delete(item);
+    g_autofree char *text = sc_json_finish(item);
     size_t bytes = strlen(text) + 1;
     /* A first item that is too large goes in, and the answer is refused: to leave it out would
      * give the same page for ever. */

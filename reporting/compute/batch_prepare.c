@@ -32,7 +32,7 @@ static bool read_sql_file(struct compute_batch *batch, struct query *query, stru
     /* SQLite passes over a byte-order mark itself, but ends a comment only at LF. */
     g_autoptr(GString) sql = g_string_new(text);
     g_string_replace(sql, "\r\n", "\n", 0);
-    query->sql = source_copy(batch->arena, g_strdelimit(sql->str, "\r", '\n'));
+    query->sql = copy_or_abort(batch->arena, g_strdelimit(sql->str, "\r", '\n'));
     return sandbox_check(query->sql, &batch->computation->parameters, error) ||
            sc_fail_within(error, "%.200s", file);
 }
@@ -52,7 +52,7 @@ static bool settle_queries(struct compute_batch *batch, struct queries *on_nodes
                            struct queries *afterwards, struct sc_error *error)
 {
     struct queries declared = batch->computation->queries;
-    struct query *all = source_allocate(batch->arena, (declared.count + 1) * sizeof *all);
+    struct query *all = allocate_or_abort(batch->arena, (declared.count + 1) * sizeof *all);
     size_t bytes = 0;
     for (size_t i = 0; i < declared.count; i++) {
         all[i] = declared.each[i];
@@ -195,7 +195,7 @@ static bool store_packages(const struct packing *packing, const struct portion *
             !tarball_store_folder(batch->store, packing->folder, PACKAGE_TOP, batch->wanted,
                                   &package, packing->error))
             return false;
-        g_ptr_array_add(packing->packages, (char *)source_copy(batch->arena, package.key));
+        g_ptr_array_add(packing->packages, (char *)copy_or_abort(batch->arena, package.key));
     }
     return true;
 }

@@ -16,7 +16,7 @@ const struct source *const *compute_tables_read(const struct sc_reader *reader, 
     if (!object.text)
         return NULL;
     const struct source **tables =
-        source_allocate(reader->arena, (sc_json_count(object) + 1) * sizeof *tables);
+        allocate_or_abort(reader->arena, (sc_json_count(object) + 1) * sizeof *tables);
     for (struct sc_json_walk walk = sc_json_walk(object);
          sc_reader_ok(reader) && sc_json_next(&walk);) {
         const char *name = sc_reader_text_of(reader, member, walk.key, table_names_fault);

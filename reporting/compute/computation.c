@@ -41,7 +41,8 @@ static const char **read_texts(struct sc_reader *reader, const char *member, sc_
     struct sc_span array = sc_read_value(reader, member, SC_OPTIONAL, SC_JSON_ARRAY);
     if (!array.text)
         return NULL;
-    const char **texts = source_allocate(reader->arena, (sc_json_count(array) + 1) * sizeof *texts);
+    const char **texts =
+        allocate_or_abort(reader->arena, (sc_json_count(array) + 1) * sizeof *texts);
     const char **next = texts;
     for (struct sc_json_walk walk = sc_json_walk(array); sc_json_next(&walk);)
         *next++ = sc_reader_text_of(reader, member, walk.value, check);
@@ -81,7 +82,7 @@ static void read_feeds(struct sc_reader *reader, struct computation *computation
     struct ore_settings *ore = &computation->ore;
     struct sc_span files = sc_read_value(reader, "files", SC_OPTIONAL, SC_JSON_OBJECT);
     files = files.text ? files : SC_LITERAL("{}");
-    ore->feeds = source_allocate(
+    ore->feeds = allocate_or_abort(
         reader->arena, (sc_json_count(files) + computation->source_count + 1) * sizeof *ore->feeds);
     for (struct sc_json_walk walk = sc_json_walk(files); sc_json_next(&walk);) {
         const char *parameter = sc_reader_text_of(reader, "files", walk.key, sc_name_fault);

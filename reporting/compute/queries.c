@@ -69,7 +69,7 @@ struct queries queries_read(struct sc_reader *reader, enum sc_need need)
                          "must be at most %d queries, and %d KiB in all", QUERIES_MAX,
                          QUERIES_BYTES_MAX / 1024);
     } else if (count > 0) {
-        queries.each = source_allocate(reader->arena, count * sizeof *queries.each);
+        queries.each = allocate_or_abort(reader->arena, count * sizeof *queries.each);
         for (struct sc_json_walk walk = sc_json_walk(object);
              sc_json_next(&walk) && read_query(reader, &walk, &queries);)
             continue;

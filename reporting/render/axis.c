@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <math.h>
 
+#include "proto/months.h"
 #include "reporting/render/wording.h"
 
 enum { DATE_STEPS_MAX = 9, TICK_FIGURES = 13 };
@@ -122,7 +123,7 @@ static bool begins(struct period period, const GDate *date)
 static struct digits date_label(struct period period, const GDate *date)
 {
     struct digits label;
-    const char *month = month_name((int)g_date_get_month(date));
+    const char *month = sc_month_name((int)g_date_get_month(date));
     if (period.days > 0)
         g_snprintf(label.text, sizeof label.text, "%d %.3s", g_date_get_day(date), month);
     else if (period.months < 12)

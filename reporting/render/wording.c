@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <inttypes.h>
 
+#include "proto/months.h"
 #include "proto/times.h"
 #include "reporting/render/digits.h"
 
@@ -49,15 +50,6 @@ bool name_suggests_label(const char *name)
     return g_strv_contains(words, word) || g_ascii_strncasecmp(name, "id_", strlen("id_")) == 0;
 }
 
-const char *month_name(int month)
-{
-    static const char *const names[] = {"January",   "February", "March",    "April",
-                                        "May",       "June",     "July",     "August",
-                                        "September", "October",  "November", "December"};
-    g_assert(month >= 1 && month <= 12);
-    return names[month - 1];
-}
-
 static int field_of(const char *date, const char *before)
 {
     return (int)g_ascii_strtoll(date + strlen(before), NULL, 10);
@@ -68,7 +60,7 @@ const char *date_in_words(const char *date, struct sc_arena *arena)
     if (!sc_date_valid(date))
         return date;
     return sc_arena_printf(arena, "%d %s %d", field_of(date, "YYYY-MM-"),
-                           month_name(field_of(date, "YYYY-")), field_of(date, ""));
+                           sc_month_name(field_of(date, "YYYY-")), field_of(date, ""));
 }
 
 uint32_t day_number(const char *date)

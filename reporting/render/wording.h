@@ -12,9 +12,6 @@ const char *name_in_words(const char *name, struct sc_arena *arena);
 /* Whether a column of that name, such as "TradeId" or "fiscal_year", names things. */
 bool name_suggests_label(const char *name);
 
-/* From 1 to 12. In English, as the rest of the page is, whatever the locale. */
-const char *month_name(int month);
-
 /* "31 March 2026" for YYYY-MM-DD, and other text as it is. */
 const char *date_in_words(const char *date, struct sc_arena *arena);
 

@@ -45,7 +45,7 @@ struct checks checks_read(struct sc_reader *reader, const struct parameters *par
         return checks;
     if (sc_json_count(object) > CHECKS_MAX)
         sc_reader_refuse(reader, "checks", SC_CODE_TOO_LARGE, "must be at most %d", CHECKS_MAX);
-    checks.each = source_allocate(reader->arena, CHECKS_MAX * sizeof *checks.each);
+    checks.each = allocate_or_abort(reader->arena, CHECKS_MAX * sizeof *checks.each);
     for (struct sc_json_walk walk = sc_json_walk(object);
          sc_reader_ok(reader) && sc_json_next(&walk);)
         checks.each[checks.count++] = read_check(reader, &walk, parameters);

@@ -38,7 +38,7 @@ static bool name_in_sql(struct source_column *column, const char *wish, const st
                         struct sc_arena *arena, struct sc_error *error)
 {
     g_autofree char *sql_name = source_sql_name(wish);
-    column->sql_name = source_copy(arena, sql_name);
+    column->sql_name = copy_or_abort(arena, sql_name);
     if (sql_name[0] == '\0')
         return sc_fail(error, SC_CODE_INVALID,
                        "\"%.80s\" has no letter or digit to name it by in SQL", wish);
@@ -52,7 +52,7 @@ static bool name_in_sql(struct source_column *column, const char *wish, const st
 bool source_add_column(struct source *source, const char *name, enum column_type type,
                        struct sc_arena *arena, struct sc_error *error)
 {
-    struct source_column column = {source_copy(arena, name), .type = type};
+    struct source_column column = {copy_or_abort(arena, name), .type = type};
     if (!name_in_sql(&column, name, source, arena, error))
         return false;
     source->columns[source->column_count++] = column;
@@ -114,7 +114,7 @@ static bool read_columns(const struct sc_reader *reader, struct sc_span columns,
         return sc_reader_refuse(reader, "columns", count ? SC_CODE_TOO_LARGE : SC_CODE_INVALID,
                                 "must declare 1 to %d columns, such as {\"Ticker\": \"text\"}",
                                 SOURCE_COLUMNS_MAX);
-    source->columns = source_allocate(reader->arena, count * sizeof *source->columns);
+    source->columns = allocate_or_abort(reader->arena, count * sizeof *source->columns);
     for (struct sc_json_walk walk = sc_json_walk(columns); sc_json_next(&walk);) {
         if (!read_column(reader, &walk, source))
             return false;
@@ -150,7 +150,7 @@ static const char *const *read_headings(struct sc_reader *reader)
     if (count == 0 || count > SOURCE_COLUMNS_MAX)
         sc_reader_refuse(reader, "columns", SC_CODE_INVALID,
                          "must name 1 to %d columns; leave it out for all", SOURCE_COLUMNS_MAX);
-    const char **headings = source_allocate(reader->arena, (count + 1) * sizeof *headings);
+    const char **headings = allocate_or_abort(reader->arena, (count + 1) * sizeof *headings);
     for (struct sc_json_walk walk = sc_json_walk(array); sc_json_next(&walk);)
         headings[i++] = sc_reader_text_of(reader, "columns", walk.value, NULL);
     return headings;
@@ -161,7 +161,7 @@ static bool read_unpivot(const struct sc_reader *parent, struct sc_span object,
 {
     struct sc_reader reader;
     sc_reader_enter(&reader, parent, object, "unpivot");
-    struct unpivot *unpivot = source_allocate(parent->arena, sizeof *unpivot);
+    struct unpivot *unpivot = allocate_or_abort(parent->arena, sizeof *unpivot);
     unpivot->name = read_unpivoted(&reader, "name", COLUMN_TEXT, source);
     unpivot->value = read_unpivoted(&reader, "value", COLUMN_NUMBER, source);
     unpivot->headings = read_headings(&reader);

@@ -1,4 +1,5 @@
 /* The name of a source's file, which may hold the report's date. */
+#include "proto/months.h"
 #include "proto/utf8.h"
 #include "reporting/artifacts/file.h"
 #include "reporting/sources/source.h"
@@ -11,11 +12,8 @@ enum { FILE_NAME_BYTES_MAX = 1024 };
 /* A few of strftime()'s, which would name the months in the server's language. */
 static bool add_field(GString *name, char letter, const char *as_of)
 {
-    static const char *const months[] = {"January",   "February", "March",    "April",
-                                         "May",       "June",     "July",     "August",
-                                         "September", "October",  "November", "December"};
     const char *year = as_of, *month = as_of + strlen("YYYY-"), *day = month + strlen("MM-");
-    const char *month_name = months[g_ascii_strtoll(month, NULL, 10) - 1];
+    const char *month_name = sc_month_name((int)g_ascii_strtoll(month, NULL, 10));
     const struct {
         char letter;
         struct sc_span text;

@@ -43,7 +43,7 @@ static bool name_columns(const struct record *header, struct sc_arena *arena, st
 {
     if (header->filled > SOURCE_COLUMNS_MAX)
         return sc_fail(error, SC_CODE_TOO_LARGE, "it has more than %d columns", SOURCE_COLUMNS_MAX);
-    source->columns = source_allocate(arena, header->filled * sizeof *source->columns);
+    source->columns = allocate_or_abort(arena, header->filled * sizeof *source->columns);
     for (size_t i = 0; i < header->count; i++) {
         if (header->cells[i].length == 0)
             continue;

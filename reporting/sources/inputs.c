@@ -43,7 +43,7 @@ static const struct source *read_further(const struct sc_reader *reader,
 const struct source *const *sources_read(struct sc_reader *reader, const struct source *trades,
                                          const struct source *market_data, size_t *count)
 {
-    const struct source **sources = source_allocate(reader->arena, SOURCES_MAX * sizeof *sources);
+    const struct source **sources = allocate_or_abort(reader->arena, SOURCES_MAX * sizeof *sources);
     *count = 0;
     if (trades)
         sources[(*count)++] = trades;

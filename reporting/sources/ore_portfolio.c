@@ -126,7 +126,7 @@ static bool discover_field(struct portfolio *portfolio, const char *key,
 {
     if (g_hash_table_contains(portfolio->fields, key))
         return true;
-    const char *name = source_copy(&portfolio->arena, key);
+    const char *name = copy_or_abort(&portfolio->arena, key);
     return add_field(portfolio, key, (struct source_column){name, name, .type = COLUMN_TEXT},
                      error);
 }
@@ -244,8 +244,8 @@ static bool fill(struct portfolio *portfolio, sqlite3 *db, struct gathered *gath
                  struct sc_error *error)
 {
     size_t count = portfolio->source.column_count;
-    portfolio->cells = source_allocate(&portfolio->arena, count * sizeof *portfolio->cells);
-    portfolio->texts = source_allocate(&portfolio->arena, count * sizeof *portfolio->texts);
+    portfolio->cells = allocate_or_abort(&portfolio->arena, count * sizeof *portfolio->cells);
+    portfolio->texts = allocate_or_abort(&portfolio->arena, count * sizeof *portfolio->texts);
     for (size_t i = 0; i < count; i++)
         portfolio->texts[i] = g_string_new("");
     struct filling filling = {&portfolio->source, .db = db, .gathered = gathered};

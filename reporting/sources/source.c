@@ -49,7 +49,7 @@ static const struct {
     {"settle", FILES, 0},
 };
 
-void *source_allocate(struct sc_arena *arena, size_t size)
+void *allocate_or_abort(struct sc_arena *arena, size_t size)
 {
     void *memory = sc_arena_alloc(arena, size);
     if (!memory)
@@ -57,10 +57,10 @@ void *source_allocate(struct sc_arena *arena, size_t size)
     return memory;
 }
 
-const char *source_copy(struct sc_arena *arena, const char *text)
+const char *copy_or_abort(struct sc_arena *arena, const char *text)
 {
     size_t size = strlen(text) + 1;
-    return memcpy(source_allocate(arena, size), text, size);
+    return memcpy(allocate_or_abort(arena, size), text, size);
 }
 
 static bool check_particulars(const struct sc_reader *reader, const struct source *source)
@@ -122,7 +122,7 @@ const struct source *source_of(const struct sc_reader *parent, const char *name,
 {
     struct sc_reader reader;
     sc_reader_enter(&reader, parent, object, "%s", name);
-    struct source *source = source_allocate(parent->arena, sizeof *source);
+    struct source *source = allocate_or_abort(parent->arena, sizeof *source);
     source->table = name;
     source->json = object;
     read_origin(&reader, source);

@@ -78,8 +78,8 @@ const struct source *source_of(const struct sc_reader *parent, const char *name,
 
 /* Zeroed memory from the arena, and a copy of text there. Like GLib, they abort if there is none.
  */
-void *source_allocate(struct sc_arena *arena, size_t size);
-const char *source_copy(struct sc_arena *arena, const char *text);
+void *allocate_or_abort(struct sc_arena *arena, size_t size);
+const char *copy_or_abort(struct sc_arena *arena, const char *text);
 
 /* ---- file_name.c ---- */
 

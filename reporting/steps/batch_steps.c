@@ -29,7 +29,7 @@ struct compute_batch step_batch(struct step *step)
 static const char **read_outputs(struct step *step, struct sc_span answers)
 {
     size_t count = sc_json_count(answers), taken = 0;
-    const char **keys = source_allocate(&step->arena, (count + 1) * sizeof *keys);
+    const char **keys = allocate_or_abort(&step->arena, (count + 1) * sizeof *keys);
     for (struct sc_json_walk walk = sc_json_walk(answers); sc_json_next(&walk); taken++) {
         keys[taken] = sc_json_text(sc_json_member(walk.value, "output"), &step->arena);
         if (!keys[taken] || artifact_key_fault(keys[taken]))

@@ -85,7 +85,8 @@ static bool copy_rows(struct step *step, struct results *results, const struct r
 static bool declare_all(struct step *step, struct source *source, const struct result_table *table,
                         const bool *has_text)
 {
-    source->columns = source_allocate(&step->arena, table->column_count * sizeof *source->columns);
+    source->columns =
+        allocate_or_abort(&step->arena, table->column_count * sizeof *source->columns);
     for (size_t i = 0; i < table->column_count; i++) {
         if (!source_add_column(source, table->columns[i], has_text[i] ? COLUMN_TEXT : COLUMN_NUMBER,
                                &step->arena, &step->error))

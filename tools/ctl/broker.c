@@ -107,8 +107,7 @@ static bool connect_anew(struct broker *broker, struct sc_error *error)
 
 bool broker_reach(struct broker *broker, struct sc_error *error)
 {
-    if (natsConnection_Status(broker->nats) != NATS_CONN_STATUS_CONNECTED &&
-        !connect_anew(broker, error))
+    if (!sc_link_is_up(broker->nats) && !connect_anew(broker, error))
         return false;
     /* If this fails, polling finds what the notices would have told. */
     if (broker->notices_subject && !broker->notices)
