@@ -209,6 +209,8 @@ static bool take_next_event(struct traffic *traffic)
         next_ns = MIN(next_ns, traffic->began_at_ns + due.clock_ns);
     traffic->now_ns = CLAMP(next_ns, traffic->now_ns, traffic->ends_at_ns);
     runner->decision.now = moment_of(traffic);
+    /* Each event stands for a turn, though many share a commit. */
+    runner->children_in_turn = 0;
     if (!timers_fire_one(&traffic->events, traffic->now_ns))
         dispatcher_fire_one(runner->dispatcher);
     runner_settle(runner);
