@@ -1,12 +1,11 @@
 #include "tests/cluster/units.h"
 
-#include <signal.h>
 #include <sys/file.h>
 
 #include "reporting/artifacts/file.h"
 #include "tests/chaos/questions.h"
 
-enum { HOST, UNIT, PROCESS, WORDS };
+enum { HOST, UNIT, PROCESS, START_TIME, WORDS };
 
 static file_t gate = -1;
 
@@ -34,6 +33,18 @@ static GPtrArray *read_beginnings(void)
     return beginnings;
 }
 
+/* A process id alone is soon used again on a busy machine. */
+static bool is_still_running(char **words)
+{
+    enum { STAT_START_TIME = 21 };
+    g_autofree char *path = g_strdup_printf("/proc/%s/stat", words[PROCESS]);
+    g_autofree char *text = NULL;
+    g_auto(GStrv) stat =
+        g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", " ", -1);
+    return g_strv_length(stat) > STAT_START_TIME &&
+           g_str_equal(stat[STAT_START_TIME], words[START_TIME]);
+}
+
 GStrv units_on(const struct machine *node)
 {
     g_autoptr(GPtrArray) beginnings = read_beginnings();
@@ -41,8 +52,7 @@ GStrv units_on(const struct machine *node)
     int count = 0;
     for (unsigned i = 0; i < beginnings->len; i++) {
         char **words = beginnings->pdata[i];
-        if (g_str_equal(words[HOST], node->actor->name) &&
-            kill((pid_t)g_ascii_strtoll(words[PROCESS], NULL, 10), 0) == 0) {
+        if (g_str_equal(words[HOST], node->actor->name) && is_still_running(words)) {
             g_strv_builder_add(units, words[UNIT]);
             count++;
         }
