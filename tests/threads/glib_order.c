@@ -103,6 +103,12 @@ void g_async_queue_push(GAsyncQueue *queue, void *item)
     UNWATCHED(REAL(g_async_queue_push)(queue, item));
 }
 
+void g_async_queue_push_front(GAsyncQueue *queue, void *item)
+{
+    __tsan_release(queue);
+    UNWATCHED(REAL(g_async_queue_push_front)(queue, item));
+}
+
 static void *popped(GAsyncQueue *queue, void *item)
 {
     if (item)
