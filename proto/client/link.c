@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/client/nkey.h"
 #include "proto/client/servers.h"
 
 enum {
@@ -97,7 +98,8 @@ natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc
         if (status == NATS_OK)
             return connection;
         cause = sc_link_cause(status);
-    } while (hung_up_in_tls(cause.text) && ++attempts < HANG_UPS_MAX);
+    } while (status == SC_NKEY_WANTS_ANOTHER_NONCE ||
+             (hung_up_in_tls(cause.text) && ++attempts < HANG_UPS_MAX));
     const char *fault = lasting_fault(status, cause.text);
     if (fault)
         sc_error_set(error, SC_CODE_INVALID, "the NATS server at %s %s (%s)",

@@ -140,10 +140,16 @@ static natsStatus sign(char **complaint, unsigned char **signature, int *length,
 {
     KEY_FILE(file);
     struct sc_error error;
-    if (read_file(path, &file, &error))
-        return nats_Sign(file.seed, nonce ? nonce : "", signature, length);
-    *complaint = strdup(error.message);
-    return NATS_ERR;
+    if (!read_file(path, &file, &error)) {
+        *complaint = strdup(error.message);
+        return NATS_ERR;
+    }
+    natsStatus status = nats_Sign(file.seed, nonce ? nonce : "", signature, length);
+    if (status != NATS_OK || (*signature)[0] != 0)
+        return status;
+    free(*signature);
+    *signature = NULL;
+    return SC_NKEY_WANTS_ANOTHER_NONCE;
 }
 
 static int compare_paths(const void *a, const void *b)

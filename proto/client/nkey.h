@@ -6,6 +6,11 @@
 
 #include "proto/error.h"
 
+/* libnats 3.4 takes a signature that begins with a zero byte, as one in 256 does, for an empty one,
+ * and the broker then refuses the credentials. Such an attempt to connect ends with this instead.
+ */
+#define SC_NKEY_WANTS_ANOTHER_NONCE NATS_MISMATCH
+
 /* Where the first thing with the form of a user's seed begins, or NULL. */
 const char *sc_nkey_find_seed(const char *text);
 

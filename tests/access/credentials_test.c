@@ -80,6 +80,19 @@ TEST_ROUNDS(a_run_completes_with_each_way_in_and_outlasts_the_broker, G_N_ELEMEN
     ck_assert_ptr_null(strstr(world_server_log(world), "s3cr"));
 }
 
+/* Each has a nonce of its own, and one signature in 256 begins with a zero byte. */
+TEST(an_nkey_is_never_refused_by_chance)
+{
+    const struct way way = {{"-c", "nkey.conf"}, {"--nkey", "user.nk"}, NULL};
+    g_autoptr(world_t) world = open_for(&way);
+    put_in_environment(way.client);
+    for (int i = 0; i < 800; i++) {
+        struct sc_client *client;
+        ck_assert_msg(sc_connect(world->url, &client) == SC_OK, "%s", sc_last_error());
+        sc_close(client);
+    }
+}
+
 static const struct way closed_ways[] = {
     {{"--user", "ann", "--pass", "x"},
      {"--user", "ann", "--password", SECRET},
