@@ -74,7 +74,8 @@ static void audit_readers(void)
 static void audit_bucket(void)
 {
     g_autofree char *script = g_strdup_printf(
-        "'%s' --data reporting backup backup >/dev/null 2>backup.log; test ! -s backup.log",
+        "'%s' --data reporting backup backup >/dev/null 2>backup.log; test ! -s backup.log\n"
+        "ls backup/data/artifacts | grep -q .",
         ctl_path);
     shell(script);
     artifacts_audit("backup/data/artifacts");
