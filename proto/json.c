@@ -206,6 +206,12 @@ bool sc_json_integer(struct sc_span value, int64_t *integer)
     return true;
 }
 
+int64_t sc_json_integer_at(struct sc_span value, const char *pointer)
+{
+    int64_t integer;
+    return sc_json_integer(sc_json_follow(value, pointer), &integer) ? integer : 0;
+}
+
 struct sc_span sc_json_member(struct sc_span value, const char *name)
 {
     if (!value.text || sc_json_kind(value) != SC_JSON_OBJECT)

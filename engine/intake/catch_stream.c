@@ -21,9 +21,7 @@ struct catch_stream {
 
 static bool check(natsStatus status, struct sc_error *error)
 {
-    return status == NATS_OK ||
-           sc_fail(error, SC_CODE_UNAVAILABLE, "cannot read the stream " CATCH_STREAM ": %s",
-                   natsStatus_GetText(status));
+    return status == NATS_OK || catch_fail(SC_CODE_UNAVAILABLE, natsStatus_GetText(status), error);
 }
 
 struct catch_stream *catch_stream_open(natsConnection *nats, const char *inbox,
@@ -107,8 +105,7 @@ static enum pull heed_status(natsMsg *status, struct sc_error *error)
              g_strcmp0(cause, "Message Size Exceeds MaxBytes") == 0)
         pull = PULL_ENDED;
     else
-        sc_error_set(error, SC_CODE_UNAVAILABLE, "cannot read the stream " CATCH_STREAM ": %s",
-                     cause ? cause : "JetStream refused");
+        catch_fail(SC_CODE_UNAVAILABLE, cause ? cause : "JetStream refused", error);
     sc_message_free(status);
     return pull;
 }

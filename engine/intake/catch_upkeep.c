@@ -31,14 +31,7 @@ static void reply_release(struct api_reply *reply)
 typedef struct api_reply api_reply_t;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(api_reply_t, reply_release)
 
-static int64_t integer_at(struct sc_span json, const char *pointer)
-{
-    struct sc_span value = sc_json_follow(json, pointer);
-    int64_t integer;
-    return value.text && sc_json_integer(value, &integer) ? integer : 0;
-}
-
-static bool fail_for(enum sc_code code, const char *cause, struct sc_error *error)
+bool catch_fail(enum sc_code code, const char *cause, struct sc_error *error)
 {
     return sc_fail(error, code, "cannot read the stream " CATCH_STREAM ": %s", cause);
 }
@@ -59,7 +52,7 @@ static bool may_pass(const struct api_reply *reply)
     case JSStreamNameExistErr:
         return true;
     default:
-        return integer_at(reply->json, "/error/code") == HTTP_UNAVAILABLE;
+        return sc_json_integer_at(reply->json, "/error/code") == HTTP_UNAVAILABLE;
     }
 }
 
@@ -72,21 +65,21 @@ static bool ask(natsConnection *nats, const char *subject, const char *body,
     if (status == NATS_NO_RESPONDERS)
         return fail_without_jetstream(error);
     if (status == NATS_TIMEOUT && !sc_permits(nats, subject, error))
-        return fail_for(SC_CODE_INVALID, error->message, error);
+        return catch_fail(SC_CODE_INVALID, error->message, error);
     if (status != NATS_OK)
-        return fail_for(SC_CODE_UNAVAILABLE, natsStatus_GetText(status), error);
+        return catch_fail(SC_CODE_UNAVAILABLE, natsStatus_GetText(status), error);
     reply->json = sc_message_body(reply->message);
     if (!sc_json_validate(&reply->json, REPLY_DEPTH_MAX, error))
-        return fail_for(SC_CODE_UNAVAILABLE, error->message, error);
+        return catch_fail(SC_CODE_UNAVAILABLE, error->message, error);
     if (!sc_json_member(reply->json, "error").text)
         return true;
-    reply->fault = integer_at(reply->json, "/error/err_code");
+    reply->fault = sc_json_integer_at(reply->json, "/error/err_code");
     if (reply->fault == JSNotEnabledErr || reply->fault == JSNotEnabledForAccountErr)
         return fail_without_jetstream(error);
     SC_ARENA(arena);
     const char *cause = sc_json_text(sc_json_follow(reply->json, "/error/description"), &arena);
-    return fail_for(may_pass(reply) ? SC_CODE_UNAVAILABLE : SC_CODE_CONFLICT,
-                    cause ? cause : "JetStream refused", error);
+    return catch_fail(may_pass(reply) ? SC_CODE_UNAVAILABLE : SC_CODE_CONFLICT,
+                      cause ? cause : "JetStream refused", error);
 }
 
 /* A leader that is cut off goes on answering for some seconds, while another takes its place. */
@@ -97,22 +90,23 @@ static bool leads_majority(struct sc_span info)
     if (!others.text)
         return true;
     for (struct sc_json_walk walk = sc_json_walk(others); sc_json_next(&walk);) {
-        int64_t silence_ns = integer_at(walk.value, "/active"); /* 0 if it was never heard */
+        int64_t silence_ns =
+            sc_json_integer_at(walk.value, "/active"); /* 0 if it was never heard */
         in_touch += silence_ns > 0 && silence_ns < replica_silence_max_ns;
     }
-    return 2 * in_touch > integer_at(info, "/config/num_replicas");
+    return 2 * in_touch > sc_json_integer_at(info, "/config/num_replicas");
 }
 
 static bool read_state(struct sc_span info, struct catch_state *state, struct sc_error *error)
 {
-    bool is_empty = integer_at(info, "/state/messages") == 0;
-    state->last_sequence = is_empty ? 0 : (uint64_t)integer_at(info, "/state/last_seq");
+    bool is_empty = sc_json_integer_at(info, "/state/messages") == 0;
+    state->last_sequence = is_empty ? 0 : (uint64_t)sc_json_integer_at(info, "/state/last_seq");
     state->is_clustered = sc_json_follow(info, "/cluster/name").text != NULL;
     state->lacks_replicas =
-        state->is_clustered && integer_at(info, "/config/num_replicas") < REPLICAS;
+        state->is_clustered && sc_json_integer_at(info, "/config/num_replicas") < REPLICAS;
     return !state->is_clustered ||
            (sc_json_follow(info, "/cluster/leader").text && leads_majority(info)) ||
-           fail_for(SC_CODE_UNAVAILABLE, "most of its replicas are out of reach", error);
+           catch_fail(SC_CODE_UNAVAILABLE, "most of its replicas are out of reach", error);
 }
 
 static bool ask_for_info(natsConnection *nats, struct api_reply *info, struct sc_error *error)
@@ -158,7 +152,7 @@ bool catch_replicate(natsConnection *nats, struct sc_error *error)
         return false;
     struct sc_span old = sc_json_follow(info.json, "/config/num_replicas");
     if (!old.text)
-        return fail_for(SC_CODE_UNAVAILABLE, "JetStream did not give its settings", error);
+        return catch_fail(SC_CODE_UNAVAILABLE, "JetStream did not give its settings", error);
     struct sc_span config = sc_json_member(info.json, "config");
     const char *after = old.text + old.length;
     g_autofree char *raised =
@@ -176,7 +170,7 @@ char *catch_add_reader(natsConnection *nats, unsigned *batch, struct sc_error *e
     g_auto(api_reply_t) info = {0};
     if (!ask(nats, API "CONSUMER.CREATE." CATCH_STREAM, config, &info, error))
         return NULL;
-    int64_t allowed = integer_at(info.json, "/config/max_batch");
+    int64_t allowed = sc_json_integer_at(info.json, "/config/max_batch");
     if (allowed > 0 && allowed < *batch)
         *batch = (unsigned)allowed;
     SC_ARENA(arena);

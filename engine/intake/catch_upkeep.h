@@ -16,6 +16,9 @@ struct catch_state {
     bool is_clustered, lacks_replicas;
 };
 
+/* Says that the stream cannot be read, and why. Returns false. */
+bool catch_fail(enum sc_code code, const char *cause, struct sc_error *error);
+
 /* As the stream's leader has it. Fails unless that is in touch with most of the replicas. */
 SC_MUST_CHECK bool catch_look(natsConnection *nats, struct catch_state *state,
                               struct sc_error *error);

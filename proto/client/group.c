@@ -76,15 +76,14 @@ static void leave_place(struct member *member)
 static void note_poll(struct sc_group *group, int64_t took_ns)
 {
     int64_t most_ns = 2 * group->poll_took_ns + SC_MILLISECOND;
-    group->poll_took_ns = took_ns < most_ns ? took_ns : most_ns;
+    group->poll_took_ns = sc_least(took_ns, most_ns);
 }
 
 static int64_t pause_before_poll(const struct sc_group *group)
 {
     int64_t runs = (int64_t)group->client->watches.count;
     int64_t rest_ns = runs * group->poll_took_ns * poll_rest_factor;
-    return poll_pause_ns + runs * poll_pause_per_run_ns +
-           (rest_ns < poll_rest_max_ns ? rest_ns : poll_rest_max_ns);
+    return poll_pause_ns + runs * poll_pause_per_run_ns + sc_least(rest_ns, poll_rest_max_ns);
 }
 
 /* Until its start is answered, a notice may be of another run that had the id before. */

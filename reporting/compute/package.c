@@ -30,23 +30,29 @@ bool package_unpack(struct artifact_store *store, const char *key, struct scratc
            sc_fail_within(error, "the package");
 }
 
+static bool describe(const char *path, const char *key, struct artifact *artifact,
+                     struct sc_error *error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(error, "examine", path);
+    g_strlcpy(artifact->key, key, sizeof artifact->key);
+    artifact->bytes = status.st_size;
+    return true;
+}
+
 bool package_examine(struct artifact_store *store, const char *key, struct wanted wanted,
                      struct artifact *artifact, struct sc_error *error)
 {
     g_autofree char *path = artifact_fetch(store, key, wanted, error);
-    struct stat status;
-    if (!path || (stat(path, &status) != 0 && !fail_errno(error, "examine", path)))
-        return false;
-    g_strlcpy(artifact->key, key, sizeof artifact->key);
-    artifact->bytes = status.st_size;
-    return true;
+    return path && describe(path, key, artifact, error);
 }
 
 static bool adopt_artifact(struct artifact_store *store, const char *key, struct wanted wanted,
                            struct artifact *package, struct sc_error *error)
 {
     g_autofree char *path = artifact_fetch(store, key, wanted, error);
-    return path && package_examine(store, key, wanted, package, error) &&
+    return path && describe(path, key, package, error) &&
            tarball_unpack(path, PACKAGE_TOP, NULL, wanted, error);
 }
 

@@ -64,13 +64,6 @@ struct work gathered_work(const struct source *source, const struct gathering *g
                 has_sql ? gathering->as_of : NULL, has_sql ? gathering->parameters : NULL);
 }
 
-static int64_t integer_in(struct sc_span account, const char *name)
-{
-    int64_t integer = 0;
-    sc_json_integer(sc_json_member(account, name), &integer);
-    return integer;
-}
-
 bool gathered_recall(const struct work *work, const struct source *source,
                      struct gathered *gathered)
 {
@@ -80,11 +73,11 @@ bool gathered_recall(const struct work *work, const struct source *source,
         return false;
     g_strlcpy(gathered->artifact.key, work_artifact(account, 0, &arena),
               sizeof gathered->artifact.key);
-    gathered->artifact.bytes = integer_in(account, "bytes");
-    gathered->rows = integer_in(account, "rows");
-    gathered->left_out = integer_in(account, "left_out");
-    gathered->out_of_scope = integer_in(account, "out_of_scope");
-    gathered->passed_over = integer_in(account, "passed_over");
+    gathered->artifact.bytes = sc_json_integer_at(account, "/bytes");
+    gathered->rows = sc_json_integer_at(account, "/rows");
+    gathered->left_out = sc_json_integer_at(account, "/left_out");
+    gathered->out_of_scope = sc_json_integer_at(account, "/out_of_scope");
+    gathered->passed_over = sc_json_integer_at(account, "/passed_over");
     int64_t *line = gathered->passed_over_lines;
     for (struct sc_json_walk walk = sc_json_walk(sc_json_member(account, "passed_over_lines"));
          sc_json_next(&walk);)

@@ -8,7 +8,7 @@
 #include "engine/runtime/db.h"
 #include "reporting/artifacts/tables.h"
 
-typedef struct loader loader_t;
+struct loader;
 
 /* Takes the statement that tables_add() gave. For NULL, gives NULL. */
 struct loader *loader_new(sqlite3_stmt *insert);
@@ -24,4 +24,3 @@ SC_MUST_CHECK bool loader_pause(struct loader *loader, struct sc_error *error);
 SC_MUST_CHECK bool loader_finish(struct loader *loader, struct sc_error *error);
 
 void loader_free(struct loader *loader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(loader_t, loader_free)

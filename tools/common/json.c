@@ -7,12 +7,6 @@ bool is_given(struct sc_span value)
     return value.text && sc_json_kind(value) != SC_JSON_NULL;
 }
 
-int64_t integer_in(struct sc_span value, const char *pointer)
-{
-    int64_t integer;
-    return sc_json_integer(sc_json_follow(value, pointer), &integer) ? integer : 0;
-}
-
 double number_in(struct sc_span value, const char *pointer)
 {
     SC_ARENA(arena);

@@ -9,9 +9,8 @@
 /* Neither absent nor null. */
 bool is_given(struct sc_span value);
 
-/* These follow a JSON Pointer. Where nothing of their kind is there, they give 0, NAN, false and an
+/* These follow a JSON Pointer. Where nothing of their kind is there, they give NAN, false and an
  * empty array. */
-int64_t integer_in(struct sc_span value, const char *pointer);
 double number_in(struct sc_span value, const char *pointer);
 bool is_true_in(struct sc_span value, const char *pointer);
 struct sc_span array_in(struct sc_span value, const char *pointer);

@@ -41,7 +41,7 @@ const char *shortened(const char *text, long characters, struct sc_arena *arena)
 
 const char *as_nonzero(struct sc_span value, struct sc_arena *arena)
 {
-    return integer_in(value, "") != 0 ? as_text(value, arena) : "";
+    return sc_json_integer_at(value, "") != 0 ? as_text(value, arena) : "";
 }
 
 const char *as_brief(struct sc_span value, struct sc_arena *arena)

@@ -70,11 +70,16 @@ bool names_a_file(const char *operand)
            (g_file_test(operand, G_FILE_TEST_EXISTS) && !g_file_test(operand, G_FILE_TEST_IS_DIR));
 }
 
+const char *range_fault(const char *text, int least, int most)
+{
+    static char fault[64];
+    g_snprintf(fault, sizeof fault, "must be a whole number from %d to %d", least, most);
+    return g_ascii_string_to_signed(text, 10, least, most, NULL, NULL) ? NULL : fault;
+}
+
 const char *count_fault(const char *text)
 {
-    return g_ascii_string_to_signed(text, 10, 1, COUNT_MAX, NULL, NULL)
-               ? NULL
-               : "must be a whole number from 1 to 100000";
+    return range_fault(text, 1, COUNT_MAX);
 }
 
 int64_t flag_count(const struct ctl *ctl, const char *name, int64_t fallback)

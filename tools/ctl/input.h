@@ -14,6 +14,10 @@ SC_MUST_CHECK bool check_json(struct sc_span *text, struct sc_error *error);
 /* Whether something other than a folder is there, or it is "-". */
 bool names_a_file(const char *operand);
 
+/* For a check: NULL if the text is a whole number in that range. The words last until the next
+ * call. */
+const char *range_fault(const char *text, int least, int most);
+
 /* Checks for a flag's row, each with the function that then reads the value. */
 sc_text_check count_fault;
 int64_t flag_count(const struct ctl *ctl, const char *name, int64_t fallback);

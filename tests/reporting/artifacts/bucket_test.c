@@ -83,8 +83,9 @@ TEST(a_file_of_credentials_is_read_as_people_save_it_and_never_quoted)
         {"aws_access_key_id = ID\naws_secret_access_key = hush\xff\n", "not UTF-8"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++) {
-        assert_contains(credentials_in(file_with(bad[i][0])), bad[i][1]);
-        ck_assert_ptr_null(strstr(credentials_in(file_with(bad[i][0])), "hush"));
+        const char *told = credentials_in(file_with(bad[i][0]));
+        assert_contains(told, bad[i][1]);
+        ck_assert_ptr_null(strstr(told, "hush"));
     }
 }
 

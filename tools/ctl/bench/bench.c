@@ -36,13 +36,6 @@ struct bench {
 
 /* ---- The command line ---- */
 
-static const char *range_fault(const char *text, int least, int most)
-{
-    static char fault[64];
-    g_snprintf(fault, sizeof fault, "must be a whole number from %d to %d", least, most);
-    return g_ascii_string_to_signed(text, 10, least, most, NULL, NULL) ? NULL : fault;
-}
-
 static const char *runs_fault(const char *text)
 {
     return range_fault(text, 1, RUNS_MAX);

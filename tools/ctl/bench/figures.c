@@ -125,11 +125,6 @@ static cJSON *describe(const struct load *load, const GArray *rounds, const stru
 
 /* ---- For people ---- */
 
-static double number_of(struct sc_span value)
-{
-    return g_ascii_strtod(value.text, NULL);
-}
-
 /* To three significant digits, or as a whole number. */
 static const char *rounded(double number, const char *unit, struct sc_arena *arena)
 {
@@ -139,18 +134,18 @@ static const char *rounded(double number, const char *unit, struct sc_arena *are
 
 static const char *as_count(struct sc_span value, struct sc_arena *arena)
 {
-    return rounded(number_of(value), "", arena);
+    return rounded(number_in(value, ""), "", arena);
 }
 
 static const char *as_bytes(struct sc_span value, struct sc_arena *arena)
 {
-    return rounded(number_of(value), " B", arena);
+    return rounded(number_in(value, ""), " B", arena);
 }
 
 static const char *as_fine_duration(struct sc_span value, struct sc_arena *arena)
 {
     static const char *const units[] = {" ns", " µs", " ms", " s"};
-    double duration = number_of(value);
+    double duration = number_in(value, "");
     size_t unit = 0;
     for (; duration >= 1000 && unit + 1 < G_N_ELEMENTS(units); unit++)
         duration /= 1000;
@@ -225,6 +220,6 @@ void print_figures(struct ctl *ctl, const struct load *load, const GArray *round
         size_text((uint64_t)meter->peak_memory_bytes, arena));
     struct sc_span share = sc_json_member(figures, "share_of_limit");
     if (share.text)
-        say("The engine reached %.0f%% of the rate with no storage.", 100 * number_of(share));
+        say("The engine reached %.0f%% of the rate with no storage.", 100 * number_in(share, ""));
     say("All %s gave the right result.", count_text(runs_stored(rounds), "run", arena));
 }

@@ -16,11 +16,11 @@ static bool read_usage(struct meter *meter, struct sc_error *error)
     if (!status.text)
         return false;
     meter->latest = (struct usage){
-        .cpu_ns = integer_in(status, "/usage/cpu_ns"),
-        .memory_bytes = integer_in(status, "/usage/memory_bytes"),
-        .database_bytes = integer_in(status, "/usage/database_bytes"),
-        .free_bytes = integer_in(status, "/usage/free_bytes"),
-        .retention_ns = integer_in(status, "/retention_ns"),
+        .cpu_ns = sc_json_integer_at(status, "/usage/cpu_ns"),
+        .memory_bytes = sc_json_integer_at(status, "/usage/memory_bytes"),
+        .database_bytes = sc_json_integer_at(status, "/usage/database_bytes"),
+        .free_bytes = sc_json_integer_at(status, "/usage/free_bytes"),
+        .retention_ns = sc_json_integer_at(status, "/retention_ns"),
     };
     meter->peak_memory_bytes = MAX(meter->peak_memory_bytes, meter->latest.memory_bytes);
     const char *started_at = text_in(status, "/started_at", &arena);

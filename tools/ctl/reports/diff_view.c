@@ -30,15 +30,15 @@ static void print_inputs(const char *title, struct sc_span inputs)
 static const char *verdict_of(struct sc_span table, struct sc_arena *arena)
 {
     if (!is_given(sc_json_member(table, "rows_from")))
-        return joined("added, with", " ", count_text(integer_in(table, "/rows_to"), "row", arena),
-                      arena);
+        return joined("added, with", " ",
+                      count_text(sc_json_integer_at(table, "/rows_to"), "row", arena), arena);
     if (!is_given(sc_json_member(table, "rows_to")))
         return joined("removed, with", " ",
-                      count_text(integer_in(table, "/rows_from"), "row", arena), arena);
+                      count_text(sc_json_integer_at(table, "/rows_from"), "row", arena), arena);
     const char *verdict = "";
     for (const char *const *kind = LINES("/added", "/removed", "/changed", "/unchanged"); *kind;
          kind++) {
-        int64_t count = integer_in(table, *kind);
+        int64_t count = sc_json_integer_at(table, *kind);
         if (count > 0)
             verdict = joined(verdict, ", ",
                              joined(count_text(count, "row", arena), " ", *kind + 1, arena), arena);
@@ -76,7 +76,8 @@ static void print_changes(struct sc_span table, struct sc_json_walk *changes)
         append_json(names, name.value);
     g_string_append(names, ",\"COLUMN\",\"FROM\",\"TO\",\"DIFFERENCE\"]");
     g_autoptr(GString) lines = g_string_new("[");
-    for (int64_t left = integer_in(table, "/listed"); left > 0 && sc_json_next(changes); left--) {
+    for (int64_t left = sc_json_integer_at(table, "/listed"); left > 0 && sc_json_next(changes);
+         left--) {
         struct sc_span cells = array_in(changes->value, "/cells");
         if (sc_json_count(cells) == 0)
             append_line(lines, changes->value, SC_NO_SPAN);
@@ -100,9 +101,9 @@ static void print_table_diff(struct sc_span table, struct sc_json_walk *changes,
     say("%s: %s", text_in(table, "/name", arena), verdict_of(table, arena));
     print_columns("Columns added", array_in(table, "/columns_added"), arena);
     print_columns("Columns removed", array_in(table, "/columns_removed"), arena);
-    int64_t listed = integer_in(table, "/listed");
-    int64_t moved =
-        integer_in(table, "/added") + integer_in(table, "/removed") + integer_in(table, "/changed");
+    int64_t listed = sc_json_integer_at(table, "/listed");
+    int64_t moved = sc_json_integer_at(table, "/added") + sc_json_integer_at(table, "/removed") +
+                    sc_json_integer_at(table, "/changed");
     if (listed > 0)
         print_changes(table, changes);
     if (moved > listed)

@@ -36,8 +36,7 @@ static bool definitions(struct ctl *ctl, struct sc_error *error)
 static bool remove_definition(struct ctl *ctl, struct sc_error *error)
 {
     const char *name = ctl_operand(ctl, 0);
-    struct sc_span answer =
-        ctl_ask(ctl, SC_REPORT_SUBJECT_DEFINITIONS_REMOVE, body_with("name", name), error);
+    struct sc_span answer = ctl_ask_by_name(ctl, SC_REPORT_SUBJECT_DEFINITIONS_REMOVE, error);
     return say_outcome(ctl, answer, "%s is removed; its instances stay", name);
 }
 

@@ -36,7 +36,7 @@ bool print_results(struct ctl *ctl, struct sc_span instance, struct sc_span tabl
 {
     for (struct sc_json_walk table = sc_json_walk(tables); sc_json_next(&table);) {
         const char *name = text_in(table.value, "/name", &ctl->arena);
-        int64_t count = integer_in(table.value, "/rows");
+        int64_t count = sc_json_integer_at(table.value, "/rows");
         say_nothing();
         say("%s (%s)", name, count_text(count, "row", &ctl->arena));
         if (!remote_pages(&(struct remote){instance, ask, ctl->session}, name, count, print_page,

@@ -45,7 +45,7 @@ static const char *as_items(struct sc_span items, struct sc_arena *arena)
         return "";
     const char *done =
         joined(text_in(items, "/completed", arena), "/", text_in(items, "/total", arena), arena);
-    if (integer_in(items, "/failed") == 0)
+    if (sc_json_integer_at(items, "/failed") == 0)
         return done;
     return sc_arena_printf(arena, "%s, %s failed", done, text_in(items, "/failed", arena));
 }

@@ -2,6 +2,7 @@
 #include "proto/answer.h"
 #include "proto/bounds.h"
 #include "proto/subjects.h"
+#include "tools/ctl/input.h"
 #include "tools/ctl/listing.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/runs/feed.h"
@@ -126,9 +127,7 @@ static bool refused(struct ctl *ctl, struct sc_error *error)
 
 static const char *priority_fault(const char *text)
 {
-    return g_ascii_string_to_signed(text, 10, -SC_PRIORITY_MAX, SC_PRIORITY_MAX, NULL, NULL)
-               ? NULL
-               : "must be a whole number from -1000 to 1000";
+    return range_fault(text, -SC_PRIORITY_MAX, SC_PRIORITY_MAX);
 }
 
 const struct verb run_verbs[] = {

@@ -19,14 +19,15 @@ static struct sc_span ask_for_range(struct ctl *ctl, const char *until, bool dry
 
 static void tell_count(struct sc_span survey, struct sc_arena *arena)
 {
-    int64_t count = integer_in(survey, "/count");
+    int64_t count = sc_json_integer_at(survey, "/count");
     if (count == 0)
         say("Nothing to fire.");
     else
         say("%s to make, from %s to %s.", count_text(count, "firing", arena),
             as_time(sc_json_member(survey, "first"), arena),
             as_time(sc_json_member(survey, "last"), arena));
-    int64_t made = integer_in(survey, "/made_before"), idle = integer_in(survey, "/on_holidays");
+    int64_t made = sc_json_integer_at(survey, "/made_before"),
+            idle = sc_json_integer_at(survey, "/on_holidays");
     if (made + idle > 0)
         say("Left out: %" PRId64 " made before, %" PRId64 " on holidays.", made, idle);
 }
@@ -36,7 +37,7 @@ static bool cancel_backfill(struct ctl *ctl, struct sc_error *error)
     if (ctl_flag(ctl, "from") || ctl_flag(ctl, "until") || ctl_flag(ctl, "dry-run"))
         return misuse(ctl, error, "--cancel goes alone: it drops all of the job's backfill");
     struct sc_span answer = ctl_ask_by_name(ctl, SC_SUBJECT_JOBS_CANCEL_BACKFILL, error);
-    int64_t count = integer_in(answer, "/cancelled");
+    int64_t count = sc_json_integer_at(answer, "/cancelled");
     if (count == 0)
         return say_outcome(ctl, answer, "No backfilled firing is waiting.");
     return say_outcome(ctl, answer, "Cancelled %s; what earlier ones started runs on.",
@@ -56,7 +57,7 @@ bool backfill_job(struct ctl *ctl, struct sc_error *error)
         tell_count(answer, &ctl->arena);
     remark_on_warning(answer, &ctl->arena);
     /* It ends where the count did, however long that has taken. */
-    bool fires = integer_in(answer, "/count") > 0 && !ctl_flag(ctl, "dry-run");
+    bool fires = sc_json_integer_at(answer, "/count") > 0 && !ctl_flag(ctl, "dry-run");
     if (fires && !ask_for_range(ctl, text_in(answer, "/last", &ctl->arena), false, error).text)
         return false;
     if (ctl->json)

@@ -22,7 +22,7 @@ bool put_calendar(struct ctl *ctl, struct sc_error *error)
     struct sc_span answer = ctl_ask(ctl, SC_SUBJECT_CALENDARS_PUT, body, error);
     struct sc_arena *arena = &ctl->arena;
     return say_outcome(ctl, answer, "%s has %s, from %s to %s", ctl_operand(ctl, 0),
-                       count_text(integer_in(answer, "/dates"), "holiday", arena),
+                       count_text(sc_json_integer_at(answer, "/dates"), "holiday", arena),
                        text_in(answer, "/first", arena), text_in(answer, "/last", arena));
 }
 

@@ -22,7 +22,7 @@ static const char *as_next(struct sc_span job, struct sc_arena *arena)
     struct sc_span next = sc_json_member(job, "next_at");
     if (is_given(next))
         return as_time(next, arena);
-    return integer_in(job, "/unanswered") > 0 ? "held up" : "never";
+    return sc_json_integer_at(job, "/unanswered") > 0 ? "held up" : "never";
 }
 
 /* A trigger accepts a firing even if it makes no run of it, and says so in its answer. */
@@ -43,9 +43,9 @@ static const char *as_brief_outcome(struct sc_span entry, struct sc_arena *arena
 static const char *as_detail(struct sc_span entry, struct sc_arena *arena)
 {
     const char *detail = text_in(entry, "/message", arena);
-    if (integer_in(entry, "/count") > 1)
+    if (sc_json_integer_at(entry, "/count") > 1)
         detail = sc_arena_printf(arena, "%s, up to %s",
-                                 count_text(integer_in(entry, "/count"), "firing", arena),
+                                 count_text(sc_json_integer_at(entry, "/count"), "firing", arena),
                                  as_time(sc_json_member(entry, "last_scheduled_at"), arena));
     if (!*detail)
         detail = text_in(entry, "/answer/report_instance_id", arena);

@@ -150,13 +150,13 @@ static void check_awaited_workers(struct checkup *checkup, struct sc_span status
     for (struct sc_json_walk row = sc_json_walk(array_in(status, "/subjects"));
          sc_json_next(&row);) {
         const char *subject = text_in(row.value, "/subject", arena);
-        int64_t turned_away = integer_in(row.value, "/no_worker");
+        int64_t turned_away = sc_json_integer_at(row.value, "/no_worker");
         if (turned_away == 0)
             continue;
-        add_finding(checkup, "workers", VERDICT_FAULT,
-                    "Start one; the commands then go by themselves.",
-                    "no worker serves %s, with %s waiting", subject,
-                    count_text(turned_away + integer_in(row.value, "/waiting"), "command", arena));
+        add_finding(
+            checkup, "workers", VERDICT_FAULT, "Start one; the commands then go by themselves.",
+            "no worker serves %s, with %s waiting", subject,
+            count_text(turned_away + sc_json_integer_at(row.value, "/waiting"), "command", arena));
         g_tree_remove(subjects, subject);
     }
 }

@@ -23,7 +23,7 @@ static bool add_answer(GPtrArray *listeners, natsMsg *message)
             g_ptr_array_add(listeners, g_strdup(as_text(pattern.value, &arena)));
     }
     return is_given(sc_json_member(answer, "data")) &&
-           (int64_t)sc_json_count(clients) >= integer_in(answer, "/data/total");
+           (int64_t)sc_json_count(clients) >= sc_json_integer_at(answer, "/data/total");
 }
 
 GPtrArray *listeners_find(const struct broker *broker)

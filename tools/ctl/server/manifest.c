@@ -59,12 +59,12 @@ static bool parse(struct manifest *manifest, struct sc_span text, struct sc_aren
     if (!sc_json_validate(&text, SC_MESSAGE_DEPTH_MAX, error))
         return sc_fail_within(error, "it is damaged");
     struct sc_span rows = array_in(text, "/files");
-    if (integer_in(text, "/format") != FORMAT || sc_json_count(rows) == 0 ||
+    if (sc_json_integer_at(text, "/format") != FORMAT || sc_json_count(rows) == 0 ||
         !sc_instant_parse(text_in(text, "/taken_at", arena), &manifest->taken_at_ns))
         return sc_fail(error, SC_CODE_INVALID, "this version of Stepchain did not write it");
     for (struct sc_json_walk row = sc_json_walk(rows); sc_json_next(&row);) {
         struct manifest_file file = {text_in(row.value, "/path", arena),
-                                     {.bytes = integer_in(row.value, "/bytes")}};
+                                     {.bytes = sc_json_integer_at(row.value, "/bytes")}};
         g_strlcpy(file.digest.key, text_in(row.value, "/sha256", arena), sizeof file.digest.key);
         if (!is_database(file.path) && !is_artifact(file.path))
             return sc_fail(error, SC_CODE_INVALID,

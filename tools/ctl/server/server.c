@@ -33,7 +33,7 @@ static const char *as_catch(struct sc_span state, struct sc_arena *arena)
 static const char *as_open_runs(struct sc_span engine, struct sc_arena *arena)
 {
     const char *open = text_in(engine, "/open_runs", arena);
-    if (integer_in(engine, "/queued_runs") == 0)
+    if (sc_json_integer_at(engine, "/queued_runs") == 0)
         return open;
     return sc_arena_printf(arena, "%s, of which %s queued", open,
                            text_in(engine, "/queued_runs", arena));
@@ -50,7 +50,7 @@ static const char *as_retention(struct sc_span value, struct sc_arena *arena)
     if (!is_given(value))
         return "";
     return sc_arena_printf(arena, "finished runs are kept for %s",
-                           sc_duration_text(integer_in(value, "")).text);
+                           sc_duration_text(sc_json_integer_at(value, "")).text);
 }
 
 static void print_status(struct sc_span status)
@@ -101,7 +101,7 @@ static void add_roles(struct ctl *ctl, cJSON *status)
     int64_t expected_until_ns = 0;
     for (int i = 0; i < ROLE_COUNT; i++) {
         struct sc_span claim = find_claim(ctl, &roles[i], expected_until_ns);
-        int64_t since_ns = integer_in(claim, "/serving_since_ns");
+        int64_t since_ns = sc_json_integer_at(claim, "/serving_since_ns");
         cJSON *row = sc_add_object_item(rows);
         sc_add_text(row, "role", roles[i].name);
         sc_add_text(row, "state", claim.text ? "up" : "down");

@@ -25,7 +25,7 @@ static bool define(struct ctl *ctl, struct sc_error *error)
 
 static const char *as_trouble(struct sc_span rule, struct sc_arena *arena)
 {
-    int64_t undelivered = integer_in(rule, "/undelivered");
+    int64_t undelivered = sc_json_integer_at(rule, "/undelivered");
     return joined(as_brief(sc_json_member(rule, "cause"), arena), "; ",
                   undelivered > 0 ? count_text(undelivered, "undelivered notice", arena) : "",
                   arena);
@@ -196,7 +196,7 @@ static const char *troubles_in(struct sc_span status, struct sc_arena *arena)
         {"/firing", "firing"}, {"/blind", "blind"}, {"/undelivered", "with undelivered notices"}};
     const char *text = "";
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        int64_t count = integer_in(status, counts[i][0]);
+        int64_t count = sc_json_integer_at(status, counts[i][0]);
         if (count > 0)
             text = joined(text, ", ", sc_arena_printf(arena, "%" PRId64 " %s", count, counts[i][1]),
                           arena);
@@ -208,7 +208,7 @@ const char *as_alerts_status(struct sc_span status, struct sc_arena *arena)
 {
     if (!is_true_in(status, "/success"))
         return "";
-    return joined(count_text(integer_in(status, "/rules"), "rule", arena), ", ",
+    return joined(count_text(sc_json_integer_at(status, "/rules"), "rule", arena), ", ",
                   troubles_in(status, arena), arena);
 }
 

@@ -54,7 +54,7 @@ static void count_row(struct inquest *inquest, struct sc_span row, GHashTable *b
     struct cause found = {.type = text_in(row, "/type", arena),
                           .reason = text_in(row, "/failure_reason", arena),
                           .step = text_in(row, "/failed_step", arena)};
-    int64_t count = integer_in(row, "/count") - integer_in(row, "/open");
+    int64_t count = sc_json_integer_at(row, "/count") - sc_json_integer_at(row, "/open");
     size_t of_type = GPOINTER_TO_SIZE(g_hash_table_lookup(inquest->runs_by_type, found.type));
     g_hash_table_insert(inquest->runs_by_type, (void *)found.type,
                         GSIZE_TO_POINTER(of_type + (size_t)count));
@@ -181,7 +181,7 @@ static void describe_repair(cJSON *repair, const struct ctl *ctl, struct sc_span
     const char *type = text_in(row, "/type", &arena), *status = text_in(row, "/status", &arena);
     sc_add_text(repair, "type", type);
     sc_add_text(repair, "status", status);
-    sc_add_integer(repair, "count", integer_in(row, "/count"));
+    sc_add_integer(repair, "count", sc_json_integer_at(row, "/count"));
     sc_add_text(repair, "next",
                 sc_arena_printf(&arena, "engine-ctl list --type %s --status %s%s", type, status,
                                 label_option(ctl, &arena)));

@@ -15,8 +15,9 @@ static const char *share_of(int64_t part, int64_t whole, struct sc_arena *arena)
 
 static void print_headline(struct sc_span findings, struct sc_arena *arena)
 {
-    int64_t runs = integer_in(findings, "/runs"), failed = integer_in(findings, "/failed");
-    int64_t cancelled = integer_in(findings, "/cancelled");
+    int64_t runs = sc_json_integer_at(findings, "/runs"),
+            failed = sc_json_integer_at(findings, "/failed");
+    int64_t cancelled = sc_json_integer_at(findings, "/cancelled");
     const char *aside =
         cancelled > 0 ? sc_arena_printf(arena, "; cancelled: %" PRId64, cancelled) : "";
     if (runs == 0)
@@ -36,14 +37,15 @@ static void print_latest(const char *id, struct sc_span latest, const char *mess
 
 static void print_group(struct sc_span group, int64_t all_failed, struct sc_arena *arena)
 {
-    int64_t count = integer_in(group, "/count"), to_repair = integer_in(group, "/to_repair");
+    int64_t count = sc_json_integer_at(group, "/count"),
+            to_repair = sc_json_integer_at(group, "/to_repair");
     say_nothing();
     say("%s: %s", text_in(group, "/type", arena),
         joined(text_in(group, "/failure_reason", arena), " at ",
                text_in(group, "/failed_step", arena), arena));
     say("  runs    %" PRId64 ": %s of the failures, %s of its type; to repair: %" PRId64, count,
         share_of(count, all_failed, arena),
-        share_of(count, integer_in(group, "/runs_of_type"), arena), to_repair);
+        share_of(count, sc_json_integer_at(group, "/runs_of_type"), arena), to_repair);
     struct sc_span latest = sc_json_member(group, "latest");
     if (is_given(latest))
         print_latest(text_in(latest, "/instance_id", arena), latest,
@@ -61,7 +63,7 @@ static void print_report(struct sc_span report, struct sc_arena *arena)
     say_nothing();
     say("report %s: %s", text_in(report, "/definition", arena), text_in(report, "/reason", arena));
     say("  %-7s %s, with no failed run", text_in(report, "/state", arena),
-        count_text(integer_in(report, "/count"), "instance", arena));
+        count_text(sc_json_integer_at(report, "/count"), "instance", arena));
     print_latest(joined(id, " as of ", text_in(latest, "/as_of", arena), arena), latest,
                  text_in(latest, "/message", arena), arena);
     say("  next    engine-ctl report show %s", id);
@@ -88,11 +90,11 @@ void print_failures(struct sc_span findings)
     print_headline(findings, &arena);
     for (struct sc_json_walk group = sc_json_walk(array_in(findings, "/groups"));
          sc_json_next(&group);)
-        print_group(group.value, integer_in(findings, "/failed"), &arena);
-    if (integer_in(findings, "/groups_omitted") > 0) {
+        print_group(group.value, sc_json_integer_at(findings, "/failed"), &arena);
+    if (sc_json_integer_at(findings, "/groups_omitted") > 0) {
         say_nothing();
         say("Raise --limit to see %s.",
-            count_text(integer_in(findings, "/groups_omitted"), "smaller group", &arena));
+            count_text(sc_json_integer_at(findings, "/groups_omitted"), "smaller group", &arena));
     }
     for (struct sc_json_walk report = sc_json_walk(array_in(findings, "/reports"));
          sc_json_next(&report);)

@@ -55,7 +55,8 @@ static const char *quantile_text(struct sc_span worker, int thousandths, struct 
     g_auto(histogram_t) durations = {0};
     for (struct sc_json_walk bin = sc_json_walk(array_in(worker, "/duration_histogram"));
          sc_json_next(&bin);)
-        histogram_add(&durations, integer_in(bin.value, "/0"), integer_in(bin.value, "/2"));
+        histogram_add(&durations, sc_json_integer_at(bin.value, "/0"),
+                      sc_json_integer_at(bin.value, "/2"));
     int64_t duration_ns = histogram_quantile(&durations, thousandths);
     return duration_ns < 0 ? "" : duration_text(duration_ns, arena);
 }

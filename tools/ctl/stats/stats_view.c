@@ -110,12 +110,12 @@ static void print_histogram(struct sc_span bins, struct sc_arena *arena)
         int64_t from_ns, below_ns, count;
     } joined_bins[64] = {0};
     for (struct sc_json_walk bin = sc_json_walk(bins); sc_json_next(&bin);) {
-        int64_t from_ns = integer_in(bin.value, "/0");
+        int64_t from_ns = sc_json_integer_at(bin.value, "/0");
         unsigned i = g_bit_storage((gulong)(MAX(from_ns, 0) / SC_MILLISECOND));
         if (joined_bins[i].count == 0)
             joined_bins[i].from_ns = from_ns;
-        joined_bins[i].below_ns = integer_in(bin.value, "/1");
-        joined_bins[i].count += integer_in(bin.value, "/2");
+        joined_bins[i].below_ns = sc_json_integer_at(bin.value, "/1");
+        joined_bins[i].count += sc_json_integer_at(bin.value, "/2");
     }
     int64_t largest = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(joined_bins); i++)

@@ -153,7 +153,7 @@ static struct sc_span find_definition(struct ctl *ctl, struct sc_span *run, stru
     if (answer.text) {
         *run = sc_json_member(answer, "instance");
         return stored_definition(ctl, text_in(*run, "/type", &ctl->arena),
-                                 integer_in(*run, "/version"), error);
+                                 sc_json_integer_at(*run, "/version"), error);
     }
     struct sc_span definition = SC_NO_SPAN;
     if (error->code == SC_CODE_NOT_FOUND && !sc_name_fault(name))
