@@ -4,6 +4,7 @@ support = declare_dependency(
     'support/doc.c',
     'support/json.c',
     'support/process.c',
+    'support/published.c',
     'support/responder.c',
     'support/suite.c',
     'support/world.c',

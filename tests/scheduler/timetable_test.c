@@ -1,8 +1,8 @@
-#include <stdio.h>
 #include <time.h>
 
 #include "scheduler/timetable.h"
 #include "tests/support/json.h"
+#include "tests/support/published.h"
 
 static struct timetable parsed(const char *cron, const char *zone)
 {
@@ -241,11 +241,9 @@ static void assert_case(const char *one)
 
 TEST(outside_cases_pass_when_present)
 {
-    const char *path = source_path("../shared/data/cron-cases.json");
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        fprintf(stderr, "skipped: there is no %s\n", path);
+    const char *path = published_path("cron-cases.json");
+    if (!path)
         return;
-    }
     const char *cases = read_file(path);
     ck_assert_int_gt(count_at(cases, ""), 0);
     for (int i = 0; i < count_at(cases, ""); i++)

@@ -1,23 +1,20 @@
-/* The reports on published files, which are read from ../shared/data/csv just as they are. */
-#include <stdio.h>
-
+/* The reports on published files, which are read just as they are. */
 #include "tests/reporting/catalogue/examples.h"
 #include "tests/reporting/catalogue/model.h"
+#include "tests/support/published.h"
 
-#define PUBLISHED "../shared/data/csv"
 #define EXSA_DATE "2022-02-24"
 
 /* NULL if the files are absent. */
 static struct world *funds_open(void)
 {
-    if (!g_file_test(source_path(PUBLISHED), G_FILE_TEST_IS_DIR)) {
-        printf("skipped: there is no %s\n", source_path(PUBLISHED));
+    const char *folder = published_path("csv");
+    if (!folder)
         return NULL;
-    }
     struct world *world = examples_open();
     for (line_t file = ARGS("EXSA_holdings", "IVV_holdings", "eurofxref-hist"); *file; file++)
         write_file(textf("%s/funds/%s.csv", world->sources, *file),
-                   read_file(source_path(textf(PUBLISHED "/%s.csv", *file))));
+                   read_file(textf("%s/%s.csv", folder, *file)));
     return world;
 }
 
@@ -28,7 +25,7 @@ static double exsa_exposure(const char *currency)
     enum { MARKTWERT = 4, MARKTWAEHRUNG = 11 };
     static const line_t *lines;
     if (!lines)
-        lines = model_lines(source_path(PUBLISHED "/EXSA_holdings.csv"), 3, "\",\"");
+        lines = model_lines(published_path("csv/EXSA_holdings.csv"), 3, "\",\"");
     int64_t cents = 0;
     for (const line_t *line = lines; *line && (*line)[1]; line++) {
         g_auto(GStrv) digits = g_strsplit_set((*line)[MARKTWERT], ".,", -1);
@@ -73,7 +70,7 @@ TEST(exsa_var_is_the_third_worst_of_a_year_of_reference_rates)
     g_autoptr(world_t) world = funds_open();
     if (!world)
         return;
-    const line_t *ecb = model_lines(source_path(PUBLISHED "/eurofxref-hist.csv"), 0, ",");
+    const line_t *ecb = model_lines(published_path("csv/eurofxref-hist.csv"), 0, ",");
     const line_t *days = ecb;
     while (!g_str_equal((*days)[0], EXSA_DATE))
         days++;

@@ -1,6 +1,7 @@
 /* ORE's packages and outputs. ORE itself never runs here: ore_stand_in does. */
 #include "tests/reporting/compute/batches.h"
 #include "tests/support/doc.h"
+#include "tests/support/published.h"
 
 /* ---- A synthetic template ---- */
 
@@ -273,11 +274,9 @@ static const struct example {
 /* NULL if they are not there. */
 static struct world *open_examples(void)
 {
-    const char *folder = source_path("../shared/data/ore");
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR)) {
-        g_printerr("skipped: there is no %s\n", folder);
+    const char *folder = published_path("ore");
+    if (!folder)
         return NULL;
-    }
     struct world *world = open_with_stand_in();
     shell(world->sources, textf("cp -r --no-preserve=mode --preserve=timestamps '%s'/. .", folder));
     return world;

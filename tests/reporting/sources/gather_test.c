@@ -1,4 +1,5 @@
 #include "tests/reporting/sources/helpers.h"
+#include "tests/support/published.h"
 
 #define COLUMNS "'columns':{'Name':'text','Ccy':'text','Market Value':'number'}"
 #define HEADER "Name,Ccy,Market Value\n"
@@ -322,7 +323,7 @@ static const char *const published[][4] = {
 
 TEST_ROUNDS(published_files_give_their_totals_where_present, G_N_ELEMENTS(published))
 {
-    const char *folder = published_folder("csv");
+    const char *folder = published_path("csv");
     if (!folder)
         return;
     assert_went(gather_from(folder, published[_i][0], textf("'columns':{%s}", published[_i][1]),

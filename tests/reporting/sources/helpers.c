@@ -1,7 +1,5 @@
 #include "tests/reporting/sources/helpers.h"
 
-#include <stdio.h>
-
 struct gathered gathered;
 struct sc_error error;
 
@@ -15,15 +13,6 @@ const char *data_folder(void)
 {
     static const char *folder;
     return folder = folder ? folder : scratch_folder();
-}
-
-const char *published_folder(const char *name)
-{
-    const char *folder = source_path(textf("../shared/data/%s", name));
-    if (g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return folder;
-    printf("skipped: there is no %s\n", folder);
-    return NULL;
 }
 
 const char *write_source(const char *file, const char *content)

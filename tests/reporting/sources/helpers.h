@@ -12,10 +12,6 @@ extern struct sc_error error;
 const char *sources_folder(void);
 const char *data_folder(void);
 
-/* A folder of ../shared/data, whose files are not ours to copy. If it is absent, says that the test
- * is skipped, and gives NULL. */
-const char *published_folder(const char *name);
-
 const char *write_source(const char *file, const char *content);
 
 /* `members` are spelled as for json(). Unless they say otherwise, a file needs no time to settle.

@@ -1,5 +1,6 @@
 #include "tests/reporting/sources/helpers.h"
 #include "tests/support/doc.h"
+#include "tests/support/published.h"
 
 /* ---- A portfolio ---- */
 
@@ -202,7 +203,7 @@ static const char *const published[][4] = {
 
 TEST_ROUNDS(published_examples_are_read_where_present, G_N_ELEMENTS(published))
 {
-    const char *folder = published_folder("ore");
+    const char *folder = published_path("ore");
     if (!folder)
         return;
     assert_went(gather_from(folder, published[_i][0],

@@ -1,5 +1,6 @@
 /* What a source's members make of its rows: as, unpivot, where, tolerate and allow_empty. */
 #include "tests/reporting/sources/helpers.h"
+#include "tests/support/published.h"
 
 #define COLUMNS "'columns':{'Book':'text','Day':'date','Amount':'number'}"
 #define HEADER "Book,Day,Amount\n"
@@ -46,7 +47,7 @@ TEST_ROUNDS(a_wide_file_gives_a_row_for_each_value, G_N_ELEMENTS(unpivoted))
 
 TEST(the_ecbs_history_unpivots_as_it_is_where_present)
 {
-    const char *folder = published_folder("csv");
+    const char *folder = published_path("csv");
     if (!folder)
         return;
     assert_went(gather_from(folder, "eurofxref-hist.csv", WIDE, ALWAYS_WANTED));
