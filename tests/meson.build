@@ -1,8 +1,10 @@
 support_uses = [check, client, glib]
 support = declare_dependency(
   link_with: static_library('support',
+    'support/database.c',
     'support/doc.c',
     'support/json.c',
+    'support/machine.c',
     'support/process.c',
     'support/published.c',
     'support/responder.c',
@@ -12,7 +14,7 @@ support = declare_dependency(
       '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
       '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
     ],
-    dependencies: support_uses,
+    dependencies: support_uses + sqlite,
     kwargs: from_root,
   ),
   dependencies: support_uses,
@@ -41,6 +43,7 @@ foreach folder : [
   'scheduler',
   'threads',
   'tools/alerts',
+  'tools/bench',
   'tools/ctl',
   'tools/dashboard',
   'tools/introspection',

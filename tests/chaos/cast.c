@@ -10,6 +10,7 @@
 
 #include "tests/chaos/clock.h"
 #include "tests/chaos/ledger.h"
+#include "tests/chaos/processes.h"
 
 enum { ACTORS_MAX = 24 };
 
@@ -22,35 +23,7 @@ static int actor_count;
 
 /* ---- The process tree ---- */
 
-struct relative {
-    GPid process, parent;
-    char name[16];
-};
-
-/* Every living process. */
-static GArray *read_processes(void)
-{
-    GArray *all = g_array_new(false, false, sizeof(struct relative));
-    g_autoptr(GDir) entries = g_dir_open("/proc", 0, NULL);
-    for (const char *name; (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_strdup_printf("/proc/%s/stat", name);
-        g_autofree char *status = NULL;
-        if (!g_ascii_isdigit(*name) || !g_file_get_contents(path, &status, NULL, NULL))
-            continue;
-        /* PID (NAME) STATE PARENT */
-        char *name_end = strrchr(status, ')');
-        if (!name_end || strchr("ZX", name_end[2]))
-            continue;
-        struct relative one = {.process = (GPid)strtol(name, NULL, 10),
-                               .parent = (GPid)strtol(name_end + 3, NULL, 10)};
-        *name_end = '\0';
-        g_strlcpy(one.name, strchr(status, '(') + 1, sizeof one.name);
-        g_array_append_val(all, one);
-    }
-    return all;
-}
-
-static bool is_private_broker(const struct relative *one)
+static bool is_private_broker(const struct process *one)
 {
     return actors[0].process && one->parent == actors[0].process &&
            g_str_equal(one->name, "nats-server");
@@ -60,8 +33,8 @@ static GPid find_private_broker(void)
 {
     g_autoptr(GArray) all = read_processes();
     for (guint i = 0; i < all->len; i++) {
-        if (is_private_broker(&g_array_index(all, struct relative, i)))
-            return g_array_index(all, struct relative, i).process;
+        if (is_private_broker(&g_array_index(all, struct process, i)))
+            return g_array_index(all, struct process, i).id;
     }
     return 0;
 }
@@ -79,10 +52,10 @@ char *cast_stray(void)
 {
     g_autoptr(GArray) all = read_processes();
     for (guint i = 0; i < all->len; i++) {
-        const struct relative *one = &g_array_index(all, struct relative, i);
-        if ((one->parent == getpid() || actor_of(one->parent)) && !actor_of(one->process) &&
+        const struct process *one = &g_array_index(all, struct process, i);
+        if ((one->parent == getpid() || actor_of(one->parent)) && !actor_of(one->id) &&
             !is_private_broker(one))
-            return g_strdup_printf("%s (%d)", one->name, one->process);
+            return g_strdup_printf("%s (%d)", one->name, one->id);
     }
     return NULL;
 }
@@ -233,13 +206,6 @@ struct actor *cast_add(struct actor actor)
     g_assert(actor_count < ACTORS_MAX);
     actors[actor_count] = actor;
     return &actors[actor_count++];
-}
-
-/* Debian installs it outside an ordinary user's PATH. */
-const char *broker_program(void)
-{
-    g_autofree char *found = g_find_program_in_path("nats-server");
-    return found ? g_intern_string(found) : "/usr/sbin/nats-server";
 }
 
 struct actor library_worker(void)

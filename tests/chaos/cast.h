@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tests/chaos/chaos.h"
+#include "tests/support/machine.h"
 
 struct actor {
     const char *name;
@@ -20,7 +21,6 @@ struct actor {
 #define COMMAND(...) g_strdupv((char **)(const char *[]){__VA_ARGS__, NULL})
 
 extern const char server_path[], ctl_path[];
-const char *broker_program(void);
 
 /* The two that serve the sagas. */
 struct actor library_worker(void);

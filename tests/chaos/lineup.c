@@ -9,10 +9,7 @@
 
 static void add_roles_and_broker(void)
 {
-    /* All of 127/8 is loopback, so nobody can take this address while the broker is down. */
-    unsigned pid = (unsigned)getpid();
-    g_autofree char *host =
-        g_strdup_printf("127.%u.%u.%u", 64 + (pid >> 16), (pid >> 8) & 255, pid & 255);
+    const char *host = own_address();
     g_autofree char *url = g_strdup_printf("nats://%s:14222", host);
     REQUIRE(g_file_set_contents(URL_FILE, url, -1, NULL), "cannot write the broker's URL");
     g_setenv("NATS_URL", url, true);

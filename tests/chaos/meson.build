@@ -11,15 +11,18 @@ executable('worker', 'fault.c', 'ledger.c', 'line.c', 'worker.c', kwargs: chaos_
 # The cluster test has the same load, supervisor and audits.
 chaos_parts = declare_dependency(
   link_with: static_library('chaos',
+    '../support/machine.c',
     'cast.c',
     'clock.c',
     'fault.c',
     'ledger.c',
     'leftovers.c',
     'line.c',
+    'processes.c',
     'questions.c',
     'reports.c',
     'sagas.c',
+    'seeded.c',
     'tally.c',
     'workplace.c',
     kwargs: chaos_options,

@@ -5,13 +5,6 @@
 static GTree *counts;
 static GMutex lock;
 
-int seeded(int seed, int which, int bound)
-{
-    g_autoptr(GRand) random =
-        g_rand_new_with_seed_array((guint32[]){(guint32)seed, (guint32)which}, 2);
-    return g_rand_int_range(random, 0, bound);
-}
-
 static int by_name(const void *one, const void *other, void *unused G_GNUC_UNUSED)
 {
     return strcmp(one, other);

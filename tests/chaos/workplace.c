@@ -1,11 +1,8 @@
-#include <ftw.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/chaos/chaos.h"
-
-enum { OPEN_FOLDERS_MAX = 16 };
+#include "tests/support/machine.h"
 
 void workplace_enter(void)
 {
@@ -15,14 +12,8 @@ void workplace_enter(void)
             "cannot make a folder to work in");
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
 int workplace_remove(void)
 {
     g_autofree char *folder = g_get_current_dir();
-    return nftw(folder, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
+    return remove_tree(folder) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -59,14 +59,23 @@ const char *doc_block(const char *page, const char *block)
     return keep(g_strndup(begin + 1, (size_t)(end - begin)));
 }
 
+const char *const *captures(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    GPtrArray *found = g_ptr_array_new();
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(found, (void *)keep(g_match_info_fetch(match, 1)));
+    return keep_list(found);
+}
+
 const char *const *header_texts(const char *header, const char *prefix, const char *before)
 {
-    g_autoptr(GRegex) definition =
-        g_regex_new(textf("^#define %s[^\"\n]*\"(.*)\"$", prefix), G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
+    const char *definition = textf("^#define %s[^\"\n]*\"(.*)\"$", prefix);
     GPtrArray *texts = g_ptr_array_new();
-    g_regex_match(definition, read_file(source_path(header)), 0, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-        g_ptr_array_add(texts, (void *)textf("%s%s", before, keep(g_match_info_fetch(match, 1))));
+    for (const char *const *text = captures(definition, read_file(source_path(header))); *text;
+         text++)
+        g_ptr_array_add(texts, (void *)textf("%s%s", before, *text));
     return keep_list(texts);
 }

@@ -16,5 +16,8 @@ void assert_table_lists_words(const char *page, const char *table,
 /* The contents of a source block. */
 const char *doc_block(const char *page, const char *block);
 
+/* The first group of each match, where ^ and $ are those of lines. Ends in NULL. */
+const char *const *captures(const char *pattern, const char *text);
+
 /* The values of a header's `#define PREFIX… "text"` lines, each after `before`. Ends in NULL. */
 const char *const *header_texts(const char *header, const char *prefix, const char *before);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "tests/support/suite.h"
+#include "tests/support/process.h"
 
 /* Leaves the test, and says so, unless the folder's packages are there. tools/check installs them.
  */
@@ -14,3 +14,14 @@
             return;                                                                                \
         }                                                                                          \
     } while (0)
+
+/* It must succeed. If not, all that it said is printed, which one of Check's messages could not
+ * hold. */
+static inline void run_node(const char *const *arguments)
+{
+    struct finished node = process_run(args_join(ARGS("node"), arguments));
+    if (node.status != 0)
+        printf("%s%s", node.out, node.err);
+    fflush(stdout);
+    ck_assert_int_eq(node.status, 0);
+}

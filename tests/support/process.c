@@ -63,3 +63,44 @@ struct finished process_run(const char *const *arguments)
     int status = process_wait(spawn(arguments, out, err));
     return (struct finished){status, read_file(out), read_file(err)};
 }
+
+void assert_ended_at(struct finished finished, int status, const char *words, const char *file,
+                     int line)
+{
+    ck_assert_msg(finished.status == status, "%s:%d: ended with %d, not %d: %.3000s", file, line,
+                  finished.status, status, finished.err);
+    assert_contains_at(finished.err, words, file, line);
+    ck_assert_msg(!strstr(finished.err, "Sanitizer"), "%s:%d: %.9000s", file, line, finished.err);
+}
+
+const char *shell(const char *folder, const char *script)
+{
+    struct finished finished =
+        process_run(ARGS("sh", "-ec", textf("cd \"$0\"; %s", script), folder));
+    ck_assert_msg(finished.status == 0, "%s: %s", script, finished.err);
+    return finished.out;
+}
+
+struct background background_start(const char *const *arguments)
+{
+    const char *log = textf("%s/log", scratch_folder());
+    return (struct background){process_start(arguments, log), log};
+}
+
+bool background_said(struct background background, const char *words)
+{
+    return strstr(read_file(background.log), words) != NULL;
+}
+
+struct finished background_wait(struct background background)
+{
+    int status = process_wait(background.process);
+    const char *log = read_file(background.log);
+    return (struct finished){status, log, log};
+}
+
+long process_peak_mib(GPid process)
+{
+    const char *status = read_file(textf("/proc/%d/status", process));
+    return strtol(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL, 10) / 1024;
+}

@@ -1,13 +1,13 @@
 #include "tests/support/suite.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <utime.h>
 
 #include "proto/client/access.h"
+#include "tests/support/machine.h"
 
-enum { TEST_TIMEOUT_S = 60, POLL_PAUSE_US = 5000, OPEN_FOLDERS_MAX = 16 };
+enum { TEST_TIMEOUT_S = 60, POLL_PAUSE_US = 5000 };
 
 static Suite *suite;
 static char *scratch_root;
@@ -78,6 +78,16 @@ const char *read_file(const char *path)
     return keep(content);
 }
 
+int count_entries(const char *parent, const char *name)
+{
+    g_autoptr(GDir) folder = g_dir_open(textf("%s/%s", parent, name), 0, NULL);
+    ck_assert_ptr_nonnull(folder);
+    int count = 0;
+    while (g_dir_read_name(folder))
+        count++;
+    return count;
+}
+
 const char *source_path(const char *relative)
 {
     return textf("%s/%s", SOURCE_ROOT, relative);
@@ -86,12 +96,6 @@ const char *source_path(const char *relative)
 const char *build_path(const char *relative)
 {
     return textf("%s/%s", BUILD_ROOT, relative);
-}
-
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
 }
 
 int main(void)
@@ -111,7 +115,7 @@ int main(void)
     srunner_free(runner);
 
     if (passed)
-        nftw(scratch_root, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS);
+        remove_tree(scratch_root);
     else
         fprintf(stderr, "The tests' files and the servers' logs are in %s\n", scratch_root);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -46,6 +46,9 @@ const char *scratch_folder(void);
 const char *write_file(const char *path, const char *content);
 const char *read_file(const char *path);
 
+/* Of the folder `name` in `parent`. */
+int count_entries(const char *parent, const char *name);
+
 /* A path below the project's root, or below the build folder. */
 const char *source_path(const char *relative);
 const char *build_path(const char *relative);

@@ -1,22 +1,15 @@
 #include "tests/support/world.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 #include "proto/client/link.h"
 #include "proto/client/message.h"
 #include "proto/subjects.h"
 #include "proto/vocabulary.h"
+#include "tests/support/machine.h"
 #include "tests/support/responder.h"
 
 enum { TRY_TIMEOUT_MS = 1000 };
-
-/* Debian installs the broker outside an ordinary user's PATH. */
-static const char *broker_program(void)
-{
-    char *found = g_find_program_in_path("nats-server");
-    return found ? keep(found) : "/usr/sbin/nats-server";
-}
 
 static int count_in_file(const char *path, const char *part)
 {
@@ -38,14 +31,6 @@ static GPid start_until_it_logs(const char *const *arguments, const char *log, c
     return process;
 }
 
-/* All of 127/8 is loopback, so each test has an address of its own, and no other test can take its
- * port while its broker is down. */
-static const char *own_address(void)
-{
-    unsigned pid = (unsigned)getpid();
-    return textf("127.%u.%u.%u", 64 + (pid >> 16), (pid >> 8) & 255, pid & 255);
-}
-
 void world_start_broker(struct world *world)
 {
     const char *const *address =
@@ -65,6 +50,17 @@ void world_kill_broker(struct world *world)
     WAIT_UNTIL(natsConnection_Status(world->nats) != NATS_CONN_STATUS_CONNECTED);
 }
 
+void world_connect(struct world *world)
+{
+    struct sc_error error;
+    natsOptions *link = sc_link_options(world->url, "test", &error);
+    natsOptions_SetReconnectWait(link, 10);
+    natsOptions_SetReconnectJitter(link, 1, 1);
+    world->nats = sc_link_connect(link, world->url, &error);
+    natsOptions_Destroy(link);
+    ck_assert_msg(world->nats, "%s", error.message);
+}
+
 struct world *world_open_broker(const char *const *options)
 {
     static int next_port = 14222;
@@ -78,14 +74,7 @@ struct world *world_open_broker(const char *const *options)
     world->broker_options = args_join(options ? options : ARGS("-js", "-sd", world->folder), NULL);
     world->responders = g_ptr_array_new_with_free_func(responder_free);
     world_start_broker(world);
-
-    struct sc_error error;
-    natsOptions *link = sc_link_options(world->url, "test", &error);
-    natsOptions_SetReconnectWait(link, 10);
-    natsOptions_SetReconnectJitter(link, 1, 1);
-    world->nats = sc_link_connect(link, world->url, &error);
-    natsOptions_Destroy(link);
-    ck_assert_msg(world->nats, "%s", error.message);
+    world_connect(world);
     return world;
 }
 
@@ -106,12 +95,22 @@ const char *world_server_log(const struct world *world)
     return read_file(server_log_path(world));
 }
 
+const char *const *world_server_command(const struct world *world, const char *const *options)
+{
+    return args_join(ARGS(build_path("tools/engine-server"), "--data", world->data, "--nats",
+                          world->url, "--sources", world->sources),
+                     options);
+}
+
+void world_launch_server(struct world *world, const char *const *command)
+{
+    world->server = process_start(command, server_log_path(world));
+}
+
 void world_start_server(struct world *world, const char *const *options)
 {
-    const char *const *common = ARGS(build_path("tools/engine-server"), "--data", world->data,
-                                     "--nats", world->url, "--sources", world->sources);
-    world->server =
-        start_until_it_logs(args_join(common, options), server_log_path(world), " server: ready");
+    world->server = start_until_it_logs(world_server_command(world, options),
+                                        server_log_path(world), " server: ready");
 }
 
 void world_kill_server(struct world *world)

@@ -24,6 +24,9 @@ struct world *world_open(const char *roles);
 /* Only a broker, with those options beside its address; for NULL, with JetStream. */
 struct world *world_open_broker(const char *const *options);
 
+/* For a world that a test puts together itself: connects its client to its URL. */
+void world_connect(struct world *world);
+
 /* Stops the server with SIGTERM, which must end it cleanly, so its leaks fail the test too. */
 void world_close(struct world *world);
 typedef struct world world_t;
@@ -33,6 +36,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(world_t, world_close)
 void world_start_server(struct world *world, const char *const *options);
 void world_kill_server(struct world *world);
 void world_stop_server(struct world *world);
+
+/* What world_start_server() runs. */
+const char *const *world_server_command(const struct world *world, const char *const *options);
+
+/* Starts any command as the world's server, and does not wait. */
+void world_launch_server(struct world *world, const char *const *command);
 
 /* Of every server that has run in this world. */
 const char *world_server_log(const struct world *world);

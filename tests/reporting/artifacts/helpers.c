@@ -1,7 +1,6 @@
 #include "tests/reporting/artifacts/helpers.h"
 
 #include "reporting/artifacts/file.h"
-#include "tests/support/process.h"
 
 struct artifact_store *open_store(const char *data_dir)
 {
@@ -39,24 +38,6 @@ const char *fetched(struct artifact_store *store, const char *key)
     g_autofree char *path = artifact_fetch(store, key, ALWAYS_WANTED, &error);
     assert_went(path);
     return read_file(path);
-}
-
-int count_entries(const char *parent, const char *name)
-{
-    g_autoptr(GDir) folder = g_dir_open(textf("%s/%s", parent, name), 0, NULL);
-    ck_assert_ptr_nonnull(folder);
-    int count = 0;
-    while (g_dir_read_name(folder))
-        count++;
-    return count;
-}
-
-const char *shell(const char *folder, const char *script)
-{
-    struct finished finished =
-        process_run(ARGS("sh", "-ec", textf("cd \"$0\"; %s", script), folder));
-    ck_assert_msg(finished.status == 0, "%s: %s", script, finished.err);
-    return finished.out;
 }
 
 static bool count_down(const void *left)

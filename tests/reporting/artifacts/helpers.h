@@ -3,6 +3,7 @@
 
 #include "reporting/artifacts/store.h"
 #include "tests/support/json.h"
+#include "tests/support/process.h"
 
 typedef struct artifact_store store_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(store_t, artifact_store_close)
@@ -20,12 +21,6 @@ bool put_text(struct artifact_store *store, const char *content, struct wanted w
 /* Both must succeed. The first gives the key, and the second the content. */
 const char *stored_key(struct artifact_store *store, const char *content);
 const char *fetched(struct artifact_store *store, const char *key);
-
-/* Of the folder `name` in `parent`. */
-int count_entries(const char *parent, const char *name);
-
-/* Runs a script in a folder, as a user would type it. It must succeed. Returns what it printed. */
-const char *shell(const char *folder, const char *script);
 
 /* Work that is wanted for as many askings as *left says. */
 struct wanted wanted_for(int *left);

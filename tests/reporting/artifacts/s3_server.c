@@ -5,11 +5,13 @@
 #include <sys/wait.h>
 
 #include "tests/reporting/artifacts/helpers.h"
+#include "tests/support/machine.h"
 #include "tests/support/process.h"
 
 static const struct s3_effort effort = {.patience_ns = PATIENCE_NS};
 
-static char address[16], endpoint[32];
+static const char *address;
+static char endpoint[32];
 static GPid server, starter;
 static scratch_t *folder;
 
@@ -58,10 +60,7 @@ static void *prepare(void *unused G_GNUC_UNUSED)
               stderr);
         return NULL;
     }
-    /* All of 127/8 is loopback, so this address is nobody else's. */
-    unsigned pid = (unsigned)getpid();
-    g_snprintf(address, sizeof address, "127.%u.%u.%u", 64 + (pid >> 16), (pid >> 8) & 255,
-               pid & 255);
+    address = own_address();
     g_snprintf(endpoint, sizeof endpoint, "http://%s:%d", address, S3_PORT);
     start_server(program);
     minio_make_bucket(endpoint);

@@ -8,5 +8,4 @@ suites = [
   {'name': 'evaluation', 'uses': rigged, 'sources': files('rig.c')},
   {'name': 'signals', 'uses': rigged + [reporting], 'sources': report_helpers + files('rig.c')},
   {'name': 'delivery', 'sources': ctl_helpers},
-  {'name': 'stats_verbs', 'uses': [reporting], 'sources': ctl_helpers + report_helpers},
 ]

@@ -1,1 +1,6 @@
-suites = [{'name': 'broker', 'uses': [common]}, {'name': 'server'}, {'name': 'settings'}]
+suites = [
+  {'name': 'broker', 'uses': [common]},
+  {'name': 'server'},
+  {'name': 'settings'},
+  {'name': 'stored_columns', 'uses': [sqlite]},
+]
