@@ -87,7 +87,7 @@ static void weigh_words(const struct sorter *sorter, const struct record *record
 
 static bool takes_with_warning(struct sorter *sorter, const struct record *record)
 {
-    sorter_warn(sorter, record, "a footer");
+    sorter_warn(sorter, record, "a footer", "");
     return true;
 }
 

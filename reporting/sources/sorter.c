@@ -35,13 +35,14 @@ void sorter_clear(struct sorter *sorter)
     g_ptr_array_unref(sorter->notes);
 }
 
-void sorter_warn(struct sorter *sorter, const struct record *record, const char *what)
+void sorter_warn(struct sorter *sorter, const struct record *record, const char *what,
+                 const char *advice)
 {
     if (sorter->warning[0])
         return;
     snprintf(sorter->warning, sizeof sorter->warning,
-             "line %" PRId64 " (\"%.*s\") was taken as %s, not as data", record->place.line,
-             CELL_ARGS(record->cells[record->first_filled]), what);
+             "line %" PRId64 " (\"%.*s\") was taken as %s, not as data%s", record->place.line,
+             CELL_ARGS(record->cells[record->first_filled]), what, advice);
     sc_utf8_repair(sorter->warning);
 }
 

@@ -80,5 +80,6 @@ void footer_learn(struct sorter *sorter, const struct record *record);
 /* Judges the first and the last row of data, now that all are known. */
 SC_MUST_CHECK bool totals_finish(struct sorter *sorter, struct sc_error *error);
 
-/* Notes that the row was passed over as `what`. */
-void sorter_warn(struct sorter *sorter, const struct record *record, const char *what);
+/* Notes that the row was passed over as `what`. The advice, which may be "", ends the warning. */
+void sorter_warn(struct sorter *sorter, const struct record *record, const char *what,
+                 const char *advice);

@@ -1,3 +1,18 @@
+/* Which rows are totals, where the source's `totals` does not say. A row "adds up" if one of its
+ * numbers is the sum of that column, from the top or since the last total, and "has gaps" if it
+ * leaves a cell empty that all rows above fill. A fault fails the report.
+ *
+ *     row                                               at the end           with data below
+ *     "Subtotal", or any label with gaps; adds up       passed over          passed over
+ *     the same; does not add up                         fault                fault
+ *     "Total", no gaps; adds up                         passed over          fault
+ *     "Total", no gaps; does not add up                 fault                data
+ *     "Total USD" or only numbers; adds up to the cent  passed over, warned  fault
+ *     the first row, labelled; is the sum of the rest                        fault
+ *     "Average", "Count"                                fault                data
+ *     no label, has gaps; adds up to the cent           data, warned         data, warned
+ *     no label, no gaps; so sums four rows or more      data, warned         data
+ */
 #include <inttypes.h>
 #include <math.h>
 
@@ -122,7 +137,7 @@ static enum row_kind pass_over_if_last(struct sorter *sorter, const struct recor
 static enum row_kind pass_over_with_warning(struct sorter *sorter, const struct record *record)
 {
     if (sorter->source->totals != TOTALS_SKIP)
-        sorter_warn(sorter, record, "a total");
+        sorter_warn(sorter, record, "a total", ADVICE);
     return pass_over_if_last(sorter, record);
 }
 
