@@ -38,7 +38,7 @@ static struct filter random_filter(void)
     filter.failed_step = one_in(8) ? of_some_run("failed_step") : NULL;
     for (const char *const *name = ARGS("region", "channel", "customer", "campaign"); *name;
          name++) {
-        if (one_in(name[1] && name[2] ? 2 : 6))
+        if (one_in(2))
             filter.labels[filter.label_count++] = (struct label){*name, of_some_run(*name)};
     }
     if (one_in(4))
