@@ -65,7 +65,7 @@ static void begin_turn(void *context)
 {
     struct engine *engine = context;
     clock_advance(&engine->clock, sc_monotonic_ns());
-    engine->runner->decision.now = now_of(engine);
+    runner_begin_turn(engine->runner, now_of(engine));
 }
 
 static int64_t next_turn_due(const struct engine *engine)

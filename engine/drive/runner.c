@@ -182,6 +182,12 @@ bool runner_fire_one(struct runner *runner)
     return true;
 }
 
+void runner_begin_turn(struct runner *runner, struct moment now)
+{
+    runner->decision.now = now;
+    runner->children_in_turn = 0;
+}
+
 void runner_end_turn(struct runner *runner)
 {
     dispatcher_record_unsent(runner->dispatcher);
@@ -189,7 +195,6 @@ void runner_end_turn(struct runner *runner)
     for (struct run *run; (run = parking_park_one(runner->parking, runner->budget_bytes));)
         let_go(runner, run);
     rollups_end_turn(runner->rollups);
-    runner->children_in_turn = 0;
 }
 
 /* ---- Starting ---- */

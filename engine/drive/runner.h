@@ -53,5 +53,9 @@ void runner_settle(struct runner *runner);
 struct moment runner_next_due(const struct runner *runner);
 bool runner_fire_one(struct runner *runner);
 
-/* Before each commit. */
+/* Moves time on, and renews the allowance of children, so that those that were put off can start.
+ */
+void runner_begin_turn(struct runner *runner, struct moment now);
+
+/* Before each commit, which several turns may share. */
 void runner_end_turn(struct runner *runner);

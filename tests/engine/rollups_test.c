@@ -129,7 +129,7 @@ static void live(int64_t longest_pause_ns)
             1000 * (1 + (int64_t)(g_rand_double(chance) *
                                   (double)(below(8) ? SC_MINUTE : longest_pause_ns) / 1000));
         now = (struct moment){now.clock_ns + pause_ns, now.wall_ns + pause_ns};
-        runner->decision.now = now;
+        runner_begin_turn(runner, now);
         int roll = below(200);
         if (roll < 70 || model->len == 0)
             start_one();
@@ -391,7 +391,7 @@ TEST(days_follow_the_zones_clocks_through_a_change)
                                       "2024-10-27T23:59:00Z", "2024-10-28T00:00:00Z");
          *at; at++) {
         ck_assert(sc_instant_parse(*at, &now.wall_ns));
-        runner->decision.now = now;
+        runner_begin_turn(runner, now);
         start_one();
         end_turn();
     }

@@ -199,20 +199,18 @@ static struct moment moment_of(const struct traffic *traffic)
     return (struct moment){traffic->now_ns - traffic->began_at_ns, traffic->now_ns};
 }
 
-/* False once the traffic has reached its end. */
+/* Each has a turn of its own. False once the traffic has reached its end. */
 static bool take_next_event(struct traffic *traffic)
 {
     struct runner *runner = traffic->runner;
-    struct moment due = dispatcher_next_due(runner->dispatcher);
+    struct moment due = runner_next_due(runner);
     int64_t next_ns = MIN(timers_next(&traffic->events), due.wall_ns);
     if (due.clock_ns != NEVER)
         next_ns = MIN(next_ns, traffic->began_at_ns + due.clock_ns);
     traffic->now_ns = CLAMP(next_ns, traffic->now_ns, traffic->ends_at_ns);
-    runner->decision.now = moment_of(traffic);
-    /* Each event stands for a turn, though many share a commit. */
-    runner->children_in_turn = 0;
+    runner_begin_turn(runner, moment_of(traffic));
     if (!timers_fire_one(&traffic->events, traffic->now_ns))
-        dispatcher_fire_one(runner->dispatcher);
+        runner_fire_one(runner);
     runner_settle(runner);
     return next_ns <= traffic->ends_at_ns && db_is_sound(traffic->db);
 }

@@ -1,4 +1,5 @@
 /* engine-bench, at a small size. No figure is judged. */
+#include "tests/support/database.h"
 #include "tests/support/process.h"
 
 static struct finished bench(const char *const *arguments)
@@ -13,6 +14,15 @@ TEST(one_command_fills_a_folder_and_measures_it)
     ck_assert_msg(run.status == 0, "%.3000s", run.err);
     assert_contains(run.out, "alert on steps");
     assert_contains(run.out, "rollups cost");
+}
+
+/* A fill commits seldom, and one turn may start only 1,024 children. */
+TEST(a_fill_goes_on_past_the_children_that_one_turn_may_start)
+{
+    const char *folder = scratch_folder();
+    assert_ended(bench(ARGS("fill", folder, "--runs", "22000", "--days", "1")), 0, "");
+    ck_assert_int_gt(sql_number(textf("%s/engine.db", folder), "SELECT count(parent) FROM runs"),
+                     1024);
 }
 
 TEST(the_measures_of_scale_find_right_results)
