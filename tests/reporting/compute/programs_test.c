@@ -36,6 +36,10 @@ TEST(the_manuals_program_is_split_joined_and_summed)
     assert_json(table_of(world, instance, "haircuts"), "",
                 "[['A',7.5,1],['A',15.375,1],['B',22.5,2]]");
     assert_json(table_of(world, instance, "total"), "", "[[45.375]]");
+
+    put_source(world, "trades.csv", "Book,Amount\n\"Alder, Ltd\",1234567.5\n");
+    instance = ended_report(world, trigger(world, "collateral"));
+    assert_json(table_of(world, instance, "haircuts"), "", "[['Alder, Ltd',925925.625,1]]");
 }
 
 TEST(a_program_gets_exact_csv_the_date_and_nothing_of_the_servers)
