@@ -34,6 +34,13 @@ void db_close(struct db *db);
 void db_begin(struct db *db);
 SC_MUST_CHECK bool db_commit(struct db *db, struct sc_error *error);
 
+/* A writer's log grows until this is called, which is done between transactions. It keeps nobody
+ * waiting, and so cannot finish while a reader has an older snapshot. */
+void db_checkpoint_if_due(struct db *db);
+
+/* From any thread: whether readers have kept a writer's checkpoints from finishing for too long. */
+bool db_checkpoint_is_overdue(const struct db *db);
+
 /* A value to bind, borrowed until its rows are closed. NULL and the absent span bind NULL. */
 struct db_value {
     int type; /* SQLITE_INTEGER and so on; 0 ends a list */

@@ -24,7 +24,6 @@ static const char writer_settings[] = "PRAGMA synchronous = FULL;"
                                       "PRAGMA cell_size_check = ON;"
                                       "PRAGMA secure_delete = OFF;"
                                       "PRAGMA cache_size = -16384;"
-                                      "PRAGMA wal_autocheckpoint = 4096;"
                                       "PRAGMA journal_size_limit = 33554432;";
 
 static void finalize(void *statement)
@@ -208,6 +207,7 @@ static bool make_ready(struct db *db, db_migrations migrations, struct sc_error 
         sync_names(db);
     write_log_again(db);
     db_script(db, writer_settings);
+    db_watch_log(db);
     return migrate(db, migrations, version, error);
 }
 

@@ -2,6 +2,7 @@ runtime_uses = [client, glib, sqlite]
 runtime_library = static_library('runtime',
   'connection.c',
   'db.c',
+  'db_checkpoint.c',
   'db_open.c',
   'disk.c',
   'host.c',

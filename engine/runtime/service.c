@@ -105,8 +105,9 @@ static bool take_turn(struct service *service, struct sc_error *error)
         service->role->turn_ends(service->context);
     if (!db_commit(service->db, error))
         return false;
-    settle_calls(service);
     send_outgoing(service);
+    db_checkpoint_if_due(service->db);
+    settle_calls(service);
     return true;
 }
 
@@ -151,16 +152,34 @@ static void do_call(void *context, natsMsg *message G_GNUC_UNUSED)
     g_ptr_array_add(call->service->calls, call);
 }
 
-bool service_call(struct service *service, service_work *work, void *argument)
+static bool make_call(struct call *call, bool is_urgent)
 {
-    struct call call = {service, work, argument, false};
-    if (!mailbox_post(&service->mailbox, (struct letter){.deliver = do_call, .addressee = &call}))
+    struct service *service = call->service;
+    struct letter letter = {.deliver = do_call, .addressee = call, .is_urgent = is_urgent};
+    if (!mailbox_post(&service->mailbox, letter))
         return false;
     g_mutex_lock(&service->lock);
-    while (!call.committed && !service->writer_ended)
+    while (!call->committed && !service->writer_ended)
         g_cond_wait(&service->call_settled, &service->lock);
     g_mutex_unlock(&service->lock);
-    return call.committed;
+    return call->committed;
+}
+
+bool service_call(struct service *service, service_work *work, void *argument)
+{
+    return make_call(&(struct call){service, work, argument, false}, false);
+}
+
+static void do_nothing(void *argument G_GNUC_UNUSED, struct db *db G_GNUC_UNUSED)
+{
+}
+
+/* SQLite starts its log over only after a checkpoint that no snapshot has held back. Queries that
+ * follow each other closely would allow none, and the log would grow without bound. */
+static void give_way_to_checkpoint(struct service *service)
+{
+    if (db_checkpoint_is_overdue(service->db))
+        make_call(&(struct call){service, do_nothing, NULL, false}, true);
 }
 
 /* ---- Routes ---- */
@@ -213,6 +232,7 @@ static void answer_query(void *context, natsMsg *message)
     struct service *service = route->service;
     if (!natsMsg_GetReply(message))
         return;
+    give_way_to_checkpoint(service);
     struct request request;
     request_open(&request, message, route->snapshot_db, service_max_payload(service));
     db_begin(request.db);

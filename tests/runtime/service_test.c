@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include "proto/subjects.h"
 #include "tests/runtime/rig.h"
 
@@ -109,6 +111,31 @@ TEST(nobody_sees_a_turn_before_it_commits_and_queries_do_not_wait_for_it)
     g_async_queue_push(opened, &gate);
     next_call(noted);
     ck_assert_str_eq(rig_notes(rig), "held");
+}
+
+static void write_a_mebibyte(void *argument G_GNUC_UNUSED, struct db *db)
+{
+    db_script(db, "DELETE FROM notes; INSERT INTO notes VALUES (hex(randomblob(256 * 1024)))");
+}
+
+static bool read_across_a_commit(void *context, struct request *request)
+{
+    const struct rig *rig = context;
+    sc_add_integer(request->answer, "notes",
+                   db_scalar(request->db, "SELECT count(*) FROM notes", DB_NO_VALUES));
+    return service_call(rig->service, write_a_mebibyte, NULL);
+}
+
+TEST(queries_that_leave_no_gap_do_not_make_the_log_grow_without_bound)
+{
+    g_autoptr(rig_t) rig = rig_open();
+    service_route_query(rig->service, "read", read_across_a_commit);
+    for (int i = 0; i < 48; i++)
+        world_ok(rig->world, "read", "");
+    struct stat log;
+    ck_assert_int_eq(stat(textf("%s/rig.db-wal", rig->world->data), &log), 0);
+    ck_assert_int_gt(log.st_size, 16 << 20);
+    ck_assert_int_lt(log.st_size, 32 << 20);
 }
 
 struct alarm {

@@ -220,7 +220,10 @@ static bool commit(struct traffic *traffic, struct sc_error *error)
     runner_end_turn(traffic->runner);
     clock_store_if_older(&(struct engine_clock){.now_ns = moment_of(traffic).clock_ns}, traffic->db,
                          0);
-    return db_commit(traffic->db, error);
+    if (!db_commit(traffic->db, error))
+        return false;
+    db_checkpoint_if_due(traffic->db);
+    return true;
 }
 
 static bool live(struct traffic *traffic, struct sc_error *error)
