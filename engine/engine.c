@@ -151,10 +151,10 @@ static size_t max_payload_of(void *service)
 /* Its last token is the stored one, so that a reply outlasts a restart. */
 static char *load_inbox(const struct host *host, struct db *db)
 {
-    g_auto(db_rows) row = db_query(db, "SELECT inbox FROM engine", DB_NO_VALUES);
+    g_auto(db_rows) row = db_query(db, "SELECT inbox_token FROM engine", DB_NO_VALUES);
     if (db_next(&row))
-        return g_strconcat(sc_inbox_prefix(host->nats_url, &host->access).text,
-                           strrchr(db_text(&row, 0), '.'), NULL);
+        return g_strconcat(sc_inbox_prefix(host->nats_url, &host->access).text, ".",
+                           db_text(&row, 0), NULL);
     db_fail(db, "the table engine has no row");
     return NULL;
 }

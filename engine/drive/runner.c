@@ -1,13 +1,12 @@
 #include "engine/drive/runner.h"
 
-#include <openssl/rand.h>
-
 #include "engine/drive/children.h"
 #include "engine/drive/controls.h"
 #include "engine/drive/gates.h"
 #include "engine/drive/notice.h"
 #include "engine/drive/parking.h"
 #include "engine/store/save.h"
+#include "proto/random.h"
 
 /* A queue of runs that each end at once is worked through in this much memory. */
 enum { VISITORS_MAX = 64 };
@@ -199,19 +198,10 @@ void runner_end_turn(struct runner *runner)
 
 /* ---- Starting ---- */
 
-static void make_nonce(char nonce[static NONCE_DIGITS + 1])
-{
-    if (RAND_bytes((unsigned char *)nonce, NONCE_DIGITS) != 1)
-        g_error("the system gives no random numbers");
-    for (int i = 0; i < NONCE_DIGITS; i++)
-        nonce[i] = "0123456789abcdef"[nonce[i] & 15];
-    nonce[NONCE_DIGITS] = '\0';
-}
-
 struct run *runner_start(struct runner *runner, struct run_origin origin, struct sc_error *error)
 {
     char nonce[NONCE_DIGITS + 1];
-    make_nonce(nonce);
+    sc_random_hex(nonce, sizeof nonce);
     origin.nonce = nonce;
     origin.started_at_ns = runner->decision.now.wall_ns;
     g_autoptr(run_t) run = run_new(&origin, error);

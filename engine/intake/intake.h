@@ -28,10 +28,3 @@ enum verdict {
 };
 enum verdict judge_start(struct engine *engine, struct request *request, bool is_copy);
 enum verdict judge_step_event(struct engine *engine, struct request *request, bool is_copy);
-
-/* A JSON object of labels, for a start or a filter, or the absent span. */
-struct sc_span read_labels(struct sc_reader *reader);
-
-/* Reads `instance_id` as the request's last member, and has the runner hold that run: settle after.
- */
-struct run *read_run(struct engine *engine, struct request *request);

@@ -1,23 +1,11 @@
 /* What operators do to one run. */
 #include "engine/intake/intake.h"
 
+#include "engine/members.h"
 #include "engine/runtime/log.h"
 #include "engine/store/places.h"
 #include "engine/store/save.h"
 #include "proto/bounds.h"
-
-struct run *read_run(struct engine *engine, struct request *request)
-{
-    const char *instance_id =
-        sc_read_text(&request->reader, "instance_id", SC_REQUIRED, sc_id_fault);
-    if (!sc_reader_finish(&request->reader))
-        return NULL;
-    int64_t id = store_known_run_id(request->db, instance_id, &request->error);
-    struct run *run = id != 0 ? runner_any_run(engine->runner, id) : NULL;
-    if (id != 0 && !run)
-        sc_error_set(&request->error, SC_CODE_UNAVAILABLE, "cannot read the run");
-    return run;
-}
 
 /* Answers with the status in which the run has come to rest. `deed` may be NULL. */
 static bool conclude(struct engine *engine, struct request *request, const struct run *run,

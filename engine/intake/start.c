@@ -1,43 +1,13 @@
 #include "engine/intake/intake.h"
 
 #include "engine/core/memory.h"
+#include "engine/members.h"
 #include "engine/runtime/disk.h"
 #include "proto/bounds.h"
 #include "proto/client/message.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
-
-static const char *label_fault(const char *text)
-{
-    return strlen(text) <= SC_LABEL_BYTES_MAX ? NULL : "must be at most 256 bytes long";
-}
-
-static const char *label_name_fault(const char *text)
-{
-    return *text ? label_fault(text) : "a label's name must not be empty";
-}
-
-struct sc_span read_labels(struct sc_reader *reader)
-{
-    struct sc_span labels = sc_read_value(reader, "labels", SC_OPTIONAL, SC_JSON_OBJECT);
-    if (!labels.text)
-        return labels;
-    if (sc_json_count(labels) > SC_LABELS_MAX)
-        sc_reader_refuse(reader, "labels", SC_CODE_TOO_LARGE, "there may be at most %d",
-                         SC_LABELS_MAX);
-    for (struct sc_json_walk walk = sc_json_walk(labels);
-         sc_reader_ok(reader) && sc_json_next(&walk);) {
-        const char *name = sc_reader_text_of(reader, "labels", walk.key, label_name_fault);
-        if (!name)
-            break;
-        const char *member = sc_arena_printf(reader->arena, "labels.%s", name);
-        sc_reader_text_of(reader, member, walk.value, label_fault);
-        if (sc_json_member(labels, name).text != walk.value.text)
-            sc_reader_refuse(reader, member, SC_CODE_INVALID, "is given twice");
-    }
-    return labels;
-}
 
 static bool has_disk_to_spare(struct engine *engine, struct sc_error *error)
 {

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "engine/intake/intake.h"
+#include "engine/members.h"
 #include "engine/query/filter.h"
 #include "engine/runtime/page.h"
 

@@ -6,7 +6,7 @@
 #include "engine/drive/controls.h"
 #include "engine/drive/gates.h"
 #include "engine/drive/parking.h"
-#include "engine/intake/intake.h"
+#include "engine/members.h"
 #include "proto/times.h"
 
 enum { AHEAD_COUNTED_MAX = 10000, GENERATIONS_TOLD = 4 };

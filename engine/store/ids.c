@@ -1,15 +1,15 @@
 #include "engine/store/ids.h"
 
+#include <openssl/sha.h>
+
 /* One change in SWEEP_EVERY moves on the next slice of each small table. A table then holds half of
  * the changes of one round through its slices: about 4,000 and 130,000. */
 enum { HASH_BITS = 31, SWEEP_EVERY = 256, NEWEST_SLICES = 32, RECENT_SLICES = 1024 };
 
 int64_t ids_hash(struct sc_span instance_id)
 {
-    uint32_t digest[8];
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)instance_id.text, (gssize)instance_id.length);
-    g_checksum_get_digest(checksum, (guint8 *)digest, &(gsize){sizeof digest});
+    uint32_t digest[SHA256_DIGEST_LENGTH / 4];
+    SHA256((const unsigned char *)instance_id.text, instance_id.length, (unsigned char *)digest);
     return GUINT32_FROM_BE(digest[0]) >> (32 - HASH_BITS);
 }
 

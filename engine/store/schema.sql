@@ -8,7 +8,7 @@
 -- One row.
 CREATE TABLE engine (
     id                INTEGER PRIMARY KEY CHECK (id = 1),
-    inbox             TEXT NOT NULL,    -- where workers reply; kept, so a reply outlasts a restart
+    inbox_token       TEXT NOT NULL,    -- ends the subject to which workers reply, in every process
     now_clock         INTEGER NOT NULL,
     all_paused        INTEGER NOT NULL, -- so a type that is defined now begins paused
     catch_sequence    INTEGER NOT NULL, -- the last message of the catch stream that was judged,
@@ -17,7 +17,7 @@ CREATE TABLE engine (
     id_sweeps         INTEGER NOT NULL, -- how many slices of ids have moved on: see ids.c
     rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
 ) STRICT;
-INSERT INTO engine VALUES (1, '_INBOX.' || lower(hex(randomblob(16))), 0, 0, 0, 0, 0, 0, NULL);
+INSERT INTO engine VALUES (1, lower(hex(randomblob(16))), 0, 0, 0, 0, 0, 0, NULL);
 
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,

@@ -287,16 +287,26 @@ TEST(a_held_command_beats_and_is_dropped_once_unwanted)
     ck_assert_int_eq(handlers_begun(), 1);
 }
 
+/* False if the machine stalled, so that the step was not quick. */
+static bool serve_quickly(struct responder *events, int *events_sent)
+{
+    static int steps;
+    int before = calls_waiting(events);
+    int64_t lengthy_from_ns = sc_monotonic_ns() + SC_SECOND / 2;
+    complete(run(textf("%d", steps++)), "1");
+    expect_reply("reply.1", NULL);
+    await_admission();
+    *events_sent = calls_waiting(events) - before;
+    return sc_monotonic_ns() < lengthy_from_ns;
+}
+
 TEST(a_quick_step_costs_one_message)
 {
     begin(NULL);
     struct responder *events = responder_open(world, SC_WORKFLOW_PREFIX ">");
-    int64_t lengthy_from_ns = sc_monotonic_ns() + SC_SECOND / 2;
-    complete(run("s"), "1");
-    expect_reply("reply.1", NULL);
-    await_admission();
-    /* On a machine that stalls, no step is quick. */
-    ck_assert(calls_waiting(events) == 0 || sc_monotonic_ns() > lengthy_from_ns);
+    int events_sent;
+    WAIT_UNTIL(serve_quickly(events, &events_sent));
+    ck_assert_int_eq(events_sent, 0);
     end();
 }
 

@@ -31,11 +31,11 @@ WRAP(int64_t, sc_wall_clock_ns, void)
     return 20000 * SC_DAY + now_ns;
 }
 
-WRAP(int, RAND_bytes, unsigned char *bytes, int count)
+WRAP(void, sc_random_hex, char *text, size_t size)
 {
-    for (int i = 0; i < count; i++)
-        bytes[i] = chance += 37;
-    return 1;
+    for (size_t i = 0; i + 1 < size; i++)
+        text[i] = "0123456789abcdef"[(chance += 37) % 16];
+    text[size - 1] = '\0';
 }
 
 WRAP(void, log_line, const char *level UNUSED, const char *name UNUSED, const char *text UNUSED,

@@ -20,7 +20,8 @@ bool bare_open_disk(const char *folder, struct sc_error *error)
     bare.host.data_dir = folder;
     bare.db = db_open_writer(path, (const char *const[]){engine_store_schema_sql, NULL}, error);
     if (bare.db)
-        db_script(bare.db, "PRAGMA temp_store = MEMORY; BEGIN; UPDATE engine SET inbox = 'inbox'");
+        db_script(bare.db,
+                  "PRAGMA temp_store = MEMORY; BEGIN; UPDATE engine SET inbox_token = 'inbox'");
     return bare.db != NULL;
 }
 

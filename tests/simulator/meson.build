@@ -1,11 +1,11 @@
 # Whoever uses it brings chance, the clocks and the log.
 bare_wraps = []
 foreach name : [
-  'RAND_bytes',
   'db_begin',
   'db_commit',
   'log_line',
   'sc_monotonic_ns',
+  'sc_random_hex',
   'sc_wall_clock_ns',
 ]
   bare_wraps += '-Wl,--wrap=' + name

@@ -13,11 +13,11 @@ WRAP(int64_t, sc_wall_clock_ns, void)
     return sim_wall_ns();
 }
 
-WRAP(int, RAND_bytes, unsigned char *bytes, int count)
+WRAP(void, sc_random_hex, char *text, size_t size)
 {
-    for (int i = 0; i < count; i++)
-        bytes[i] = (unsigned char)below(256);
-    return 1;
+    for (size_t i = 0; i + 1 < size; i++)
+        text[i] = "0123456789abcdef"[below(256) % 16];
+    text[size - 1] = '\0';
 }
 
 /* The disk is never low. */

@@ -23,7 +23,7 @@ CREATE TABLE rules (
     completed_as_of TEXT,             -- a report's date that was seen complete, and stays so
     cause           TEXT              -- why the last evaluation had no answer
 ) STRICT;
-INSERT INTO rules VALUES('backlog','{"name":"backlog","signal":"backlog","above":500,"notify":[{"subject":"ops"}]}','["subject:ops"]',1799081327565543615,1799081327565543615,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO rules VALUES('backlog','{"name":"backlog","signal":"backlog","above":500,"notify":[{"subject":"ops"}]}','["subject:ops"]',1799094755701411896,1799094755701411896,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE alerts (
     rule     TEXT NOT NULL REFERENCES rules ON DELETE CASCADE,
     grouping TEXT NOT NULL,    -- a JSON object

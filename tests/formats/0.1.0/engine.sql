@@ -3,7 +3,7 @@ PRAGMA foreign_keys=OFF;
 BEGIN TRANSACTION;
 CREATE TABLE engine (
     id                INTEGER PRIMARY KEY CHECK (id = 1),
-    inbox             TEXT NOT NULL,    -- where workers reply; kept, so a reply outlasts a restart
+    inbox_token       TEXT NOT NULL,    -- ends the subject to which workers reply, in every process
     now_clock         INTEGER NOT NULL,
     all_paused        INTEGER NOT NULL, -- so a type that is defined now begins paused
     catch_sequence    INTEGER NOT NULL, -- the last message of the catch stream that was judged,
@@ -12,7 +12,7 @@ CREATE TABLE engine (
     id_sweeps         INTEGER NOT NULL, -- how many slices of ids have moved on: see ids.c
     rebuild_next      INTEGER           -- while the rollups are rebuilt: the first run not counted
 ) STRICT;
-INSERT INTO engine VALUES(1,'_INBOX.76575c26bb8bfc0b9ca4981e42931a03',198691146,0,3,1799081937331116571,0,0,NULL);
+INSERT INTO engine VALUES(1,'b7e7fe761933d36067031e893d8223a5',240676476,0,3,1799094755697544758,0,0,NULL);
 CREATE TABLE definitions (
     id         INTEGER PRIMARY KEY,
     type       TEXT NOT NULL,
@@ -21,16 +21,16 @@ CREATE TABLE definitions (
     body       TEXT NOT NULL,
     UNIQUE (type, version)
 ) STRICT;
-INSERT INTO definitions VALUES(1,'saga',1,1799081937307576000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
-INSERT INTO definitions VALUES(2,'report_execution',1,1799081937423707000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "10s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
+INSERT INTO definitions VALUES(1,'saga',1,1799094755693650000,'{"type":"saga","steps":[{"name":"a","subject":"do.a","compensation":{"subject":"undo.a"}},{"name":"b","subject":"do.b","compensation":{"subject":"undo.b"}}]}');
+INSERT INTO definitions VALUES(2,'report_execution',1,1799094755719555000,replace('{\n  "type": "report_execution",\n  "owner": "reporting",\n  "terminal_compensation": {"subject": "reporting.v1.report.fail", "deadline": "365d", "heartbeat": "5s"},\n  "steps": [\n    {\n      "select": "$/request/pre_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "gather_trades",\n            "subject": "reporting.v1.steps.gather_trades",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "gather_market_data",\n            "subject": "reporting.v1.steps.gather_market_data",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "deadline": "13h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "assemble_bundle",\n            "subject": "reporting.v1.steps.assemble_bundle",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "gathered": ["$/results/gather_trades/tables", "$/results/gather_market_data/tables"]\n            },\n            "deadline": "30m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          },\n          {\n            "name": "prepare_ore_package",\n            "subject": "reporting.v1.steps.prepare_ore_package",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "tables": "$/results/assemble_bundle/tables"\n            },\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "substitute": [\n          {\n            "name": "resolve_prepared_input",\n            "subject": "reporting.v1.steps.resolve_prepared_input",\n            "input": {"report_instance_id": "$/request/report_instance_id"},\n            "result": "package",\n            "deadline": "30m",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "submit_compute",\n      "subject": "compute.v1.submit",\n      "for_each": "$/results/package/workunits",\n      "deadline": "4h",\n      "heartbeat": "10s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    },\n    {\n      "select": "$/request/post_processing",\n      "cases": {\n        "execute": [\n          {\n            "name": "collect_compute_results",\n            "subject": "reporting.v1.steps.collect_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "prepared": "$/results/package",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "1h",\n            "heartbeat": "10s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ],\n        "ignore": [\n          {\n            "name": "ignore_compute_results",\n            "subject": "reporting.v1.steps.ignore_compute_results",\n            "input": {\n              "report_instance_id": "$/request/report_instance_id",\n              "outputs": "$/results/submit_compute"\n            },\n            "deadline": "10m",\n            "heartbeat": "5s",\n            "retry": {"attempts": 3, "backoff": "1s"}\n          }\n        ]\n      }\n    },\n    {\n      "name": "finalise",\n      "subject": "reporting.v1.steps.finalise",\n      "input": {"report_instance_id": "$/request/report_instance_id"},\n      "deadline": "10m",\n      "heartbeat": "5s",\n      "retry": {"attempts": 3, "backoff": "1s"}\n    }\n  ]\n}','\n',char(10)));
 CREATE TABLE paces (
     type          TEXT PRIMARY KEY,
     paused        INTEGER NOT NULL,
     lag_ns        INTEGER NOT NULL,
     stopped_clock INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
-INSERT INTO paces VALUES('report_execution',1,0,206557459);
-INSERT INTO paces VALUES('saga',1,0,4568344);
+INSERT INTO paces VALUES('report_execution',1,0,247056272);
+INSERT INTO paces VALUES('saga',1,0,4316558);
 CREATE TABLE rates (
     subject    TEXT PRIMARY KEY,
     rate       TEXT NOT NULL,   -- as written: 50/s
@@ -58,18 +58,18 @@ CREATE TABLE runs (
     failed_step     TEXT,
     error           TEXT
 ) STRICT;
-INSERT INTO runs VALUES(1,6,'ended','saga',1,'757f6339d6c7fd5b79841a72b9d766ff',0,NULL,NULL,NULL,'completed',1799081937317646000,1799081937321363002,NULL,16534261,0,0,NULL,NULL,NULL);
-INSERT INTO runs VALUES(7,6,'forward','saga',1,'a080b7a3eff35d6a5931aa4b8ea4fa28',0,NULL,NULL,NULL,'in_progress',1799081937321363000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
-INSERT INTO runs VALUES(13,6,'undoing','saga',1,'ddf1ee3f2b599af29c60d93330323430',0,NULL,NULL,NULL,'compensating',1799081937331304000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
-INSERT INTO runs VALUES(19,1004002,'2778c4d4-554f-4b33-92bb-bd1d15388a31','report_execution',2,'a290a6d23b55ee7c6a63c54ece88ca2f',0,NULL,NULL,NULL,'in_progress',1799081937753075000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(1,6,'ended','saga',1,'e64d6f6c70e53ab5bf541183de468686',0,NULL,NULL,NULL,'completed',1799094755694451000,1799094755696076002,NULL,5334977,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(7,6,'forward','saga',1,'ce0208adae6699758f628c35cb1cdd6d',0,NULL,NULL,NULL,'in_progress',1799094755696636000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
+INSERT INTO runs VALUES(13,6,'undoing','saga',1,'6aff62d8ec78aab84d88667503d72d8f',0,NULL,NULL,NULL,'compensating',1799094755697694000,NULL,NULL,NULL,0,0,'step_failed','b','synthetic');
+INSERT INTO runs VALUES(19,1004002,'2e4b6271-711c-4004-8fdb-827f04eddd22','report_execution',2,'016001e71aad58f207ef8525c3b6b6fa',0,NULL,NULL,NULL,'in_progress',1799094755986649000,NULL,NULL,NULL,0,0,NULL,NULL,NULL);
 CREATE TABLE newest_ids (
     hash    INTEGER NOT NULL,
     run     INTEGER NOT NULL,
     is_gone INTEGER NOT NULL,
     PRIMARY KEY (hash, run)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO newest_ids VALUES(749406003,19,0);
 INSERT INTO newest_ids VALUES(795214903,13,0);
+INSERT INTO newest_ids VALUES(926064363,19,0);
 INSERT INTO newest_ids VALUES(1323321120,7,0);
 INSERT INTO newest_ids VALUES(1950208976,1,0);
 CREATE TABLE recent_ids (
@@ -93,7 +93,7 @@ CREATE TABLE starts (
 INSERT INTO starts VALUES(1,NULL,NULL,NULL,'null');
 INSERT INTO starts VALUES(7,NULL,NULL,NULL,'null');
 INSERT INTO starts VALUES(13,NULL,NULL,NULL,'null');
-INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"2778c4d4-554f-4b33-92bb-bd1d15388a31","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
+INSERT INTO starts VALUES(19,'{"report":"sum","as_of":"2026-03-31"}',NULL,NULL,'{"report_instance_id":"2e4b6271-711c-4004-8fdb-827f04eddd22","definition":"sum","as_of":"2026-03-31","pre_processing":"execute","post_processing":"execute"}');
 CREATE TABLE labels (
     name       TEXT NOT NULL,
     value      TEXT NOT NULL,
@@ -101,8 +101,8 @@ CREATE TABLE labels (
     run        INTEGER NOT NULL,
     PRIMARY KEY (name, value, started_at, run)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO labels VALUES('as_of','2026-03-31',1799081937753075000,19);
-INSERT INTO labels VALUES('report','sum',1799081937753075000,19);
+INSERT INTO labels VALUES('as_of','2026-03-31',1799094755986649000,19);
+INSERT INTO labels VALUES('report','sum',1799094755986649000,19);
 CREATE TABLE tasks (
     id                INTEGER PRIMARY KEY, -- its run's id plus its place
     state             TEXT,                -- NULL for completed, as nearly all are
@@ -124,13 +124,13 @@ CREATE TABLE tasks (
     worker            TEXT,
     result            TEXT
 ) STRICT;
-INSERT INTO tasks VALUES(1,NULL,1,0,0,1,0,0,NULL,NULL,1799081937317646001,1799081937320143001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(3,NULL,1,0,0,1,0,0,NULL,NULL,1799081937320143002,1799081937321363001,NULL,NULL,NULL,NULL,0,NULL,'2');
-INSERT INTO tasks VALUES(7,NULL,1,0,0,1,0,0,NULL,NULL,1799081937321363003,1799081937329622001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(9,'sent',1,0,0,2,0,0,600000000000,30000000000,1799081937329622002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO tasks VALUES(13,NULL,1,0,0,1,0,0,NULL,NULL,1799081937331304001,1799081937332590001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
-INSERT INTO tasks VALUES(14,'sent',1,0,0,2,0,0,600029266070,30000000000,1799081937334094003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
-INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799081937332590002,1799081937334094002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(1,NULL,1,0,0,1,0,0,NULL,NULL,1799094755694451001,1799094755695515001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(3,NULL,1,0,0,1,0,0,NULL,NULL,1799094755695515002,1799094755696076001,NULL,NULL,NULL,NULL,0,NULL,'2');
+INSERT INTO tasks VALUES(7,NULL,1,0,0,1,0,0,NULL,NULL,1799094755696636001,1799094755697228001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(9,'sent',1,0,0,2,0,0,600000000000,30000000000,1799094755697228002,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(13,NULL,1,0,0,1,0,0,NULL,NULL,1799094755697694001,1799094755698202001,NULL,NULL,NULL,NULL,0,NULL,'"kept"');
+INSERT INTO tasks VALUES(14,'sent',1,0,0,2,0,0,600007829357,30000000000,1799094755698571003,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
+INSERT INTO tasks VALUES(15,'failed',1,1,0,0,0,0,NULL,NULL,1799094755698202002,1799094755698571002,NULL,'step_failed','synthetic',NULL,0,NULL,NULL);
 INSERT INTO tasks VALUES(19,'ready',0,0,0,0,0,0,NULL,NULL,0,0,NULL,NULL,NULL,NULL,0,NULL,NULL);
 CREATE TABLE parked (
     run       INTEGER PRIMARY KEY,
@@ -162,9 +162,9 @@ CREATE TABLE history (
     message TEXT,
     worker  TEXT
 ) STRICT;
-INSERT INTO history VALUES(1,13,2,1799081937334094001,'failed','step_failed: synthetic',NULL);
-INSERT INTO history VALUES(2,7,2,1799081937538628002,'sent','attempt 1',NULL);
-INSERT INTO history VALUES(3,13,1,1799081937538628004,'sent','attempt 1',NULL);
+INSERT INTO history VALUES(1,13,2,1799094755698571001,'failed','step_failed: synthetic',NULL);
+INSERT INTO history VALUES(2,7,2,1799094755737442002,'sent','attempt 1',NULL);
+INSERT INTO history VALUES(3,13,1,1799094755737442004,'sent','attempt 1',NULL);
 CREATE TABLE families (
     id    INTEGER PRIMARY KEY,
     label TEXT UNIQUE
@@ -203,24 +203,24 @@ CREATE TABLE rollups (
     duration_histogram BLOB NOT NULL,    -- see analytics/histogram.h
     PRIMARY KEY (tier, family, minute, series)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO rollups VALUES(1,1,29984698,1,1,0,X'');
-INSERT INTO rollups VALUES(1,1,29984698,4,1,0,X'fa0101');
-INSERT INTO rollups VALUES(1,1,29984698,6,1,0,X'');
-INSERT INTO rollups VALUES(1,1,29984698,7,1,0,X'');
-INSERT INTO rollups VALUES(1,2,29984698,2,3,0,X'c801011f013901');
-INSERT INTO rollups VALUES(1,2,29984698,3,1,0,X'c60101');
-INSERT INTO rollups VALUES(1,2,29984698,5,1,0,X'cf0101');
-INSERT INTO rollups VALUES(1,3,29984698,8,1,0,X'');
-INSERT INTO rollups VALUES(1,4,29984698,9,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984640,1,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984640,4,1,0,X'fa0101');
-INSERT INTO rollups VALUES(2,1,29984640,6,1,0,X'');
-INSERT INTO rollups VALUES(2,1,29984640,7,1,0,X'');
-INSERT INTO rollups VALUES(2,2,29984640,2,3,0,X'c801011f013901');
-INSERT INTO rollups VALUES(2,2,29984640,3,1,0,X'c60101');
-INSERT INTO rollups VALUES(2,2,29984640,5,1,0,X'cf0101');
-INSERT INTO rollups VALUES(2,3,29984640,8,1,0,X'');
-INSERT INTO rollups VALUES(2,4,29984640,9,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984912,1,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984912,4,1,0,X'd20101');
+INSERT INTO rollups VALUES(1,1,29984912,6,1,0,X'');
+INSERT INTO rollups VALUES(1,1,29984912,7,1,0,X'');
+INSERT INTO rollups VALUES(1,2,29984912,2,3,0,X'9f010106011c01');
+INSERT INTO rollups VALUES(1,2,29984912,3,1,0,X'a30101');
+INSERT INTO rollups VALUES(1,2,29984912,5,1,0,X'8e0101');
+INSERT INTO rollups VALUES(1,3,29984912,8,1,0,X'');
+INSERT INTO rollups VALUES(1,4,29984912,9,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984880,1,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984880,4,1,0,X'd20101');
+INSERT INTO rollups VALUES(2,1,29984880,6,1,0,X'');
+INSERT INTO rollups VALUES(2,1,29984880,7,1,0,X'');
+INSERT INTO rollups VALUES(2,2,29984880,2,3,0,X'9f010106011c01');
+INSERT INTO rollups VALUES(2,2,29984880,3,1,0,X'a30101');
+INSERT INTO rollups VALUES(2,2,29984880,5,1,0,X'8e0101');
+INSERT INTO rollups VALUES(2,3,29984880,8,1,0,X'');
+INSERT INTO rollups VALUES(2,4,29984880,9,1,0,X'');
 CREATE TABLE refusals (
     id          INTEGER PRIMARY KEY, -- grows by each row's size, so that a range of ids bounds them
     at          INTEGER NOT NULL,

@@ -17,7 +17,7 @@ CREATE TABLE definition_versions (
     content   TEXT NOT NULL, -- as written
     PRIMARY KEY (name, version)
 ) STRICT;
-INSERT INTO definition_versions VALUES('sum',1,1799081937537797714,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
+INSERT INTO definition_versions VALUES('sum',1,1799094755741067972,'{"name":"sum","trades":{"file":"trades.csv","columns":{"Book":"text","Amount":"number"}},"app":"sql","queries":{"total":"select count(*) n, sum(amount) amount from trades"}}');
 CREATE TABLE prepared_inputs (name TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TABLE definitions (
     name    TEXT PRIMARY KEY,
@@ -50,8 +50,8 @@ CREATE TABLE instances (
     succeeded       INTEGER AS (state IN ('completed', 'completed_with_warnings')),
     FOREIGN KEY (definition, version) REFERENCES definition_versions
 ) STRICT;
-INSERT INTO instances VALUES(1,'2778c4d4-554f-4b33-92bb-bd1d15388a31','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799081937750662459,1799081937750800535,NULL,NULL,NULL,NULL,NULL,'[]');
-INSERT INTO instances VALUES(2,'4fdf7ad2-9372-420d-abc3-4c3e88cc79d2','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799081937751870991,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(1,'2e4b6271-711c-4004-8fdb-827f04eddd22','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'running',1799094755985572658,1799094755985674320,NULL,NULL,NULL,NULL,NULL,'[]');
+INSERT INTO instances VALUES(2,'d83772c2-a162-4fd7-9bc2-779f17c71252','sum',1,'2026-03-31','{}','{}',NULL,NULL,0,0,0,'queued',1799094755986472350,NULL,NULL,NULL,NULL,NULL,NULL,'[]');
 CREATE TABLE callers (
     instance INTEGER PRIMARY KEY REFERENCES instances ON DELETE CASCADE,
     attempt  INTEGER NOT NULL, -- the step's id is the instance's trigger_run

@@ -26,7 +26,7 @@ CREATE TABLE jobs (
     calendars      TEXT NOT NULL, -- a JSON array of names; a report's need not exist yet
     subject        TEXT NOT NULL
 ) STRICT;
-INSERT INTO jobs VALUES('job',1799081327548482178,1835395200000000000,NULL,'0 0 29 2 *','UTC','latest',0,'[]','to.job');
+INSERT INTO jobs VALUES('job',1799094755699823186,1835395200000000000,NULL,'0 0 29 2 *','UTC','latest',0,'[]','to.job');
 CREATE TABLE bodies (
     job  TEXT NOT NULL PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     body TEXT NOT NULL
