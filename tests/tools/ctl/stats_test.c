@@ -107,6 +107,16 @@ TEST(failures_include_reports_that_were_turned_away)
                 "[]");
 }
 
+TEST(a_histograms_row_has_bounds_that_hold_its_durations)
+{
+    g_autoptr(world_t) world = world_open("engine");
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'instant','steps':[{'name':'no','fail':'at once'}]}"));
+    world_ok(world, SC_SUBJECT_START, json("{'type':'instant','instance_id':'r'}"));
+    assert_contains(squeezed(ctl_ok(world, ARGS("stats", "--metric", "histogram"))),
+                    "BELOW COUNT\n 1ms 1 ");
+}
+
 TEST(stats_take_every_dimension_and_metric)
 {
     g_autoptr(world_t) world = world_with_orders();

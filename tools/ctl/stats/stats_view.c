@@ -96,7 +96,8 @@ static void print_rows(struct sc_span rows, struct sc_span total, bool all_metri
     print_section(first, json_of(shown, arena));
 }
 
-/* The engine's bins are too narrow to read, so those that begin in one doubling are joined. */
+/* The engine's bins are too narrow to read, so those that begin in one doubling are joined.
+ * A row shows the doubling's bounds, as those of its bins may be the same in whole milliseconds. */
 static void print_histogram(struct sc_span bins, struct sc_arena *arena)
 {
     static const struct column columns[] = {
@@ -106,29 +107,24 @@ static void print_histogram(struct sc_span bins, struct sc_arena *arena)
         {" ", "/bar", as_text, PLAIN},
         {0},
     };
-    struct {
-        int64_t from_ns, below_ns, count;
-    } joined_bins[64] = {0};
+    int64_t counts[64] = {0}, largest = 0;
     for (struct sc_json_walk bin = sc_json_walk(bins); sc_json_next(&bin);) {
-        int64_t from_ns = sc_json_integer_at(bin.value, "/0");
-        unsigned i = g_bit_storage((gulong)(MAX(from_ns, 0) / SC_MILLISECOND));
-        if (joined_bins[i].count == 0)
-            joined_bins[i].from_ns = from_ns;
-        joined_bins[i].below_ns = sc_json_integer_at(bin.value, "/1");
-        joined_bins[i].count += sc_json_integer_at(bin.value, "/2");
+        int64_t from_ms = MAX(sc_json_integer_at(bin.value, "/0"), 0) / SC_MILLISECOND;
+        int64_t *count = &counts[from_ms > 0 ? g_bit_storage((gulong)from_ms) : 0];
+        *count += sc_json_integer_at(bin.value, "/2");
+        largest = MAX(largest, *count);
     }
-    int64_t largest = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(joined_bins); i++)
-        largest = MAX(largest, joined_bins[i].count);
     cJSON *rows = cJSON_CreateArray();
-    for (size_t i = 0; i < G_N_ELEMENTS(joined_bins); i++) {
-        if (joined_bins[i].count == 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        if (counts[i] == 0)
             continue;
+        int64_t below_ns = (int64_t)MIN((uint64_t)SC_MILLISECOND << i, INT64_MAX);
         cJSON *row = sc_add_object_item(rows);
-        sc_add_integer(row, "from", joined_bins[i].from_ns);
-        sc_add_integer(row, "below", joined_bins[i].below_ns);
-        sc_add_integer(row, "count", joined_bins[i].count);
-        sc_add_text(row, "bar", bar_text((double)joined_bins[i].count, (double)largest, arena));
+        if (i > 0)
+            sc_add_integer(row, "from", below_ns / 2);
+        sc_add_integer(row, "below", below_ns);
+        sc_add_integer(row, "count", counts[i]);
+        sc_add_text(row, "bar", bar_text((double)counts[i], (double)largest, arena));
     }
     print_section(columns, json_of(rows, arena));
 }
