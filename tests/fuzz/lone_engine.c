@@ -1,8 +1,6 @@
 /* The linker's --wrap takes the place of the clocks, chance and the log. */
 #include "tests/fuzz/lone_engine.h"
 
-#include <glib/gstdio.h>
-
 #include "engine/engine.h"
 #include "engine/intake/copies.h"
 #include "proto/buffer.h"
@@ -114,24 +112,12 @@ static void boot(void)
     end_turn();
 }
 
-static void remove_folder(void)
-{
-    db_close(bare.db);
-    g_autoptr(GDir) folder = g_dir_open(bare.host.data_dir, 0, NULL);
-    for (const char *name; (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(bare.host.data_dir, name, NULL);
-        g_unlink(path);
-    }
-    g_rmdir(bare.host.data_dir);
-}
-
 void lone_engine_begin(void (*sent)(natsMsg *message))
 {
     if (!bare.db) {
         struct sc_error error;
         insist(nats_Open(-1) == NATS_OK);
-        insist(bare_open_disk(g_dir_make_tmp("stepchain-fuzz-XXXXXX", NULL), &error));
-        insist(atexit(remove_folder) == 0);
+        insist(bare_open_disk(&error));
     }
     bare.send = sent;
     now_ns = SC_DAY;

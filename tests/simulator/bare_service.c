@@ -1,5 +1,7 @@
 #include "tests/simulator/bare_service.h"
 
+#include <glib/gstdio.h>
+
 #include "engine/intake/catch.h"
 
 extern const char engine_store_schema_sql[];
@@ -14,14 +16,29 @@ struct service bare;
 
 /* ---- The database ---- */
 
-bool bare_open_disk(const char *folder, struct sc_error *error)
+static void remove_folder(const char *folder)
 {
-    g_autofree char *path = g_build_filename(folder, "engine.db", NULL);
-    bare.host.data_dir = folder;
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_remove(path);
+    }
+    g_remove(folder);
+}
+
+bool bare_open_disk(struct sc_error *error)
+{
+    bare.host.data_dir = g_dir_make_tmp("stepchain-bare-XXXXXX", NULL);
+    if (!bare.host.data_dir)
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot make a temporary folder");
+    g_autofree char *path = g_build_filename(bare.host.data_dir, "engine.db", NULL);
     bare.db = db_open_writer(path, (const char *const[]){engine_store_schema_sql, NULL}, error);
     if (bare.db)
         db_script(bare.db,
                   "PRAGMA temp_store = MEMORY; BEGIN; UPDATE engine SET inbox_token = 'inbox'");
+    /* The open files last without their names, so a crash leaves nothing behind. Nor can the engine
+     * then find that the disk is low. */
+    remove_folder(bare.host.data_dir);
     return bare.db != NULL;
 }
 

@@ -31,8 +31,8 @@ struct service {
 
 extern struct service bare;
 
-/* Borrows the folder. The caller closes bare.db. */
-SC_MUST_CHECK bool bare_open_disk(const char *folder, struct sc_error *error);
+/* A new database, which goes with the process. The caller closes bare.db. */
+SC_MUST_CHECK bool bare_open_disk(struct sc_error *error);
 
 /* Each trial begins with an empty database. */
 void bare_begin_trial(void);

@@ -1,6 +1,5 @@
 /* simulator FIRST_SEED COUNT: runs that many trials, and prints how often each thing was reached.
  * A single trial is traced. */
-#include <glib/gstdio.h>
 #include <nats/nats.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,16 +70,6 @@ static void try_seed(int seed)
     sim_end();
 }
 
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    g_remove(folder);
-}
-
 int main(int argc, char **argv)
 {
     int64_t first, count;
@@ -89,11 +78,8 @@ int main(int argc, char **argv)
         fputs("Usage: simulator FIRST_SEED COUNT\n", stderr);
         return 2;
     }
-    g_autofree char *folder = g_dir_make_tmp("stepchain-simulator-XXXXXX", NULL);
-    promise(folder && nats_Open(-1) == NATS_OK, "the machine lets it start");
-    process_open_disk(folder);
-    /* The open files last without their names, and a broken promise then leaves nothing behind. */
-    remove_folder(folder);
+    promise(nats_Open(-1) == NATS_OK, "the machine lets it start");
+    process_open_disk();
     sim.traces = count == 1;
     for (int64_t seed = first; seed < first + count; seed++)
         try_seed((int)seed);

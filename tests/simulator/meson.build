@@ -17,7 +17,7 @@ bare_engine = declare_dependency(
 )
 
 wrapped = []
-foreach name : ['sc_foreign_header', 'sc_is_no_responders', 'statvfs64']
+foreach name : ['sc_foreign_header', 'sc_is_no_responders']
   wrapped += '-Wl,--wrap=' + name
 endforeach
 

@@ -311,12 +311,12 @@ void process_end(void)
     bare_end_trial();
 }
 
-void process_open_disk(const char *folder)
+void process_open_disk(void)
 {
     struct sc_error error;
     bare.send = note_sent;
     bare.read_stream_soon = process_stream_grew;
-    promise(bare_open_disk(folder, &error), error.message);
+    promise(bare_open_disk(&error), error.message);
 }
 
 void process_close_disk(void)

@@ -4,7 +4,7 @@
 #include "tests/simulator/packet.h"
 
 /* Around all trials. Each leaves the database as it found it. */
-void process_open_disk(const char *folder);
+void process_open_disk(void);
 void process_close_disk(void);
 
 void process_begin(void);

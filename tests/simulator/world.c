@@ -20,12 +20,6 @@ WRAP(void, sc_random_hex, char *text, size_t size)
     text[size - 1] = '\0';
 }
 
-/* The disk is never low. */
-WRAP(int, statvfs64, const char *path G_GNUC_UNUSED, void *status G_GNUC_UNUSED)
-{
-    return -1;
-}
-
 WRAP(void, log_line, const char *level, const char *role G_GNUC_UNUSED, const char *format, ...)
 {
     trace("the engine logs: %s: %s", level, format);
