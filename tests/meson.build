@@ -39,6 +39,7 @@ foreach folder : [
   'reporting/compute',
   'reporting/render',
   'reporting/sources',
+  'reporting/sql',
   'runtime',
   'scheduler',
   'threads',

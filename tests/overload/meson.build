@@ -9,7 +9,6 @@ suites += {
   'uses': [reporting],
   'sources': files(
     '../reporting/artifacts/helpers.c',
-    '../reporting/compute/batches.c',
     '../reporting/reports.c',
   ),
 }

@@ -1,6 +1,7 @@
 /* The limits that a report meets only when it is triggered, run or queried. */
 #include "reporting/inquiries/spool.h"
-#include "tests/reporting/compute/batches.h"
+#include "tests/reporting/artifacts/helpers.h"
+#include "tests/reporting/reports.h"
 
 #define COUNTING "with recursive n (i) as (values (1) union all select i + 1 from n) "
 

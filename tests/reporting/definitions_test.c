@@ -14,8 +14,7 @@ TEST(only_a_change_makes_a_version_and_old_ones_stay)
     ck_assert_int_eq(define_total(world, "sum", "'concurrency_policy':'skip'"), 2);
     ck_assert_int_eq(define_total(world, "sum", NULL), 3);
 
-    world_kill_server(world);
-    world_start_server(world, ARGS("--role", "reporting"));
+    restart_after_kill(world, ARGS("--role", "reporting"));
     assert_json(definition(world, "{'name':'sum'}"), "/version", "3");
     assert_json(definition(world, "{'name':'sum','version':2}"), "/definition",
                 "{'name':'sum'," TRADES "," TOTAL ",'concurrency_policy':'skip'}");
@@ -60,9 +59,7 @@ TEST(a_bad_definition_is_refused_by_its_member)
     };
     g_autoptr(world_t) world = world_open("reporting");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_contains(world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-                                      json("{%s}", cases[i][0]), "invalid"),
-                        cases[i][1]);
+        assert_contains(definition_fault(world, cases[i][0]), cases[i][1]);
     world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
                   json("{" VALID "%*s}", SC_REPORT_DEFINITION_BYTES_MAX, ""), "too_large");
     assert_json(world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_LIST, ""), "/definitions", "[]");

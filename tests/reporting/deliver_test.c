@@ -41,7 +41,7 @@ static bool delivery_is(struct world *world, const char *id, const char *state)
     return json_is(report(world, id), "/deliveries/0/state", textf("'%s'", state));
 }
 
-static const char *await_state(struct world *world, const char *id, const char *state)
+static const char *await_delivery(struct world *world, const char *id, const char *state)
 {
     WAIT_UNTIL(delivery_is(world, id, state));
     return id;
@@ -56,13 +56,12 @@ static const char *await_cause(struct world *world, const char *id)
 
 static const char *rerun_with_other_trades(struct world *world, const char *id)
 {
-    write_file(textf("%s/trades.csv", world->sources), "Book,Amount\nfx,7\n");
-    return text_at(
-        world_ok(world, SC_REPORT_SUBJECT_RERUN, json("{'report_instance_id':'%s'}", id)),
-        "/report_instance_id");
+    put_source(world, "trades.csv", "Book,Amount\nfx,7\n");
+    return id_in(world_ok(world, SC_REPORT_SUBJECT_RERUN, json("{'report_instance_id':'%s'}", id)));
 }
 
-static const char *fetched(struct world *world, const char *delivery, const char *name, int *parts)
+static const char *delivered_file(struct world *world, const char *delivery, const char *name,
+                                  int *parts)
 {
     GString *content = g_string_new(NULL);
     for (const char *offset = "0"; strcmp(offset, "null") != 0; ++*parts) {
@@ -86,7 +85,7 @@ TEST(the_manuals_example_is_delivered_as_engine_ctl_would_write_it)
 {
     assert_table_lists_words(PAGE, "states", &delivery_states);
     g_autoptr(world_t) world = reports_open(NULL);
-    write_file(textf("%s/holdings.csv", world->sources), doc_block("doc/reports.org", "holdings"));
+    put_source(world, "holdings.csv", doc_block("doc/reports.org", "holdings"));
     struct responder *desk = responder_open(world, "desk.reports");
     world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT, doc_block(PAGE, "example"));
     const char *id = trigger(world, "holdings");
@@ -103,7 +102,7 @@ TEST(the_manuals_example_is_delivered_as_engine_ctl_would_write_it)
     ck_assert_str_eq(text_at(call->body, "/files/1/sha256"),
                      keep(g_compute_checksum_for_string(G_CHECKSUM_SHA256, page, -1)));
     call_complete(call, "");
-    await_state(world, id, "delivered");
+    await_delivery(world, id, "delivered");
 
     const char *out = scratch_folder();
     world_ctl(world, ARGS("report", "get", id, "--format", "xlsx, JSON", "--out", out));
@@ -161,9 +160,8 @@ TEST(a_target_outside_the_deliveries_folder_or_on_the_servers_subjects_is_refuse
     g_autoptr(world_t) world = reports_open("reporting");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_contains(
-            world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-                          json("{'name':'r'," TRADES "," TOTAL ",'deliver':%s}", cases[i][0]),
-                          "invalid"),
+            definition_fault(world,
+                             textf("'name':'r'," TRADES "," TOTAL ",'deliver':%s", cases[i][0])),
             cases[i][1]);
 }
 
@@ -171,13 +169,13 @@ TEST(a_rerun_replaces_the_delivery_and_keeps_what_people_added)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "r", "'deliver':{'folder':'risk'}");
-    const char *first = await_state(world, trigger(world, "r"), "delivered");
+    const char *first = await_delivery(world, trigger(world, "r"), "delivered");
     ck_assert_str_eq(listing(delivered_path(world, PLACE)),
                      MANIFEST_NAME " r.html r.xlsx total.csv");
     write_file(delivered_path(world, PLACE "/notes/mine.txt"), "checked");
 
     define_total(world, "r", TO_FOLDER);
-    await_state(world, rerun_with_other_trades(world, first), "delivered");
+    await_delivery(world, rerun_with_other_trades(world, first), "delivered");
     ck_assert_str_eq(read_file(delivered_path(world, PLACE "/total.csv")), SECOND_CSV);
     ck_assert_str_eq(listing(delivered_path(world, PLACE)), MANIFEST_NAME " notes total.csv");
     ck_assert_str_eq(read_file(delivered_path(world, PLACE "/notes/mine.txt")), "checked");
@@ -188,11 +186,8 @@ TEST(other_parameters_get_another_folder)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "r", TO_FOLDER ",'parameters':{'p':{'type':'number','default':1}}");
-    const char *usual = await_state(world, trigger(world, "r"), "delivered");
-    const char *answer =
-        world_ok(world, SC_REPORT_SUBJECT_TRIGGER,
-                 json("{'definition':'r','as_of':'" AS_OF "','parameters':{'p':2}}"));
-    await_state(world, text_at(answer, "/report_instance_id"), "delivered");
+    const char *usual = await_delivery(world, trigger(world, "r"), "delivered");
+    await_delivery(world, trigger_with(world, "r", AS_OF, "'p':2"), "delivered");
     assert_contains(listing(delivered_path(world, "risk")), "r_" AS_OF " r_" AS_OF "_");
     assert_contains(read_file(delivered_path(world, PLACE "/" MANIFEST_NAME)), usual);
 }
@@ -204,9 +199,8 @@ TEST(an_older_instance_that_completes_later_delivers_nothing)
     struct responder *last_step = intercept(world, "finalise");
     const char *older = trigger(world, "r"), *newer = trigger(world, "r");
     release(last_step, "finalise", newer);
-    await_state(world, newer, "delivered");
-    world_kill_server(world);
-    world_start_server(world, NULL);
+    await_delivery(world, newer, "delivered");
+    restart_after_kill(world, NULL);
     assert_json(release(last_step, "finalise", older), "/deliveries/0/state", "'superseded'");
     assert_contains(read_file(delivered_path(world, PLACE "/" MANIFEST_NAME)), newer);
 }
@@ -229,7 +223,7 @@ TEST_ROUNDS(a_stuck_delivery_tells_its_cause_follows_no_link_and_goes_on_after_a
     world_kill_server(world);
     ck_assert_int_eq(unlink(link), 0);
     world_start_server(world, NULL);
-    await_state(world, second, "delivered");
+    await_delivery(world, second, "delivered");
     ck_assert_str_eq(read_file(delivered_path(world, PLACE "/total.csv")), SECOND_CSV);
     ck_assert_str_eq(listing(delivered_path(world, "risk")), "r_" AS_OF);
     ck_assert_str_eq(listing(elsewhere), "");
@@ -257,11 +251,11 @@ TEST_ROUNDS(whatever_a_crash_leaves_the_folder_appears_whole_and_once, CRASHES)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "r", TO_FOLDER);
-    const char *id = await_state(world, trigger(world, "r"), "delivered");
+    const char *id = await_delivery(world, trigger(world, "r"), "delivered");
     world_kill_server(world);
     wind_back(world, (enum crash)_i);
     world_start_server(world, NULL);
-    await_state(world, id, "delivered");
+    await_delivery(world, id, "delivered");
     ck_assert_str_eq(listing(delivered_path(world, "risk")),
                      _i == AFTER_THE_MOVE ? "" : "r_" AS_OF);
     if (_i != AFTER_THE_MOVE)
@@ -273,7 +267,7 @@ TEST(an_announcement_is_repeated_across_a_kill_and_its_files_can_be_fetched)
     g_autoptr(world_t) world = reports_open(NULL);
     define(world, "{'name':'r'," TRADES "," TO_SUBJECT ",'app':'sql',"
                   "'queries':{'wide':'select hex(zeroblob(300000)) z from trades'}}");
-    const char *id = await_state(world, trigger(world, "r"), "announcing");
+    const char *id = await_delivery(world, trigger(world, "r"), "announcing");
     world_kill_server(world);
     struct responder *desk = responder_open(world, "desk");
     world_start_server(world, NULL);
@@ -283,7 +277,7 @@ TEST(an_announcement_is_repeated_across_a_kill_and_its_files_can_be_fetched)
     ck_assert_str_eq(sc_message_header(call->message, "Nats-Msg-Id"), delivery);
 
     int parts = 0;
-    const char *content = fetched(world, delivery, "wide.csv", &parts);
+    const char *content = delivered_file(world, delivery, "wide.csv", &parts);
     ck_assert_int_eq(parts, 4);
     assert_json(call->body, "/files/0/bytes", "1800005");
     ck_assert_str_eq(text_at(call->body, "/files/0/sha256"),
@@ -291,7 +285,7 @@ TEST(an_announcement_is_repeated_across_a_kill_and_its_files_can_be_fetched)
     world_refused(world, SC_REPORT_SUBJECT_FILES_GET,
                   json("{'delivery_id':'%s','name':'r.html'}", delivery), "not_found");
     call_complete(call, "");
-    await_state(world, id, "delivered");
+    await_delivery(world, id, "delivered");
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM outbox WHERE subject = 'desk'"), 0);
 }
 
@@ -299,14 +293,14 @@ TEST(a_rerun_withdraws_the_older_announcement_and_a_refusal_is_kept)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "r", TO_SUBJECT);
-    const char *first = await_state(world, trigger(world, "r"), "announcing");
-    const char *second = await_state(world, rerun_with_other_trades(world, first), "announcing");
+    const char *first = await_delivery(world, trigger(world, "r"), "announcing");
+    const char *second = await_delivery(world, rerun_with_other_trades(world, first), "announcing");
     ck_assert(delivery_is(world, first, "superseded"));
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM outbox WHERE subject = 'desk'"), 1);
     const struct call *call = next_call(responder_open(world, "desk"));
     ck_assert_str_eq(text_at(call->body, "/rerun_of"), first);
     call_complete(call, json("{'success':false,'code':'invalid','message':'desk closed'}"));
-    assert_json(report(world, await_state(world, second, "refused")), "/deliveries/0/cause",
+    assert_json(report(world, await_delivery(world, second, "refused")), "/deliveries/0/cause",
                 "'desk closed'");
 }
 
@@ -315,13 +309,12 @@ TEST(retention_spares_an_open_delivery_and_its_files)
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "r", TO_SUBJECT);
     define_total(world, "other", NULL);
-    const char *id = await_state(world, trigger(world, "r"), "announcing");
+    const char *id = await_delivery(world, trigger(world, "r"), "announcing");
     ended_report(world, trigger(world, "other"));
-    world_stop_server(world);
-    world_start_server(world, ARGS("--report-retention", "1s"));
+    restart_after_stop(world, ARGS("--report-retention", "1s"));
     WAIT_UNTIL(strstr(world_server_log(world), "retention removed instances: 1"));
     int parts = 0;
-    ck_assert_str_eq(fetched(world, textf("%s.1", id), "total.csv", &parts), FIRST_CSV);
+    ck_assert_str_eq(delivered_file(world, textf("%s.1", id), "total.csv", &parts), FIRST_CSV);
     call_complete(next_call(responder_open(world, "desk")), "");
     WAIT_UNTIL(stored(world, "SELECT count(*) FROM deliveries") == 0);
 }
@@ -350,7 +343,7 @@ TEST(a_restored_server_announces_nothing_until_it_is_resumed)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "r", TO_SUBJECT);
-    const char *id = await_state(world, trigger(world, "r"), "announcing");
+    const char *id = await_delivery(world, trigger(world, "r"), "announcing");
     restore(world, back_up(world));
     struct responder *desk = responder_open(world, "desk");
     for (int starts = 0; starts < 2; starts++) {
@@ -366,7 +359,7 @@ TEST(a_restored_server_announces_nothing_until_it_is_resumed)
     }
     ck_assert_int_eq(world_ctl(world, ARGS("resume", "--all")).status, 0);
     call_reply(next_call(desk), "{}", NULL);
-    await_state(world, id, "delivered");
+    await_delivery(world, id, "delivered");
 }
 
 TEST(a_delivery_from_a_backup_does_not_replace_a_later_one)
@@ -378,11 +371,11 @@ TEST(a_delivery_from_a_backup_does_not_replace_a_later_one)
     await_cause(world, first);
     const char *backup = back_up(world);
     ck_assert_int_eq(unlink(obstacle), 0);
-    await_state(world, rerun_with_other_trades(world, first), "delivered");
+    await_delivery(world, rerun_with_other_trades(world, first), "delivered");
 
     restore(world, backup);
     world_start_server(world, NULL);
     ck_assert_int_eq(world_ctl(world, ARGS("resume", "--all")).status, 0);
-    await_state(world, first, "superseded");
+    await_delivery(world, first, "superseded");
     ck_assert_str_eq(read_file(delivered_path(world, PLACE "/total.csv")), SECOND_CSV);
 }

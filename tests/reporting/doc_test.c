@@ -86,8 +86,8 @@ TEST(the_tables_of_steps_and_phases_follow_the_workflow)
 TEST(the_first_example_runs_and_is_queried_and_compared_as_shown)
 {
     g_autoptr(world_t) world = world_open(NULL);
-    write_file(textf("%s/holdings.csv", world->sources), doc_block(PAGE, "holdings"));
-    write_file(textf("%s/fx/" AS_OF ".csv", world->sources), doc_block(PAGE, "rates"));
+    put_source(world, "holdings.csv", doc_block(PAGE, "holdings"));
+    put_source(world, "fx/" AS_OF ".csv", doc_block(PAGE, "rates"));
     const char *file = write_file(textf("%s/e.json", world->folder), doc_block(PAGE, "exposure"));
     const char *out = textf("%s/out", world->folder);
 
@@ -102,7 +102,7 @@ TEST(the_first_example_runs_and_is_queried_and_compared_as_shown)
     assert_json(ctl.out, "/rows", "[['" AS_OF "',1500]]");
     const char *old = text_at(world_ok(world, SC_REPORT_SUBJECT_INSTANCES_LIST, "{}"),
                               "/instances/0/report_instance_id");
-    write_file(textf("%s/fx/" AS_OF ".csv", world->sources), "Currency,Rate\nUSD,1.25\nGBP,0.64\n");
+    put_source(world, "fx/" AS_OF ".csv", "Currency,Rate\nUSD,1.25\nGBP,0.64\n");
     ck_assert_int_eq(world_ctl(world, ARGS("report", "rerun", old, "--wait")).status, 0);
     assert_contains(world_ctl(world, ARGS("report", "diff", "exposure@" AS_OF)).out,
                     doc_block(PAGE, "diff"));

@@ -7,12 +7,7 @@
 static const char *produce(struct world *world, const char *as_of, const char *queries)
 {
     define(world, textf("{'name':'r'," TRADES ",'app':'sql','queries':{%s}}", queries));
-    const char *id = text_at(
-        world_ok(world, SC_REPORT_SUBJECT_TRIGGER, json("{'definition':'r','as_of':'%s'}", as_of)),
-        "/report_instance_id");
-    const char *instance = ended_report(world, id);
-    ck_assert_msg(json_is(instance, "/state", "'completed'"), "%s", instance);
-    return id;
+    return await_end(world, trigger_with(world, "r", as_of, ""), "completed");
 }
 
 /* ---- Queries ---- */
@@ -159,7 +154,7 @@ TEST(a_diff_names_the_inputs_tables_columns_and_rows_that_moved)
         produce(world, "2026-03-30",
                 POSITIONS("(`A`, 1, 0.1), (`A`, 2, 5.0), (`B`, 1, 7.5), (null, 1, 1)",
                           ", 1 gone") ",'old':'select 1'");
-    write_file(textf("%s/trades.csv", world->sources), "Book,Amount\nA,1\n");
+    put_source(world, "trades.csv", "Book,Amount\nA,1\n");
     const char *to =
         produce(world, "2026-03-31",
                 POSITIONS("(null, 1, 1), (`C`, 1, 2.5), (`A`, 2, 5), (`A`, 1, 0.3)", ""));

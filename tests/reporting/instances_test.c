@@ -3,28 +3,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tests/reporting/artifacts/helpers.h"
 #include "tests/reporting/reports.h"
 
 #define SCALED                                                                                     \
     "'app':'sql','parameters':{'scale':{'type':'number','default':1}},"                            \
     "'queries':{'total':'select sum(amount) * :scale amount from trades'}"
-
-static const char *id_in(const char *answer)
-{
-    return text_at(answer, "/report_instance_id");
-}
-
-static const char *finish(struct world *world, const char *id, const char *state)
-{
-    const char *instance = ended_report(world, id);
-    ck_assert_msg(g_str_equal(text_at(instance, "/state"), state), "%s", instance);
-    return id;
-}
-
-static const char *complete(struct world *world, const char *name)
-{
-    return finish(world, trigger(world, name), "completed");
-}
 
 static const char *about(const char *id, const char *more)
 {
@@ -34,11 +18,6 @@ static const char *about(const char *id, const char *more)
 static const char *rerun(struct world *world, const char *id, const char *more)
 {
     return id_in(world_ok(world, SC_REPORT_SUBJECT_RERUN, about(id, more)));
-}
-
-static void write_trades(const struct world *world, const char *content)
-{
-    write_file(textf("%s/trades.csv", world->sources), content);
 }
 
 static const char *digest_of(const char *path)
@@ -53,8 +32,7 @@ TEST(an_instance_shows_where_its_numbers_came_from_with_no_engine)
     struct finished run =
         world_ctl(world, ARGS("report", "run", "sum", "--set", "scale=2", "--wait", "--json"));
     assert_json(run.out, "/tables/total/rows", "[[121]]");
-    world_stop_server(world);
-    world_start_server(world, ARGS("--role", "reporting"));
+    restart_after_stop(world, ARGS("--role", "reporting"));
 
     const char *id = text_at(run.out, "/instance/report_instance_id");
     const char *digest = digest_of(textf("%s/trades.csv", world->sources));
@@ -77,7 +55,7 @@ TEST(a_run_with_other_parameters_takes_no_other_instances_place)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define(world, "{'name':'sum'," TRADES "," SCALED "}");
-    const char *plain = complete(world, "sum");
+    const char *plain = complete_report(world, "sum");
     const char *what_if = id_in(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, with_scale("2", "a")));
     assert_json(ended_report(world, what_if), "/overridden", "['scale']");
     assert_json(report(world, plain), "/current", "true");
@@ -93,10 +71,10 @@ TEST(a_run_with_other_parameters_takes_no_other_instances_place)
         world_refused(world, SC_REPORT_SUBJECT_TRIGGER, with_scale("'big'", "b"), "invalid"),
         "parameters.scale");
 
-    const char *again = finish(world, rerun(world, what_if, ""), "completed");
+    const char *again = await_end(world, rerun(world, what_if, ""), "completed");
     assert_json(rows_of(world, again, "total"), "", "[[121]]");
-    finish(world, id_in(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, with_scale("1.0", "c"))),
-           "completed");
+    await_end(world, id_in(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, with_scale("1.0", "c"))),
+              "completed");
     assert_json(report(world, plain), "/current", "false");
     assert_json(report(world, again), "/current", "true");
 }
@@ -107,12 +85,12 @@ TEST(a_rerun_supersedes_the_old_instance_only_once_it_has_completed)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "sum", NULL);
-    const char *old = complete(world, "sum");
-    write_trades(world, "Book,Amount\nA,ten\n");
-    finish(world, rerun(world, old, ""), "failed");
+    const char *old = complete_report(world, "sum");
+    put_source(world, "trades.csv", "Book,Amount\nA,ten\n");
+    await_end(world, rerun(world, old, ""), "failed");
     assert_json(report(world, old), "/current", "true");
 
-    write_trades(world, "Book,Amount\nA,10\n");
+    put_source(world, "trades.csv", "Book,Amount\nA,10\n");
     struct responder *step = intercept(world, "finalise");
     const char *new = rerun(world, old, ",'idempotency_key':'k'");
     ck_assert_str_eq(rerun(world, old, ",'idempotency_key':'k'"), new);
@@ -140,12 +118,12 @@ TEST(a_rerun_can_keep_the_inputs_or_the_version_or_both)
     };
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "sum", NULL);
-    const char *old = complete(world, "sum");
-    write_trades(world, "Book,Amount\nA,7\n");
+    const char *old = complete_report(world, "sum");
+    put_source(world, "trades.csv", "Book,Amount\nA,7\n");
     define(world, "{'name':'sum'," TRADES
                   ",'app':'sql','queries':{'total':'select max(amount) from trades'}}");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const char *new = finish(world, rerun(world, old, cases[i][0]), "completed");
+        const char *new = await_end(world, rerun(world, old, cases[i][0]), "completed");
         assert_json(rows_of(world, new, "total"), "", cases[i][1]);
         ck_assert_int_eq(g_str_equal(json_at(report(world, new), "/inputs"),
                                      json_at(report(world, old), "/inputs")),
@@ -163,9 +141,9 @@ TEST(a_prepared_input_is_reused_after_its_file_has_gone)
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "sum",
                  "'run':{'pre_processing':'substitute','prepared_input':'prepared.tar.gz'}");
-    const char *old = complete(world, "sum");
+    const char *old = complete_report(world, "sum");
     ck_assert_int_eq(unlink(textf("%s/prepared.tar.gz", world->sources)), 0);
-    const char *failed = finish(world, rerun(world, old, ""), "failed");
+    const char *failed = await_end(world, rerun(world, old, ""), "failed");
     world_refused(world, SC_REPORT_SUBJECT_RERUN, about(failed, ",'same_inputs':true"), "conflict");
     struct finished ctl =
         world_ctl(world, ARGS("report", "rerun", old, "--same-inputs", "--wait", "--json"));
@@ -191,9 +169,8 @@ TEST(pending_and_queued_instances_are_cancelled_with_no_engine_and_the_queue_mov
     cancel(world, ids[0]);
     cancel(world, ids[0]);
 
-    world_kill_server(world);
-    world_start_server(world, NULL);
-    finish(world, ids[2], "completed");
+    restart_after_kill(world, NULL);
+    await_end(world, ids[2], "completed");
     ck_assert_int_eq(count_at(world_ok(world, SC_SUBJECT_INSTANCES_LIST, "{}"), "/instances"), 1);
     assert_contains(world_refused(world, SC_REPORT_SUBJECT_CANCEL, about(ids[2], ""), "conflict"),
                     "ended completed");
@@ -222,15 +199,6 @@ static bool is_stored(const struct world *world, const char *key)
     return g_file_test(artifact_path(world, key), G_FILE_TEST_EXISTS);
 }
 
-static int artifact_count(const struct world *world)
-{
-    g_autoptr(GDir) folder = g_dir_open(artifact_path(world, ""), 0, NULL);
-    int count = 0;
-    while (g_dir_read_name(folder))
-        count++;
-    return count;
-}
-
 static const char *add_orphan(const struct world *world, char digit)
 {
     const char *key = keep(g_strnfill(64, digit));
@@ -238,25 +206,19 @@ static const char *add_orphan(const struct world *world, char digit)
     return key;
 }
 
-static void restart_with_short_retention(struct world *world)
-{
-    world_stop_server(world);
-    world_start_server(world, ARGS("--report-retention", "1s"));
-}
-
 TEST(retention_leaves_only_what_a_definition_names_or_is_older_than_the_database)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     const char *foreign = add_orphan(world, 'f');
     define_total(world, "sum", NULL);
-    const char *id = complete(world, "sum");
+    const char *id = complete_report(world, "sum");
     const char *package = text_at(world_ended_run(world, id), "/steps/3/result/package");
     define_total(world, "replay",
                  textf("'run':{'pre_processing':'substitute','prepared_input':'%s'}", package));
     add_orphan(world, '0');
 
-    restart_with_short_retention(world);
-    WAIT_UNTIL(artifact_count(world) == 2);
+    restart_after_stop(world, ARGS("--report-retention", "1s"));
+    WAIT_UNTIL(count_entries(world->data, "artifacts") == 2);
     ck_assert(is_stored(world, package) && is_stored(world, foreign));
     world_refused(world, SC_REPORT_SUBJECT_INSTANCES_GET, about(id, ""), "not_found");
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM finished_steps"), 0);
@@ -268,7 +230,7 @@ TEST(retention_spares_all_that_an_open_instance_has_made_whatever_the_clock_said
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "sum", NULL);
-    complete(world, "sum");
+    complete_report(world, "sum");
     const char *orphan = add_orphan(world, '0');
     int64_t orphaned_ns = sc_wall_clock_ns();
     WAIT_UNTIL(sc_wall_clock_ns() > orphaned_ns + SC_SECOND);
@@ -279,7 +241,7 @@ TEST(retention_spares_all_that_an_open_instance_has_made_whatever_the_clock_said
     ck_assert_int_eq(
         utimensat(AT_FDCWD, artifact_path(world, output), (struct timespec[]){then, then}, 0), 0);
 
-    restart_with_short_retention(world);
+    restart_after_stop(world, ARGS("--report-retention", "1s"));
     WAIT_UNTIL(stored(world, "SELECT count(*) FROM instances") == 1);
     /* The going of one more shows that a collection has passed over everything. */
     cancel(world, trigger(world, "sum"));

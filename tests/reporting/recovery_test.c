@@ -22,12 +22,6 @@ static struct stage stage_in(struct world *world)
     return stage;
 }
 
-static void restart(const struct stage *stage)
-{
-    world_kill_server(stage->world);
-    world_start_server(stage->world, ARGS("--role", "reporting"));
-}
-
 /* Answers whatever has come, repeats included, so that it can be asked in a wait. */
 static bool answer_all(struct responder *responder, const char *answer)
 {
@@ -59,7 +53,7 @@ TEST(a_start_waits_for_the_workflow_and_is_repeated_across_a_kill)
     assert_json(repeated->body, "/owner", "'reporting'");
     ck_assert_int_eq(calls_waiting(stage.starts), 0);
 
-    restart(&stage);
+    restart_after_kill(world, ARGS("--role", "reporting"));
     WAIT_UNTIL(answer_all(stage.puts, SUCCESS) && calls_waiting(stage.starts) > 0);
     const struct call *start = next_call(stage.starts);
     ck_assert_str_eq(sc_message_header(start->message, SC_HEADER_OWNER), "reporting");
@@ -101,7 +95,7 @@ TEST(an_instance_ends_as_its_run_did_while_reporting_was_away)
     struct stage stage = stage_in(world);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *id = running_instance(&stage);
-        restart(&stage);
+        restart_after_kill(world, ARGS("--role", "reporting"));
         const char *answer = textf("{'success':true,'instance':{%s}}", cases[i].run);
         WAIT_UNTIL(answer_all(stage.gets, answer) && is_in(&stage, id, cases[i].state));
         assert_json(report(world, id), "/failure", cases[i].failure);
@@ -127,12 +121,9 @@ TEST(runs_are_checked_when_the_broker_is_back_and_an_open_one_changes_nothing)
 
 static GPid start_engine(struct world *world, const char *folder)
 {
-    GPid engine =
-        process_start(ARGS(build_path("tools/engine-server"), "--role", "engine", "--nats",
-                           world->url, "--data", textf("%s/%s", world->folder, folder)),
-                      textf("%s/%s.log", world->folder, folder));
-    WAIT_UNTIL(world_try(world, SC_SUBJECT_DEFINITIONS_LIST, ""));
-    return engine;
+    return start_other_server(
+        world, build_path("tools/engine-server"),
+        ARGS("--role", "engine", "--data", textf("%s/%s", world->folder, folder)));
 }
 
 TEST(an_engine_whose_database_is_new_is_given_the_workflow_again)
@@ -145,7 +136,7 @@ TEST(an_engine_whose_database_is_new_is_given_the_workflow_again)
     ck_assert_int_eq(process_end(engine, SIGTERM), 0);
 
     engine = start_engine(world, "second");
-    assert_json(ended_report(world, trigger(world, "sum")), "/state", "'completed'");
+    complete_report(world, "sum");
     ck_assert_int_eq(process_end(engine, SIGTERM), 0);
 }
 
@@ -161,7 +152,7 @@ TEST(a_run_that_the_engine_has_lost_starts_again_from_what_was_gathered)
     world_kill_server(world);
     for (const char *const *end = ARGS("", "-wal", "-shm"); *end; end++)
         ck_assert_int_eq(remove(textf("%s/engine.db%s", world->data, *end)), 0);
-    write_file(textf("%s/trades.csv", world->sources), "Book,Amount\nA,1\n");
+    put_source(world, "trades.csv", "Book,Amount\nA,1\n");
     world_start_server(world, NULL);
 
     const char *instance = ended_report(world, id);

@@ -6,17 +6,54 @@
 
 #define INTERCEPTED "test.intercepted"
 
-struct world *reports_open(const char *roles)
+const char *put_source(const struct world *world, const char *name, const char *content)
+{
+    return write_file(textf("%s/%s", world->sources, name), content);
+}
+
+static struct world *with_sources(struct world *world)
 {
     static const char trades[] = "Book,Amount\nA,10\nA,20.5\nB,30\n";
-    struct world *world = world_open(roles);
-    write_file(textf("%s/trades.csv", world->sources), trades);
-    write_file(textf("%s/fx.csv", world->sources), "Currency,Rate\nUSD,1.1\n");
+    put_source(world, "trades.csv", trades);
+    put_source(world, "fx.csv", "Currency,Rate\nUSD,1.1\n");
     write_file(textf("%s/Input/trades.csv", world->folder), trades);
     const char *archive = textf("%s/prepared.tar.gz", world->sources);
     ck_assert_int_eq(process_run(ARGS("tar", "-C", world->folder, "-czf", archive, "Input")).status,
                      0);
     return world;
+}
+
+struct world *reports_open(const char *roles)
+{
+    return with_sources(world_open(roles));
+}
+
+struct world *open_with_apps(const char *configuration)
+{
+    struct world *world = with_sources(world_open_broker(NULL));
+    const char *path = write_file(textf("%s/stepchain.conf", world->folder), configuration);
+    world_start_server(world, ARGS("--config", path));
+    return world;
+}
+
+void restart_after_stop(struct world *world, const char *const *options)
+{
+    world_stop_server(world);
+    world_start_server(world, options);
+}
+
+void restart_after_kill(struct world *world, const char *const *options)
+{
+    world_kill_server(world);
+    world_start_server(world, options);
+}
+
+GPid start_other_server(const struct world *world, const char *program, const char *const *options)
+{
+    const char *log = write_file(textf("%s/other.log", world->folder), "");
+    GPid server = process_start(args_join(ARGS(program, "--nats", world->url), options), log);
+    WAIT_UNTIL(strstr(read_file(log), " server: ready"));
+    return server;
 }
 
 int define(struct world *world, const char *definition)
@@ -31,10 +68,28 @@ int define_total(struct world *world, const char *name, const char *more)
                                more ? more : ""));
 }
 
+const char *definition_fault(struct world *world, const char *members)
+{
+    return world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT, json("{%s}", members),
+                         "invalid");
+}
+
+const char *id_in(const char *answer)
+{
+    return text_at(answer, "/report_instance_id");
+}
+
+const char *trigger_with(struct world *world, const char *name, const char *as_of,
+                         const char *parameters)
+{
+    return id_in(world_ok(
+        world, SC_REPORT_SUBJECT_TRIGGER,
+        json("{'definition':'%s','as_of':'%s','parameters':{%s}}", name, as_of, parameters)));
+}
+
 const char *trigger(struct world *world, const char *name)
 {
-    const char *body = json("{'definition':'%s','as_of':'" AS_OF "'}", name);
-    return text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id");
+    return trigger_with(world, name, AS_OF, "");
 }
 
 const char *report(struct world *world, const char *id)
@@ -61,10 +116,51 @@ const char *ended_report(struct world *world, const char *id)
     return report(world, id);
 }
 
+const char *await_end(struct world *world, const char *id, const char *state)
+{
+    const char *instance = ended_report(world, id);
+    ck_assert_msg(g_str_equal(text_at(instance, "/state"), state), "%s", instance);
+    return id;
+}
+
+const char *complete_report(struct world *world, const char *name)
+{
+    return await_end(world, trigger(world, name), "completed");
+}
+
 const char *rows_of(struct world *world, const char *id, const char *table)
 {
     const char *body = json("{'report_instance_id':'%s','table':'%s'}", id, table);
     return json_at(world_ok(world, SC_REPORT_SUBJECT_RESULTS_GET, body), "/rows");
+}
+
+const char *run_report(struct world *world, const char *members)
+{
+    define(world, textf("{'name':'r',%s}", members));
+    return ended_report(world, trigger(world, "r"));
+}
+
+const char *table_of(struct world *world, const char *instance, const char *table)
+{
+    assert_json(instance, "/failure", "null");
+    return rows_of(world, id_in(instance), table);
+}
+
+const char *failure_of(const char *instance, const char *step)
+{
+    assert_json(instance, "/state", "'failed'");
+    ck_assert_msg(g_str_equal(text_at(instance, "/failure/step"), step), "%s",
+                  json_at(instance, "/failure"));
+    return text_at(instance, "/failure/message");
+}
+
+const char *tables_in(const char *instance)
+{
+    assert_json(instance, "/failure", "null");
+    const char *names = text_at(instance, "/tables/0/name");
+    for (int i = 1; i < count_at(instance, "/tables"); i++)
+        names = textf("%s %s", names, text_at(instance, textf("/tables/%d/name", i)));
+    return names;
 }
 
 const char *chain_of(struct world *world, const char *id)

@@ -16,11 +16,32 @@
 /* As world_open(), with trades.csv, the same as prepared.tar.gz, and fx.csv in its sources. */
 struct world *reports_open(const char *roles);
 
+/* The same with every role, and that configuration file. */
+struct world *open_with_apps(const char *configuration);
+
+/* Writes a file in the sources folder, and gives its path. */
+const char *put_source(const struct world *world, const char *name, const char *content);
+
+/* `options` are as for world_start_server(). */
+void restart_after_stop(struct world *world, const char *const *options);
+void restart_after_kill(struct world *world, const char *const *options);
+
+/* On the world's broker, and ready. The caller ends it. */
+GPid start_other_server(const struct world *world, const char *program, const char *const *options);
+
 /* Each gives the version. The second defines the sum above, with more members or none (NULL). */
 int define(struct world *world, const char *definition);
 int define_total(struct world *world, const char *name, const char *more);
 
-/* As of AS_OF. Gives the instance's id. */
+/* The message with which a definition of those members is refused as invalid. */
+const char *definition_fault(struct world *world, const char *members);
+
+/* Of an instance, or of an answer that names one. */
+const char *id_in(const char *answer);
+
+/* Each gives the instance's id. `parameters` are an object's members. The second is as of AS_OF. */
+const char *trigger_with(struct world *world, const char *name, const char *as_of,
+                         const char *parameters);
 const char *trigger(struct world *world, const char *name);
 
 /* An instance: now, and once it has ended. */
@@ -28,8 +49,24 @@ const char *report(struct world *world, const char *id);
 const char *ended_report(struct world *world, const char *id);
 const char *state_of(struct world *world, const char *id);
 
-/* The rows of a table's first page. */
+/* Each gives the id. The first insists on that end, and the second triggers and insists on
+ * `completed`. */
+const char *await_end(struct world *world, const char *id, const char *state);
+const char *complete_report(struct world *world, const char *name);
+
+/* Defines the report `r` with those members, triggers it, and gives the instance once it has ended.
+ */
+const char *run_report(struct world *world, const char *members);
+
+/* The rows of a table's first page: by an id, and of an instance, which must have succeeded. */
 const char *rows_of(struct world *world, const char *id, const char *table);
+const char *table_of(struct world *world, const char *instance, const char *table);
+
+/* The names of an instance's tables, with a space between them. */
+const char *tables_in(const char *instance);
+
+/* The message of an instance, which must have failed at that step. */
+const char *failure_of(const char *instance, const char *step);
 
 /* The names of the steps of a run, once it has ended, with a space between them. */
 const char *chain_of(struct world *world, const char *id);

@@ -84,8 +84,7 @@ TEST(a_large_result_is_collected_once_despite_a_kill_and_a_twin)
     const char *id = trigger_query(world, counting_to(ROWS, "i"));
     const struct call *command = command_for(step, id);
     deliver_to(command, COLLECT, command->step_id, "test.unheard");
-    world_kill_server(world);
-    world_start_server(world, NULL);
+    restart_after_kill(world, NULL);
 
     deliver_to(command, COLLECT, "twin", "test.unheard");
     pass_back(command, deliver(command, COLLECT, command->step_id));

@@ -14,57 +14,32 @@
 #define SUM SQL("select sum(amount) from trades")
 #define EVERYTHING "source trades, packages, workunits, results"
 
-static const char *run_with(struct world *world, const char *members, const char *request)
-{
-    define(world, textf("{'name':'r',%s}", members));
-    const char *answer =
-        world_ok(world, SC_REPORT_SUBJECT_TRIGGER, json("{'definition':'r',%s}", request));
-    const char *instance = ended_report(world, text_at(answer, "/report_instance_id"));
-    assert_json(instance, "/failure", "null");
-    return instance;
-}
-
-static const char *run(struct world *world, const char *members)
-{
-    return run_with(world, members, "'as_of':'" AS_OF "'");
-}
-
 static const char *reused_by(const char *instance)
 {
+    assert_json(instance, "/failure", "null");
     const char *list = "";
     for (int i = 0; i < count_at(instance, "/reused"); i++)
         list = textf("%s%s%s", list, i ? ", " : "", text_at(instance, textf("/reused/%d/work", i)));
     return list;
 }
 
-static const char *table_in(struct world *world, const char *instance, const char *table)
-{
-    return rows_of(world, text_at(instance, "/report_instance_id"), table);
-}
-
 static const char *total_of(struct world *world, const char *instance)
 {
-    return json_at(table_in(world, instance, "total"), "/0/0");
-}
-
-static const char *put_trades(const struct world *world, const char *content)
-{
-    return write_file(textf("%s/trades.csv", world->sources), content);
+    return json_at(table_of(world, instance, "total"), "/0/0");
 }
 
 TEST(unchanged_input_is_neither_read_nor_computed_again_even_after_a_restart)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    const char *first = run(world, SETTLED("") "," SUM);
+    const char *first = run_report(world, SETTLED("") "," SUM);
     ck_assert_str_eq(reused_by(first), "");
-    run(world, SETTLED("") "," SUM);
-    world_kill_server(world);
-    world_start_server(world, NULL);
+    run_report(world, SETTLED("") "," SUM);
+    restart_after_kill(world, NULL);
 
-    const char *third = run(world, SETTLED("") "," SUM);
+    const char *third = run_report(world, SETTLED("") "," SUM);
     ck_assert_str_eq(reused_by(third), EVERYTHING);
     ck_assert_str_eq(total_of(world, third), "60.5");
-    const char *maker = text_at(first, "/report_instance_id");
+    const char *maker = id_in(first);
     for (int i = 0; i < count_at(third, "/reused"); i++)
         ck_assert_str_eq(text_at(third, textf("/reused/%d/report_instance_id", i)), maker);
     ck_assert_str_eq(json_at(third, "/inputs"), json_at(first, "/inputs"));
@@ -78,13 +53,13 @@ TEST(a_file_that_changed_but_kept_its_size_and_time_is_read_again)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     struct stat before;
-    ck_assert_int_eq(stat(put_trades(world, "Book,Amount\nA,10\n"), &before), 0);
-    run(world, SETTLED("") "," SUM);
-    const char *path = put_trades(world, "Book,Amount\nA,70\n");
+    ck_assert_int_eq(stat(put_source(world, "trades.csv", "Book,Amount\nA,10\n"), &before), 0);
+    run_report(world, SETTLED("") "," SUM);
+    const char *path = put_source(world, "trades.csv", "Book,Amount\nA,70\n");
     ck_assert_int_eq(
         utimensat(AT_FDCWD, path, (struct timespec[]){before.st_atim, before.st_mtim}, 0), 0);
 
-    const char *second = run(world, SETTLED("") "," SUM);
+    const char *second = run_report(world, SETTLED("") "," SUM);
     ck_assert_str_eq(reused_by(second), "");
     ck_assert_str_eq(total_of(world, second), "70");
 }
@@ -96,32 +71,34 @@ TEST(a_file_that_changed_but_kept_its_size_and_time_is_read_again)
 
 TEST(a_change_redoes_just_the_work_that_depends_on_it)
 {
-    static const char first_day[] = "'as_of':'2026-03-01'", other_day[] = "'as_of':'2026-03-02'",
-                      other_book[] = "'as_of':'2026-03-01','parameters':{'book':'B'}";
+    static const char first_day[] = "2026-03-01", other_day[] = "2026-03-02";
     static const struct {
-        const char *before, *after, *request, *reused, *total;
+        const char *before, *after, *as_of, *reused, *total, *parameters;
     } changes[] = {
         {SETTLED("") "," SUM, SETTLED("") "," SQL("select max(amount) from trades"), first_day,
-         "source trades, packages", "30"},
-        {SETTLED("") "," SUM, SETTLED(",'where':'amount < 30'") "," SUM, first_day, "", "30.5"},
+         "source trades, packages", "30", ""},
+        {SETTLED("") "," SUM, SETTLED(",'where':'amount < 30'") "," SUM, first_day, "", "30.5", ""},
         {SETTLED("") "," SQL("select :as_of"), NULL, other_day, "source trades, packages",
-         "\"2026-03-02\""},
+         "\"2026-03-02\"", ""},
         {SETTLED(",'where':'(amount = 10) = (:as_of = `2026-03-01`)'") "," SUM, NULL, other_day, "",
-         "50.5"},
+         "50.5", ""},
         {BOOK SETTLED("") "," SQL("select sum(amount) from trades where book = :book"), NULL,
-         other_book, "source trades, packages", "30"},
+         first_day, "source trades, packages", "30", "'book':'B'"},
         {BOOK SETTLED(",'where':'book = :book'") "," SQL("select count(*) from trades"), NULL,
-         other_book, "", "1"},
-        {SETTLED("") "," SPLIT(2), NULL, first_day, EVERYTHING, "2"},
-        {SETTLED("") "," SPLIT(2), SETTLED("") "," SPLIT(3), first_day, "source trades", "3"},
+         first_day, "", "1", "'book':'B'"},
+        {SETTLED("") "," SPLIT(2), NULL, first_day, EVERYTHING, "2", ""},
+        {SETTLED("") "," SPLIT(2), SETTLED("") "," SPLIT(3), first_day, "source trades", "3", ""},
     };
     g_autoptr(world_t) world = reports_open(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         /* Each has a table of its own, so that none profits from those before it. */
-        put_trades(world, textf("Book,Amount\nA,10\nA,20.5\nB,30\nC%zu,\n", i));
-        run_with(world, changes[i].before, first_day);
-        const char *members = changes[i].after ? changes[i].after : changes[i].before;
-        const char *after = run_with(world, members, changes[i].request);
+        put_source(world, "trades.csv", textf("Book,Amount\nA,10\nA,20.5\nB,30\nC%zu,\n", i));
+        define(world, textf("{'name':'r',%s}", changes[i].before));
+        await_end(world, trigger_with(world, "r", first_day, ""), "completed");
+        if (changes[i].after)
+            define(world, textf("{'name':'r',%s}", changes[i].after));
+        const char *after =
+            ended_report(world, trigger_with(world, "r", changes[i].as_of, changes[i].parameters));
         ck_assert_str_eq(textf("%zu: %s", i, reused_by(after)),
                          textf("%zu: %s", i, changes[i].reused));
         ck_assert_str_eq(total_of(world, after), changes[i].total);
@@ -132,10 +109,10 @@ TEST(a_changed_file_of_sql_is_run)
 {
     static const char members[] = SETTLED("") ",'app':'sql','queries':{'total':{'file':'q.sql'}}";
     g_autoptr(world_t) world = reports_open(NULL);
-    write_file(textf("%s/q.sql", world->sources), "select min(amount) from trades");
-    run(world, members);
-    write_file(textf("%s/q.sql", world->sources), "select max(amount) from trades");
-    ck_assert_str_eq(total_of(world, run(world, members)), "30");
+    put_source(world, "q.sql", "select min(amount) from trades");
+    run_report(world, members);
+    put_source(world, "q.sql", "select max(amount) from trades");
+    ck_assert_str_eq(total_of(world, run_report(world, members)), "30");
 }
 
 TEST(what_chance_or_the_clock_had_a_part_in_is_never_reused)
@@ -159,33 +136,30 @@ TEST(what_chance_or_the_clock_had_a_part_in_is_never_reused)
          ""},
     };
     g_autoptr(world_t) world = reports_open(NULL);
-    put_trades(world, "Book,Amount\nnow,1\n");
+    put_source(world, "trades.csv", "Book,Amount\nnow,1\n");
     sqlite3 *db;
     sqlite3_open(textf("%s/t.db", world->sources), &db);
     ck_assert_int_eq(
         sqlite3_exec(db, "CREATE VIEW drawn AS SELECT random() AS amount", NULL, NULL, NULL), 0);
     sqlite3_close(db);
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
-        run(world, reports[i].members);
-        ck_assert_str_eq(textf("%zu: %s", i, reused_by(run(world, reports[i].members))),
+        run_report(world, reports[i].members);
+        ck_assert_str_eq(textf("%zu: %s", i, reused_by(run_report(world, reports[i].members))),
                          textf("%zu: %s", i, reports[i].reused));
     }
 }
 
 TEST(a_program_always_runs)
 {
-    g_autoptr(world_t) world = reports_open(NULL);
-    const char *count = textf("%s/count", world->folder);
+    const char *folder = scratch_folder(), *count = textf("%s/count", folder);
     const char *script =
-        write_file(textf("%s/app.sh", world->folder),
+        write_file(textf("%s/app.sh", folder),
                    textf("echo >>%s; (echo n; wc -l <%s) >Output/total.csv", count, count));
-    const char *path = write_file(textf("%s/stepchain.conf", world->folder),
-                                  textf("[app count]\nprogram = sh\narguments = %s\n", script));
-    world_stop_server(world);
-    world_start_server(world, ARGS("--config", path));
-    run(world, SETTLED("") ",'app':'count'");
+    g_autoptr(world_t) world =
+        open_with_apps(textf("[app count]\nprogram = sh\narguments = %s\n", script));
+    run_report(world, SETTLED("") ",'app':'count'");
 
-    const char *second = run(world, SETTLED("") ",'app':'count'");
+    const char *second = run_report(world, SETTLED("") ",'app':'count'");
     ck_assert_str_eq(reused_by(second), "source trades, packages");
     ck_assert_str_eq(total_of(world, second), "2");
 }
@@ -197,8 +171,8 @@ TEST(warnings_and_rows_left_out_are_told_again)
                                  ",'presentation':{'tables':{'total':{'columns':{'nil':{}}}}},"
                                  "'checks':{'big':{'level':'warn','sql':'select * from trades'}}";
     g_autoptr(world_t) world = reports_open(NULL);
-    put_trades(world, "Book,Amount\nA,10\nA,x\nB,30\nSource: synthetic\n");
-    const char *first = run(world, members), *second = run(world, members);
+    put_source(world, "trades.csv", "Book,Amount\nA,10\nA,x\nB,30\nSource: synthetic\n");
+    const char *first = run_report(world, members), *second = run_report(world, members);
     ck_assert_str_eq(reused_by(second), "source trades, checks, packages, workunits, results");
     assert_json(second, "/state", "'completed_with_warnings'");
     ck_assert_int_eq(count_at(second, "/warnings"), 3);
@@ -206,12 +180,12 @@ TEST(warnings_and_rows_left_out_are_told_again)
     const char *const same[] = {"/warnings", "/inputs", "/tables"};
     for (size_t i = 0; i < G_N_ELEMENTS(same); i++)
         ck_assert_str_eq(json_at(second, same[i]), json_at(first, same[i]));
-    ck_assert_int_eq(count_at(table_in(world, second, "rows_left_out"), ""), 1);
-    ck_assert_int_eq(count_at(table_in(world, second, "check_findings"), ""), 2);
+    ck_assert_int_eq(count_at(table_of(world, second, "rows_left_out"), ""), 1);
+    ck_assert_int_eq(count_at(table_of(world, second, "check_findings"), ""), 2);
 
     /* The total is the same, and what is told of the input is not. */
-    put_trades(world, "Book,Amount\nA,10\nA,y\nB,30\n");
-    assert_contains(table_in(world, run(world, members), "rows_left_out"), "A | y");
+    put_source(world, "trades.csv", "Book,Amount\nA,10\nA,y\nB,30\n");
+    assert_contains(table_of(world, run_report(world, members), "rows_left_out"), "A | y");
 }
 
 TEST(a_check_that_failed_fails_again)
@@ -219,7 +193,7 @@ TEST(a_check_that_failed_fails_again)
     g_autoptr(world_t) world = reports_open(NULL);
     define(world, "{'name':'r'," SETTLED("") "," SUM ",'checks':{'any':'select * from trades'}}");
     for (int i = 0; i < 2; i++)
-        assert_json(ended_report(world, trigger(world, "r")), "/failure/step", "'assemble_bundle'");
+        failure_of(ended_report(world, trigger(world, "r")), "assemble_bundle");
 }
 
 TEST(another_reports_table_is_reused_until_its_results_change)
@@ -229,11 +203,11 @@ TEST(another_reports_table_is_reused_until_its_results_change)
     g_autoptr(world_t) world = reports_open(NULL);
     define(world, "{'name':'up'," SETTLED("") "," SUM "}");
     ended_report(world, trigger(world, "up"));
-    run(world, members);
-    ck_assert_str_eq(reused_by(run(world, members)), EVERYTHING);
-    put_trades(world, "Book,Amount\nA,7\n");
+    run_report(world, members);
+    ck_assert_str_eq(reused_by(run_report(world, members)), EVERYTHING);
+    put_source(world, "trades.csv", "Book,Amount\nA,7\n");
     ended_report(world, trigger(world, "up"));
-    ck_assert_str_eq(total_of(world, run(world, members)), "7");
+    ck_assert_str_eq(total_of(world, run_report(world, members)), "7");
 }
 
 TEST(a_damaged_or_lost_artifact_is_made_anew)
@@ -247,12 +221,12 @@ TEST(a_damaged_or_lost_artifact_is_made_anew)
         {"/results", "source trades, packages, workunits"},
     };
     g_autoptr(world_t) world = reports_open(NULL);
-    const char *first = run(world, SETTLED("") "," SUM);
+    const char *first = run_report(world, SETTLED("") "," SUM);
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(victims); i++) {
         const char *path =
             textf("%s/artifacts/%s", world->data, text_at(first, victims[i / 2].key));
         ck_assert_int_eq(i % 2 ? unlink(path) : truncate(path, 100), 0);
-        const char *next = run(world, SETTLED("") "," SUM);
+        const char *next = run_report(world, SETTLED("") "," SUM);
         ck_assert_str_eq(reused_by(next), victims[i / 2].reused);
         ck_assert_str_eq(total_of(world, next), "60.5");
         ck_assert_str_eq(total_of(world, first), "60.5");
@@ -262,46 +236,39 @@ TEST(a_damaged_or_lost_artifact_is_made_anew)
 static GPid start_copy_of_server(const struct world *world, const char *const *options)
 {
     const char *copy = textf("%s/engine-server", world->folder);
-    const char *log = textf("%s/copy.log", world->folder);
     ck_assert_int_eq(process_run(ARGS("cp", build_path("tools/engine-server"), copy)).status, 0);
-    GPid server =
-        process_start(args_join(ARGS(copy, "--data", world->data, "--nats", world->url), options),
-                      write_file(log, ""));
-    WAIT_UNTIL(strstr(read_file(log), " server: ready"));
-    return server;
+    return start_other_server(world, copy, args_join(ARGS("--data", world->data), options));
 }
 
 TEST(a_new_build_reuses_nothing_of_the_old)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    run(world, SETTLED("") "," SUM);
+    run_report(world, SETTLED("") "," SUM);
     world_stop_server(world);
     world->server = start_copy_of_server(world, ARGS("--sources", world->sources));
-    ck_assert_str_eq(reused_by(run(world, SETTLED("") "," SUM)), "");
+    ck_assert_str_eq(reused_by(run_report(world, SETTLED("") "," SUM)), "");
 }
 
 TEST(a_node_of_another_build_computes_for_itself)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    run(world, SETTLED("") "," SUM);
-    world_stop_server(world);
-    world_start_server(world, ARGS("--role", "engine,reporting"));
+    run_report(world, SETTLED("") "," SUM);
+    restart_after_stop(world, ARGS("--role", "engine,reporting"));
     GPid node = start_copy_of_server(world, ARGS("--role", "compute"));
-    ck_assert_str_eq(reused_by(run(world, SETTLED("") "," SUM)),
+    ck_assert_str_eq(reused_by(run_report(world, SETTLED("") "," SUM)),
                      "source trades, packages, results");
-    ck_assert_str_eq(reused_by(run(world, SETTLED("") "," SUM)), EVERYTHING);
+    ck_assert_str_eq(reused_by(run_report(world, SETTLED("") "," SUM)), EVERYTHING);
     ck_assert_int_eq(process_end(node, SIGTERM), 0);
 }
 
 TEST(retention_spares_what_an_open_instance_reuses_and_then_forgets_it)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    run(world, SETTLED("") "," SUM);
+    run_report(world, SETTLED("") "," SUM);
     struct responder *step = intercept(world, "collect_compute_results");
     const char *id = trigger(world, "r");
     command_for(step, id);
-    world_stop_server(world);
-    world_start_server(world, ARGS("--report-retention", "1s"));
+    restart_after_stop(world, ARGS("--report-retention", "1s"));
     WAIT_UNTIL(stored(world, "SELECT count(*) FROM instances") == 1);
 
     const char *second = release(step, "collect_compute_results", id);

@@ -35,8 +35,7 @@ TEST(a_scheduler_that_was_away_or_is_new_gets_the_jobs_as_they_are_now)
     g_autoptr(world_t) world = world_open("reporting,scheduler");
     define_total(world, "dropped", YEARLY);
     ck_assert_int_eq(count_at(jobs(world), ""), 1);
-    world_kill_server(world);
-    world_start_server(world, ARGS("--role", "reporting"));
+    restart_after_kill(world, ARGS("--role", "reporting"));
     define_total(world, "dropped", NULL);
     define_total(world, "kept", YEARLY);
 
@@ -58,7 +57,7 @@ TEST(a_firing_is_the_key_and_gives_the_date)
     const char *body = json("{'definition':'sum'}");
     const char *first = world_ask(world, SC_REPORT_SUBJECT_TRIGGER, body, firing);
     assert_json(world_ask(world, SC_REPORT_SUBJECT_TRIGGER, body, firing), "/duplicate", "true");
-    const char *instance = report(world, text_at(first, "/report_instance_id"));
+    const char *instance = report(world, id_in(first));
     assert_json(instance, "/trigger_run", "'f1'");
     assert_json(instance, "/as_of", "'2020-02-29'");
 }
@@ -134,8 +133,7 @@ TEST(each_firing_gives_one_right_report_however_often_everything_is_killed)
         const char *instance = json_at(list, textf("/instances/%d", i));
         ck_assert(g_hash_table_remove(keys, text_at(instance, "/trigger_run")));
         assert_json(instance, "/state", "'completed'");
-        assert_json(rows_of(world, text_at(instance, "/report_instance_id"), "total"), "",
-                    TOTAL_ROWS);
+        assert_json(rows_of(world, id_in(instance), "total"), "", TOTAL_ROWS);
     }
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM bundles"), count);
 }

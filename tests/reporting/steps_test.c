@@ -1,7 +1,7 @@
 /* The chains, and what each step promises when it is repeated or fails. */
 #include <utime.h>
 
-#include "reporting/artifacts/store.h"
+#include "tests/reporting/artifacts/helpers.h"
 #include "tests/reporting/reports.h"
 
 #define MARKET "'market_data':{'file':'fx.csv','columns':{'Currency':'text','Rate':'number'}}"
@@ -25,15 +25,6 @@ static const struct chain {
     {"finalise", MARKET, 1, 4, 1, 4},
 };
 
-static int artifacts_below(const char *path)
-{
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    int count = 0;
-    for (const char *name; folder && (name = g_dir_read_name(folder));)
-        count += artifact_key_fault(name) ? artifacts_below(textf("%s/%s", path, name)) : 1;
-    return count;
-}
-
 static void assert_one_of_everything(struct world *world, const char *id, const struct chain *chain)
 {
     const char *instance = ended_report(world, id);
@@ -41,7 +32,8 @@ static void assert_one_of_everything(struct world *world, const char *id, const 
     assert_json(world_ended_run(world, id), "/status", "'completed'");
     ck_assert_int_eq(stored(world, "SELECT count(*) FROM bundles"), chain->bundles);
     ck_assert_int_eq(count_at(instance, "/artifacts"), chain->artifacts);
-    ck_assert_int_eq(artifacts_below(world->data), chain->artifacts + (chain->tables > 0));
+    ck_assert_int_eq(count_entries(world->data, "artifacts"),
+                     chain->artifacts + (chain->tables > 0));
     ck_assert_int_eq(count_at(instance, "/tables"), chain->tables);
     ck_assert_int_eq(stored(world, "SELECT sum(row_count) FROM result_tables"), chain->tables);
     if (chain->tables > 0)
@@ -128,12 +120,6 @@ TEST_ROUNDS(a_step_delivered_twice_at_once_leaves_one_of_everything, G_N_ELEMENT
     assert_one_of_everything(world, id, chain);
 }
 
-static void restart_after_kill(struct world *world)
-{
-    world_kill_server(world);
-    world_start_server(world, NULL);
-}
-
 TEST_ROUNDS(a_step_delivered_across_kills_leaves_one_of_everything, G_N_ELEMENTS(chains))
 {
     const struct chain *chain = &chains[_i];
@@ -146,14 +132,14 @@ TEST_ROUNDS(a_step_delivered_across_kills_leaves_one_of_everything, G_N_ELEMENTS
     /* Killed at whatever point the work has reached, and then between its commit and its answer. */
     deliver_to(command, chain->step, command->step_id, "test.unheard");
     ck_assert_int_eq(natsConnection_Flush(world->nats), NATS_OK);
-    restart_after_kill(world);
+    restart_after_kill(world, NULL);
     struct delivered lost = deliver(command, chain->step, command->step_id);
-    restart_after_kill(world);
+    restart_after_kill(world, NULL);
 
     /* A step that read its files again would now make a second artifact. */
-    write_file(textf("%s/trades.csv", world->sources), "Book,Amount\nA,1\n");
-    write_file(textf("%s/fx.csv", world->sources), "Currency,Rate\nUSD,2\n");
-    write_file(textf("%s/prepared.tar.gz", world->sources), "spoilt");
+    put_source(world, "trades.csv", "Book,Amount\nA,1\n");
+    put_source(world, "fx.csv", "Currency,Rate\nUSD,2\n");
+    put_source(world, "prepared.tar.gz", "spoilt");
     struct delivered answer = deliver(command, chain->step, command->step_id);
     ck_assert_str_eq(answer.result, lost.result);
 
@@ -166,8 +152,7 @@ TEST_ROUNDS(a_step_delivered_across_kills_leaves_one_of_everything, G_N_ELEMENTS
 static const char *assert_failed_at(struct world *world, const char *id, const char *step)
 {
     const char *instance = ended_report(world, id);
-    assert_json(instance, "/state", "'failed'");
-    ck_assert_str_eq(text_at(instance, "/failure/step"), step);
+    failure_of(instance, step);
     assert_json(instance, "/failure/reason", "'step_failed'");
     assert_json(world_ended_run(world, id), "/status", "'compensated'");
     return instance;
@@ -302,9 +287,7 @@ TEST(market_data_older_than_as_of_is_a_warning_on_the_instance)
         define_total(world, "sum",
                      textf("'market_data':{'file':'%s','columns':{'Day':'%s','Rate':'number'}}",
                            cases[i].file, cases[i].date_type));
-        const char *body = json("{'definition':'sum','as_of':'%s'}", cases[i].as_of);
-        const char *id =
-            text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id");
+        const char *id = trigger_with(world, "sum", cases[i].as_of, "");
 
         const char *instance = ended_report(world, id);
         const char *state = cases[i].warning ? "'completed_with_warnings'" : "'completed'";

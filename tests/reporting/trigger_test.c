@@ -27,8 +27,7 @@ TEST(a_key_makes_one_instance_and_stands_for_one_report_and_date)
     assert_json(first, "/duplicate", "false");
     assert_json(first, "/state", "'pending'");
 
-    world_kill_server(world);
-    world_start_server(world, ARGS("--role", "reporting"));
+    restart_after_kill(world, ARGS("--role", "reporting"));
     const char *repeat =
         textf("{'success':true,'report_instance_id':%s,'state':'pending','duplicate':true}", id);
     assert_json(pull(world, body), "", repeat);
@@ -118,8 +117,7 @@ TEST(queued_instances_run_one_at_a_time_oldest_first_however_each_ends)
     command_for(step, ids[2]);
     ck_assert_str_eq(state_of(world, ids[3]), "queued");
 
-    world_kill_server(world);
-    world_start_server(world, NULL);
+    restart_after_kill(world, NULL);
     ck_assert_str_eq(state_of(world, ids[3]), "queued");
     WAIT_UNTIL(stored(world, "SELECT count(*) FROM outbox") == 0);
     world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'%s'}", ids[2]));
@@ -147,7 +145,7 @@ TEST(skip_and_fail_turn_a_trigger_away_only_while_another_is_open)
         define_total(world, "sum", textf("'concurrency_policy':'%s'", policies[i][0]));
         const char *open = trigger(world, "sum"), *answer = pull(world, "{'definition':'sum'}");
         ck_assert_str_eq(text_at(answer, "/state"), policies[i][1]);
-        const char *instance = report(world, text_at(answer, "/report_instance_id"));
+        const char *instance = report(world, id_in(answer));
         assert_json(instance, "/failure/reason", "'concurrency_policy'");
         assert_contains(text_at(instance, "/failure/message"), open);
         assert_json(instance, "/instance_id", "null");
@@ -186,15 +184,14 @@ TEST(a_workflow_step_waits_for_its_report_across_a_kill_and_takes_its_outcome)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     struct responder *step = intercept(world, "finalise");
-    write_file(textf("%s/old.csv", world->sources), "Day\n2020-01-02\n");
+    put_source(world, "old.csv", "Day\n2020-01-02\n");
     define_total(world, "sum", NULL);
     define_total(world, "stale", "'market_data':{'file':'old.csv','columns':{'Day':'date'}}");
     start_batch(world, "sum", "stale");
     const struct call *command = next_call(step);
     assert_json(world_run(world, "eod"), "/steps/0/status", "'in_progress'");
 
-    world_kill_server(world);
-    world_start_server(world, NULL);
+    restart_after_kill(world, NULL);
     WAIT_UNTIL(stored(world, "SELECT count(*) FROM outbox") == 0);
     pass_back(command, deliver(command, "finalise", command->step_id));
 
@@ -220,7 +217,7 @@ TEST(retrying_a_batch_makes_one_new_instance_of_the_report_that_failed)
     world_refused(world, SC_SUBJECT_INSTANCES_RETRY, json("{'instance_id':'%s'}", failed),
                   "conflict");
 
-    write_file(textf("%s/late.csv", world->sources), "Amount\n7\n");
+    put_source(world, "late.csv", "Amount\n7\n");
     world_ok(world, SC_SUBJECT_INSTANCES_RETRY, json("{'instance_id':'eod'}"));
     const char *run = world_ended_run(world, "eod");
     const char *second = text_at(run, "/result/report_instance_id");

@@ -6,6 +6,7 @@
 enum harm {
     ANSWERS_ITSELF, /* and passes nothing on */
     STAYS_SILENT,
+    ONLY_COUNTS,
     LOSES_REPLY,    /* closes the connection when the server answers */
     CUTS_REPLY,     /* the same, some way into a long one */
     GARBLES_REPLY,  /* one byte, some way into a long one */

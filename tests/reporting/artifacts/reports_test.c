@@ -16,16 +16,10 @@ static const char *const *flags_for(const struct s3_settings *s3, const char *co
     return args_join(ARGS("--s3-bucket", s3->bucket, "--s3-endpoint", s3->endpoint), more);
 }
 
-static void restart(struct world *world, const char *const *flags)
-{
-    world_stop_server(world);
-    world_start_server(world, flags);
-}
-
 static struct world *open_on(const struct s3_settings *s3, const char *const *more)
 {
     struct world *world = reports_open("scheduler");
-    restart(world, flags_for(s3, more));
+    restart_after_stop(world, flags_for(s3, more));
     return world;
 }
 
@@ -33,13 +27,6 @@ static struct world *open_on(const struct s3_settings *s3, const char *const *mo
 static struct world place_for_node(const struct world *world)
 {
     return (struct world){scratch_folder(), scratch_folder(), scratch_folder(), .url = world->url};
-}
-
-static const char *completed(struct world *world, const char *name)
-{
-    const char *id = trigger(world, name);
-    assert_json(ended_report(world, id), "/state", "'completed'");
-    return id;
 }
 
 static void forget_copies(const struct world *world)
@@ -80,10 +67,10 @@ S3_TEST(a_node_with_a_folder_of_its_own_computes_and_every_reader_finds_the_resu
                                   "'(echo n; env | grep -c AWS_; true) >Output/keys.csv'\n");
     world_start_server(&node, flags_for(&s3, ARGS("--role", "compute", "--config", apps)));
     define(world, "{'name':'spy','app':'spy'," TRADES "}");
-    assert_json(rows_of(world, completed(world, "spy"), "keys"), "", "[[0]]");
+    assert_json(rows_of(world, complete_report(world, "spy"), "keys"), "", "[[0]]");
 
     define_total(world, "sum", "'deliver':{'folder':'.','formats':['csv']}");
-    const char *first = completed(world, "sum");
+    const char *first = complete_report(world, "sum");
     WAIT_UNTIL(g_file_test(textf("%s/deliveries/sum_" AS_OF "/total.csv", world->data),
                            G_FILE_TEST_EXISTS));
     forget_copies(world);
@@ -108,13 +95,28 @@ S3_TEST(a_second_run_on_the_same_input_is_right_with_no_local_copy_of_the_first)
     struct s3_settings s3 = new_s3_settings();
     g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
     define_total(world, "sum", NULL);
-    completed(world, "sum");
+    complete_report(world, "sum");
     int count = count_objects(&s3, "artifacts/");
     forget_copies(world);
-    const char *second = completed(world, "sum");
+    const char *second = complete_report(world, "sum");
     assert_json(rows_of(world, second, "total"), "", TOTAL_ROWS);
     ck_assert_int_eq(count_at(report(world, second), "/reused"), 4);
     ck_assert_int_eq(count_objects(&s3, "artifacts/"), count);
+}
+
+S3_TEST(an_output_that_is_reused_is_downloaded_once)
+{
+    struct s3_settings s3 = relay_open(new_s3_settings());
+    g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
+    define_total(world, "sum", NULL);
+    const char *first = report(world, complete_report(world, "sum"));
+    assert_json(first, "/artifacts/2/name", "'output'");
+    const char *download = textf("^GET [^?]*%s", text_at(first, "/artifacts/2/key"));
+    /* A new version takes over the output, but not the results, which have a check of their own. */
+    define_total(world, "sum", "'concurrency_policy':'allow'");
+    relay_harm((struct mishap){download, .harm = ONLY_COUNTS}, -1);
+    assert_contains(json_at(report(world, complete_report(world, "sum")), "/reused"), "workunits");
+    ck_assert_int_eq(relay_harmed(), 1);
 }
 
 S3_TEST(what_the_bucket_has_lost_is_made_anew_though_there_is_a_local_copy)
@@ -122,11 +124,11 @@ S3_TEST(what_the_bucket_has_lost_is_made_anew_though_there_is_a_local_copy)
     struct s3_settings s3 = new_s3_settings();
     g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
     define_total(world, "sum", NULL);
-    completed(world, "sum");
+    complete_report(world, "sum");
     for (const char *const *name = objects_in(&s3, "artifacts/"); *name; name++)
         set_object(&s3, *name, NULL);
 
-    const char *second = completed(world, "sum");
+    const char *second = complete_report(world, "sum");
     forget_copies(world);
     assert_json(rows_of(world, second, "total"), "", TOTAL_ROWS);
     assert_json(report(world, second), "/reused", "[]");
@@ -164,19 +166,17 @@ S3_TEST(a_long_outage_fails_a_report_with_the_cause_and_holds_up_nothing_else)
     struct s3_settings s3 = relay_open(new_s3_settings());
     g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
     define_total(world, "sum", NULL);
-    const char *old = completed(world, "sum");
+    const char *old = complete_report(world, "sum");
     forget_copies(world);
 
     relay_harm((struct mishap){"", .harm = STAYS_SILENT}, -1);
-    natsSubscription *answers = NULL;
-    natsMsg *answer = NULL;
-    natsConnection_SubscribeSync(&answers, world->nats, "test.answer");
-    natsConnection_PublishRequestString(world->nats, SC_REPORT_SUBJECT_RESULTS_GET, "test.answer",
-                                        total_request(old));
+    struct responder *answers = responder_open(world, "test.answer");
+    ck_assert_int_eq(natsConnection_PublishRequestString(world->nats, SC_REPORT_SUBJECT_RESULTS_GET,
+                                                         "test.answer", total_request(old)),
+                     NATS_OK);
     WAIT_UNTIL(relay_harmed() > 0);
     ck_assert_str_eq(state_of(world, old), "completed");
-    ck_assert_int_eq(natsSubscription_NextMsg(&answer, answers, 0), NATS_TIMEOUT);
-    natsSubscription_Destroy(answers);
+    ck_assert_int_eq(calls_waiting(answers), 0);
 
     world_stop_server(world);
     relay_harm(outage, -1);
@@ -227,11 +227,11 @@ S3_TEST(retention_empties_the_bucket_of_all_that_is_not_named)
     struct s3_settings s3 = new_s3_settings();
     g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
     define_total(world, "sum", NULL);
-    const char *id = completed(world, "sum");
+    const char *id = complete_report(world, "sum");
     const char *package = text_at(world_ended_run(world, id), "/steps/3/result/package");
     define_total(world, "replay",
                  textf("'run':{'pre_processing':'substitute','prepared_input':'%s'}", package));
-    restart(world, flags_for(&s3, ARGS("--role", ROLES, "--report-retention", "1s")));
+    restart_after_stop(world, flags_for(&s3, ARGS("--role", ROLES, "--report-retention", "1s")));
     WAIT_UNTIL(count_objects(&s3, "artifacts/") == 1);
     assert_contains(objects_in(&s3, "artifacts/")[0], package);
     ck_assert_int_eq(count_entries(world->data, "copies"), 1);
@@ -250,7 +250,7 @@ S3_TEST(a_backup_holds_the_bucket_and_is_restored_to_another_or_to_none)
     struct s3_settings s3 = relay_open(new_s3_settings()), another = new_s3_settings();
     g_autoptr(world_t) world = open_on(&s3, ARGS("--role", ROLES));
     define_total(world, "sum", NULL);
-    const char *id = completed(world, "sum"), *backup = scratch_folder();
+    const char *id = complete_report(world, "sum"), *backup = scratch_folder();
     int count = count_objects(&s3, "artifacts/");
     relay_harm((struct mishap){"", ANSWERS_ITSELF, "403 Forbidden", ""}, 1);
     assert_contains(world_ctl(world, ARGS("backup", backup)).err, "no backup was made: S3 at");

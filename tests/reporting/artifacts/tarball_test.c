@@ -20,7 +20,7 @@ TEST(the_same_content_gives_the_same_archive_which_tar_can_read)
     ck_assert_str_eq(gzip_time, " 00 00 00 00\n");
 }
 
-static const char *const by_hand[] = {
+static const char *const tar_commands[] = {
     "tar -czf ../p Input",
     "tar -czf ../p ./Input/",
     "echo other > README; mkdir Inputs; touch Inputs/x; tar -czf ../p .",
@@ -29,10 +29,10 @@ static const char *const by_hand[] = {
     "tar -cf ../p Input",
 };
 
-TEST_ROUNDS(an_archive_made_by_hand_unpacks_to_its_input_alone, G_N_ELEMENTS(by_hand))
+TEST_ROUNDS(an_archive_that_tar_made_unpacks_to_its_input_alone, G_N_ELEMENTS(tar_commands))
 {
     const char *folder = scratch_folder();
-    shell(folder, textf("mkdir from to; cd from; " MAKE_INPUT "%s", by_hand[_i]));
+    shell(folder, textf("mkdir from to; cd from; " MAKE_INPUT "%s", tar_commands[_i]));
     struct sc_error error = {0};
     g_autoptr(scratch_t) scratch = scratch_new(textf("%s/to", folder), &error);
     assert_went(tarball_unpack(textf("%s/p", folder), "Input", scratch, ALWAYS_WANTED, &error));

@@ -296,6 +296,15 @@ TEST(a_bond_that_matures_becomes_cash_and_no_pnl)
     ck_assert_double_lt(fabs(figure(table, ARGS("Rates"), "residual_eur")), 50);
 }
 
+TEST(a_bond_that_matures_on_a_leap_day_pays_in_february)
+{
+    g_autoptr(world_t) world = examples_open();
+    edit(world, "instruments", "2028-03-31", "2028-02-29");
+    const char *flows = example_table(world, run(world, HEADLINE, ""), "flows");
+    assert_amount(figure(flows, ARGS(AS_OF, "GOV-EUR-2028", "EUR", "2027-02-28"), "amount"),
+                  0.0225);
+}
+
 static const struct fault {
     const char *report, *check, *names, *file, *pattern, *with, *parameters;
 } faults[] = {

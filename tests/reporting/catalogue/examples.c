@@ -25,10 +25,8 @@ const char *example_run(struct world *world, const char *path, const char *as_of
                         const char *parameters)
 {
     example_define(world, path);
-    const char *body = json("{'definition':'%s','as_of':'%s','parameters':{%s}}",
-                            keep(g_path_get_basename(path)), as_of, parameters);
-    const char *answer = world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body);
-    return ended_report(world, text_at(answer, "/report_instance_id"));
+    return ended_report(world,
+                        trigger_with(world, keep(g_path_get_basename(path)), as_of, parameters));
 }
 
 const char *example_table(struct world *world, const char *instance, const char *table)

@@ -2,7 +2,7 @@
 
 #include "reporting/compute/output.h"
 
-const char *command_for(const char *package, const char *members)
+const char *workunit_command(const char *package, const char *members)
 {
     return json("{'package':'%s','app':'sql','as_of':'2026-03-31',%s}", package, members);
 }

@@ -1,3 +1,4 @@
+/* helpers.h: a workunit's command and its output, with no report around them. All text is kept. */
 #pragma once
 
 #include "tests/reporting/artifacts/helpers.h"
@@ -6,7 +7,7 @@
 #define ENDLESS "with recursive n(i) as (select 1 union all select i + 1 from n) "
 
 /* `members` are the command's others, spelled as for json(). */
-const char *command_for(const char *package, const char *members);
+const char *workunit_command(const char *package, const char *members);
 
 /* A line for each table: "name(column:type,…) cell|cell cell|cell". */
 const char *output_text(struct artifact_store *store, const char *key);

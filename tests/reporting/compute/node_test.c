@@ -23,7 +23,7 @@ static const char *adopt(struct world *world, struct artifact_store *store, cons
     return textf("%s", package.key);
 }
 
-static const char *package_by_hand(struct world *world, struct artifact_store *store)
+static const char *package_prepared(struct world *world, struct artifact_store *store)
 {
     write_file(textf("%s/Input/trades.csv", world->folder), TRADES_CSV);
     shell(world->folder, textf("tar -czf '%s/2026-03-31.tar.gz' ./Input", world->sources));
@@ -78,8 +78,8 @@ TEST(work_that_is_done_twice_leaves_one_package_and_one_output)
     const char *package = package_gathered(world, store);
     ck_assert_str_eq(package_gathered(world, store), package);
     ck_assert_str_eq(adopt(world, store, package), package);
-    submit(world, "a", command_for(package, TOTAL));
-    submit(world, "b", command_for(package, TOTAL));
+    submit(world, "a", workunit_command(package, TOTAL));
+    submit(world, "b", workunit_command(package, TOTAL));
     ck_assert_str_eq(output_of(world, "a"), output_of(world, "b"));
     ck_assert_str_eq(output_text(store, output_of(world, "a")), TOTAL_TEXT);
     ck_assert_int_eq(count_entries(world->data, "artifacts"), 3);
@@ -90,13 +90,15 @@ TEST(a_fault_of_the_command_fails_the_step_at_the_first_attempt)
 {
     g_autoptr(world_t) world = world_open("engine,compute");
     g_autoptr(store_t) store = open_store(world->data);
-    const char *package = package_by_hand(world, store);
+    const char *package = package_prepared(world, store);
     const char *const cases[][2] = {
-        {command_for(package, "'queries':{'q':'select x'}"), "query \"q\": no such column: x"},
-        {command_for(package, "'queries':{'q':'select 1','Q':'select 2'}"), "same name in SQL"},
-        {command_for(package, "'queries':{'../q':'select 1'}"), "queries: must have names"},
-        {command_for("../engine.db", TOTAL), "package: must be an artifact's key"},
-        {command_for(keep(g_strnfill(ARTIFACT_KEY_LENGTH, '0')), TOTAL), "cannot read artifact"},
+        {workunit_command(package, "'queries':{'q':'select x'}"), "query \"q\": no such column: x"},
+        {workunit_command(package, "'queries':{'q':'select 1','Q':'select 2'}"),
+         "same name in SQL"},
+        {workunit_command(package, "'queries':{'../q':'select 1'}"), "queries: must have names"},
+        {workunit_command("../engine.db", TOTAL), "package: must be an artifact's key"},
+        {workunit_command(keep(g_strnfill(ARTIFACT_KEY_LENGTH, '0')), TOTAL),
+         "cannot read artifact"},
         {json("{'package':'%s','app':'/bin/true','as_of':'2026-03-31'," TOTAL "}", package),
          "app: must be"},
     };
@@ -114,12 +116,12 @@ TEST(a_full_node_answers_busy_until_a_cancel_frees_its_slot)
     g_autoptr(world_t) world = world_open_broker(NULL);
     world_start_server(world, ARGS("--role", "engine,compute", "--slots", "1"));
     g_autoptr(store_t) store = open_store(world->data);
-    const char *package = package_by_hand(world, store);
-    submit(world, "endless", command_for(package, FOR_EVER));
+    const char *package = package_prepared(world, store);
+    submit(world, "endless", workunit_command(package, FOR_EVER));
     WAIT_UNTIL(app_has_begun(world));
 
     natsMsg *command =
-        sc_message_new(COMPUTE_SUBJECT_SUBMIT, NULL, sc_span_of(command_for(package, TOTAL)),
+        sc_message_new(COMPUTE_SUBJECT_SUBMIT, NULL, sc_span_of(workunit_command(package, TOTAL)),
                        ARGS(SC_HEADER_STEP_ID, "other", SC_HEADER_ATTEMPT, "1"));
     natsMsg *reply = NULL;
     ck_assert_int_eq(
@@ -129,7 +131,7 @@ TEST(a_full_node_answers_busy_until_a_cancel_frees_its_slot)
     natsMsg_Destroy(command);
     natsMsg_Destroy(reply);
 
-    submit(world, "next", command_for(package, TOTAL));
+    submit(world, "next", workunit_command(package, TOTAL));
     world_ok(world, SC_SUBJECT_INSTANCES_CANCEL, json("{'instance_id':'endless'}"));
     ck_assert_str_eq(output_text(store, output_of(world, "next")), TOTAL_TEXT);
     ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
@@ -139,7 +141,7 @@ TEST(a_server_stops_cleanly_in_the_middle_of_an_endless_query)
 {
     g_autoptr(world_t) world = world_open("engine,compute");
     g_autoptr(store_t) store = open_store(world->data);
-    submit(world, "a", command_for(package_by_hand(world, store), FOR_EVER));
+    submit(world, "a", workunit_command(package_prepared(world, store), FOR_EVER));
     WAIT_UNTIL(app_has_begun(world));
     world_stop_server(world);
     ck_assert_int_eq(count_entries(world->data, "scratch"), 0);
@@ -150,12 +152,12 @@ TEST(a_draining_node_takes_nothing_new_and_waits_for_its_app_until_a_second_sign
     g_autoptr(world_t) world = world_open_broker(NULL);
     world_start_server(world, ARGS("--role", "engine,compute", "--slots", "2", "--drain", "1h"));
     g_autoptr(store_t) store = open_store(world->data);
-    const char *package = package_by_hand(world, store);
-    submit(world, "a", command_for(package, FOR_EVER));
+    const char *package = package_prepared(world, store);
+    submit(world, "a", workunit_command(package, FOR_EVER));
     WAIT_UNTIL(app_has_begun(world));
     kill(world->server, SIGTERM);
     WAIT_UNTIL(strstr(world_server_log(world), "draining for up to 1h"));
-    submit(world, "b", command_for(package, TOTAL));
+    submit(world, "b", workunit_command(package, TOTAL));
     WAIT_UNTIL(
         strstr(world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, json("{'instance_id':'b'}")), "busy"));
     ck_assert(app_has_begun(world));
@@ -168,7 +170,7 @@ TEST(a_drain_ends_when_its_time_is_up)
     g_autoptr(world_t) world = world_open_broker(NULL);
     world_start_server(world, ARGS("--role", "engine,compute", "--drain", "1s"));
     g_autoptr(store_t) store = open_store(world->data);
-    submit(world, "a", command_for(package_by_hand(world, store), FOR_EVER));
+    submit(world, "a", workunit_command(package_prepared(world, store), FOR_EVER));
     WAIT_UNTIL(app_has_begun(world));
     world_stop_server(world);
     assert_contains(world_server_log(world), "draining for up to 1s");
@@ -186,8 +188,8 @@ TEST(a_server_that_drains_works_as_usual_and_so_tells_of_a_failure)
     world_start_server(world, ARGS("--role", "engine,compute", "--slots", "2", "--drain", "1h",
                                    "--config", config));
     g_autoptr(store_t) store = open_store(world->data);
-    const char *package = package_by_hand(world, store);
-    submit(world, "a", command_for(package, FOR_EVER));
+    const char *package = package_prepared(world, store);
+    submit(world, "a", workunit_command(package, FOR_EVER));
     WAIT_UNTIL(app_has_begun(world));
     submit(world, "b", json("{'package':'%s','app':'failing','as_of':'2026-03-31'}", package));
     WAIT_UNTIL(g_file_test(gate, G_FILE_TEST_EXISTS));
@@ -203,9 +205,9 @@ TEST(a_kill_in_the_middle_leaves_one_output_and_no_work_folder)
     g_autoptr(world_t) world = world_open("engine,compute");
     g_autoptr(store_t) store = open_store(world->data);
     submit(world, "a",
-           command_for(package_by_hand(world, store),
-                       "'queries':{'q':'" ENDLESS
-                       "select count(*) n from (select i from n limit 2000000)'}"));
+           workunit_command(package_prepared(world, store),
+                            "'queries':{'q':'" ENDLESS
+                            "select count(*) n from (select i from n limit 2000000)'}"));
     WAIT_UNTIL(app_has_begun(world) || count_entries(world->data, "artifacts") > 1);
     world_kill_server(world);
     world_start_server(world, ARGS("--role", "engine,compute"));

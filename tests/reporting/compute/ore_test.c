@@ -1,5 +1,6 @@
 /* ORE's packages and outputs. ORE itself never runs here: ore_stand_in does. */
-#include "tests/reporting/compute/batches.h"
+#include "tests/reporting/artifacts/helpers.h"
+#include "tests/reporting/reports.h"
 #include "tests/support/doc.h"
 #include "tests/support/published.h"
 
@@ -144,6 +145,15 @@ TEST(the_manuals_report_prices_its_scope_with_the_days_quotes)
                      "2026-03-31 FX/RATE/EUR/USD 1.10000000000001\n");
 }
 
+static int workunits_of(struct world *world, const char *instance)
+{
+    return (int)stored(world,
+                       textf("SELECT json_array_length(result, '$.workunits') FROM finished_steps"
+                             " JOIN instances ON instances.serial = instance"
+                             " WHERE id = '%s' AND name = 'prepare_ore_package'",
+                             text_at(instance, "/instance_id")));
+}
+
 TEST(a_split_joins_the_trades_rows_and_gives_the_curves_once)
 {
     g_autoptr(world_t) world = open_synthetic();
@@ -257,6 +267,106 @@ TEST(settings_that_the_template_cannot_meet_are_refused)
                         cases[i][1]);
 }
 
+/* ---- What ORE's source says that it reads and writes ---- */
+
+/* Its app leaves whatever is in the sources' folder `left`. */
+static struct world *open_with_leavings(const char *sections)
+{
+    const char *left = scratch_folder();
+    struct world *world =
+        open_with_apps(textf("[app ore]\nprogram = cp\narguments = -r %s/. Output\n", left));
+    shell(world->sources, textf("ln -s %s left", left));
+    put_source(world, "ore/eod/Input/ore.xml", textf("<ORE><Setup/>%s</ORE>", sections));
+    put_source(world, "ore/eod/Input/book.xml",
+               "<Portfolio>" TRADE("1", "rates") TRADE("2", "fx") "</Portfolio>");
+    put_source(world, "left/flows.csv", "#TradeId,Amount\n1,5\n");
+    return world;
+}
+
+#define ANALYTICS(analytics) "<Analytics>" analytics "</Analytics>"
+#define FLOWS(name) ANALYTIC("cashflow", "Y", PARAMETER("outputFileName", name))
+#define ORE_REPORT "'app':'ore'," BOOK "," TEMPLATE
+
+static const char *const giving_only_flows[] = {
+    /* ORE adds .csv to the name. */
+    ANALYTICS(FLOWS("flows")),
+    /* It reads the last analytic of a type. */
+    ANALYTICS(FLOWS("other.csv") FLOWS("flows.csv")),
+    /* It writes curves only beside npv. */
+    ANALYTICS(FLOWS("flows.csv")
+                  ANALYTIC("curves", "Y", PARAMETER("outputFileName", "curves.csv"))),
+    /* It writes these files, though their parameters do not say so. */
+    ANALYTICS(ANALYTIC("stress", "Y",
+                       PARAMETER("scenarioOutputFile", "flows.csv")
+                           PARAMETER("stressZeroScenarioDataFile", "zero.xml")
+                               PARAMETER("parShiftsFile", "shifts.csv")
+                                   PARAMETER("dimEvolutionFile", "dim.csv")
+                                       PARAMETER("dimRegressionFiles", "a.csv,b.csv"))),
+};
+
+TEST_ROUNDS(only_the_files_that_ore_writes_are_looked_for, G_N_ELEMENTS(giving_only_flows))
+{
+    g_autoptr(world_t) world = open_with_leavings(giving_only_flows[_i]);
+    const char *instance = run_report(world, ORE_REPORT);
+    ck_assert_str_eq(tables_in(instance), "flows");
+    assert_json(instance, "/warnings", "[]");
+}
+
+static const char *logged(const char *category, const char *trade)
+{
+    return json("{ 'category': '%s', 'group': 'Trade', 'message': 'no\tfixing', 'sub_fields': [ "
+                "{ 'name': 'exceptionType', 'value': 'No flows' }, { 'name': 'tradeId', 'value': "
+                "'%s' } ] }\n",
+                category, trade);
+}
+
+TEST(an_error_that_only_the_structured_log_tells_of_is_a_warning)
+{
+    g_autoptr(world_t) world = open_with_leavings(ANALYTICS(FLOWS("flows.csv")));
+    put_source(world, "left/log_structured.json", logged("Warning", "1"));
+    assert_json(run_report(world, ORE_REPORT), "/warnings", "[]");
+    put_source(world, "left/log_structured.json",
+               textf("%s\n%s{ \"cut", logged("Warning", "1"), logged("Error", "2")));
+    const char *warning =
+        text_at(run_report(world, ORE_REPORT ",'split':{'workunits':2}"), "/warnings/0/message");
+    assert_contains(warning, "ORE logged 1 error, so its tables may lack rows: 2: No flows: no");
+}
+
+TEST(the_logs_are_where_the_section_logging_puts_them)
+{
+    g_autoptr(world_t) world =
+        open_with_leavings("<Logging>" PARAMETER("logFile", "run.txt") PARAMETER(
+            "structuredLogFile", "errors.json") "</Logging>" ANALYTICS(FLOWS("flows.csv")));
+    put_source(world, "left/errors.json", logged("Error", "2"));
+    assert_contains(json_at(run_report(world, ORE_REPORT), "/warnings"), "ORE logged 1 error");
+    put_source(world, "left/run.txt", "ALERT    no market\n");
+    shell(world->sources, "rm left/flows.csv");
+    assert_contains(failure_of(run_report(world, ORE_REPORT), "collect_compute_results"),
+                    "no market");
+}
+
+TEST(a_fed_file_has_no_quotes_and_covariances_have_no_header)
+{
+    g_autoptr(world_t) world = open_with_leavings(ANALYTICS(
+        ANALYTIC("parametricVar", "Y",
+                 PARAMETER("outputFile", "flows.csv") PARAMETER("sensitivityInputFile", "s.csv")
+                     PARAMETER("covarianceInputFile", "c.csv"))));
+    const char *members =
+        "'app':'ore'," BOOK ",'sources':{'s':{'file':'t.csv','columns':{'a':'text','v':'number'}},"
+        "'c':{'file':'fx.csv','columns':{'Currency':'text','Rate':'number'}}},"
+        "'ore':{'template':'ore/"
+        "eod','files':{'sensitivityInputFile':'s','covarianceInputFile':'c'}}";
+    put_source(world, "t.csv", "a,v\n5\" pipe,2.5\n");
+    const char *instance = run_report(world, members);
+    ck_assert_str_eq(packed(world, instance, "s.csv"), "#a,v\n5\" pipe,2.5\n");
+    ck_assert_str_eq(packed(world, instance, "c.csv"), "USD,1.1\n");
+    for (const char *const *id = ARGS("\"x,y\"", "#1"); *id; id++) {
+        put_source(world, "t.csv", textf("a,v\n%s,2.5\nz,1\n", *id));
+        assert_contains(failure_of(run_report(world, members), "prepare_ore_package"),
+                        "ORE would misread");
+    }
+}
+
 /* ---- ORE's published examples ---- */
 
 static const struct example {
@@ -289,9 +399,7 @@ static const char *run_example(struct world *world, const struct example *exampl
                         "%s/Input/%s'}}",
                         name, told(world, example->folder, fed, ""), members, example->folder,
                         example->portfolio));
-    const char *body = json("{'definition':'%s','as_of':'%s'}", name, example->as_of);
-    return ended_report(
-        world, text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id"));
+    return ended_report(world, trigger_with(world, name, example->as_of, ""));
 }
 
 /* What awk makes of an expected file. */

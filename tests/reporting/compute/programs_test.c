@@ -3,7 +3,8 @@
 #include <signal.h>
 
 #include "reporting/compute/command.h"
-#include "tests/reporting/compute/batches.h"
+#include "tests/reporting/artifacts/helpers.h"
+#include "tests/reporting/reports.h"
 #include "tests/support/doc.h"
 
 /* The test's own node has a shell as its app, so that each report can bring its script. */
@@ -158,13 +159,18 @@ TEST(a_program_is_stopped_at_its_time_limit)
 TEST(an_app_keeps_to_its_own_slots)
 {
     g_autoptr(world_t) world = open_with_apps("slots = 3\n" SCRIPTED "slots = 1\n");
-    const char *script =
-        textf("set -e; mkdir %s/turn; sleep 0.05; rmdir %s/turn; cp Input/trades.csv Output",
-              world->folder, world->folder);
-    ck_assert_int_eq(
-        count_at(table_of(world, run_script(world, script, "'split':{'workunits':3}"), "trades"),
-                 ""),
-        3);
+    const char *gate = write_file(textf("%s/gate", world->folder), "");
+    const char *script = textf("set -e; mkdir %s.turn; while [ -e %s ]; do sleep 0.01; done;"
+                               "rmdir %s.turn; cp Input/trades.csv Output",
+                               gate, gate, gate);
+    define(world,
+           textf("{'name':'r',%s}", script_members(world, script, "'split':{'workunits':3}")));
+    const char *id = trigger(world, "r");
+    WAIT_UNTIL(g_file_test(textf("%s.turn", gate), G_FILE_TEST_IS_DIR));
+    WAIT_UNTIL(strstr(
+        world_ok(world, SC_SUBJECT_INSTANCES_HISTORY, json("{'instance_id':'%s'}", id)), "busy"));
+    ck_assert_int_eq(remove(gate), 0);
+    ck_assert_int_eq(count_at(table_of(world, ended_report(world, id), "trades"), ""), 3);
 }
 
 /* ---- Several nodes ---- */
@@ -177,10 +183,9 @@ static bool has_app(struct world *world, const char *app)
 static GPid start_node(struct world *world)
 {
     const char *configuration = write_file(textf("%s/node.conf", world->folder), SCRIPTED);
-    GPid node =
-        process_start(ARGS(build_path("tools/engine-server"), "--data", world->data, "--nats",
-                           world->url, "--role", "compute", "--config", configuration),
-                      textf("%s/node.log", world->folder));
+    GPid node = start_other_server(
+        world, build_path("tools/engine-server"),
+        ARGS("--data", world->data, "--role", "compute", "--config", configuration));
     WAIT_UNTIL(has_app(world, "script"));
     return node;
 }
@@ -206,7 +211,7 @@ TEST(a_workunit_finds_the_node_that_has_its_app_and_waits_while_that_is_away)
         run_script(world, "cp Input/trades.csv Output/t.csv",
                    "'split':{'workunits':3},'queries':{'q':'select sum(amount) from t'}");
     assert_json(table_of(world, instance, "q"), "", "[[60.5]]");
-    /* So many that the node without the app is sure to have heard one. */
+    /* So many that the node without the app is sure to have heard one, and learnt of the app. */
     for (int i = 0; i < 40; i++)
         outcome_for(world, "script");
     ck_assert_int_eq(process_end(node, SIGTERM), 0);

@@ -1,6 +1,7 @@
 /* A report's queries: their files, their parameters, their limits, and what a split does to them.
  */
-#include "tests/reporting/compute/batches.h"
+#include "tests/reporting/artifacts/helpers.h"
+#include "tests/reporting/reports.h"
 #include "tests/support/doc.h"
 
 #define SQL TRADES ",'app':'sql',"
@@ -13,10 +14,8 @@ TEST(the_manuals_queries_give_a_var_and_keep_only_it)
                "2026-03-30,A,-2\n2026-03-31,A,8\n2026-04-01,A,-99\n");
     put_source(world, "risk/daily.sql", doc_block("doc/compute.org", "daily"));
     world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT, doc_block("doc/compute.org", "queries"));
-    const char *answer =
-        world_ok(world, SC_REPORT_SUBJECT_TRIGGER,
-                 json("{'definition':'var','as_of':'" AS_OF "','parameters':{'confidence':0.75}}"));
-    const char *instance = ended_report(world, text_at(answer, "/report_instance_id"));
+    const char *instance =
+        ended_report(world, trigger_with(world, "var", AS_OF, "'confidence':0.75"));
     ck_assert_str_eq(tables_in(instance), "var");
     assert_json(table_of(world, instance, "var"), "", "[[10,4]]");
 }
@@ -82,12 +81,9 @@ TEST(a_computation_that_cannot_work_is_refused_when_it_is_defined)
         {"'app':'ore','ore':{'template':'t','outputs':['../x.csv']}", "ore.outputs"},
     };
     g_autoptr(world_t) world = world_open("engine,reporting");
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const char *definition = json("{'name':'r'," TRADES ",%s}", cases[i][0]);
-        assert_contains(
-            world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT, definition, "invalid"),
-            cases[i][1]);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_contains(definition_fault(world, textf("'name':'r'," TRADES ",%s", cases[i][0])),
+                        cases[i][1]);
 }
 
 TEST(a_split_changes_no_total_and_shows_what_is_partial)

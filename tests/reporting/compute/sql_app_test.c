@@ -16,7 +16,8 @@ static void enter_folder(void)
 
 static bool run_within(const struct sql_limits *limits, const char *members)
 {
-    write_file(SQL_APP_COMMAND, command_for(keep(g_strnfill(ARTIFACT_KEY_LENGTH, '0')), members));
+    write_file(SQL_APP_COMMAND,
+               workunit_command(keep(g_strnfill(ARTIFACT_KEY_LENGTH, '0')), members));
     return sql_app_run(limits, &error);
 }
 

@@ -49,6 +49,35 @@ TEST(numbers_and_dates_are_real_and_have_their_formats)
         g_ascii_strtoll(read_in(workbook, TABLE, "//x:col[@max = 4]/@width"), NULL, 10), 16);
 }
 
+static const char *alignment_at(const char *workbook, const char *cell, const char *attribute)
+{
+    const char *style = read_in(workbook, TABLE, textf("//x:c[@r='%s']/@s", cell));
+    return read_in(workbook, "xl/styles.xml",
+                   textf("//x:cellXfs/x:xf[0%s + 1]/x:alignment/@%s", style, attribute));
+}
+
+TEST(every_cell_can_be_read_in_its_column_and_in_print)
+{
+    const char *rows =
+        textf("[\"two\\nlines\",1.5e300,1e-15,9007199254740993,\"日本語の長い名前\"],"
+              "[\"%070d\",1,0,1,null],[\"short\",1,0,1,null]",
+              0);
+    const char *workbook =
+        rendered((struct sample){"'note','vast','minute','id','name'", rows,
+                                 .look = "'columns':{'minute':{'scale':'millions'}}"},
+                 FILE_XLSX);
+    ck_assert_str_eq(alignment_at(workbook, "A2", "wrapText"), "1");
+    ck_assert_str_eq(alignment_at(workbook, "A3", "wrapText"), "1");
+    ck_assert_str_eq(alignment_at(workbook, "A4", "wrapText"), "");
+    ck_assert_str_eq(read_in(workbook, TABLE, "//x:row/@ht"), "30|30");
+    ck_assert_str_eq(pattern_at(workbook, "B2"), "0.000E+00");
+    ck_assert(g_str_has_suffix(pattern_at(workbook, "C2"), "0,,"));
+    ck_assert_str_eq(alignment_at(workbook, "D2", "horizontal"), "right");
+    ck_assert_int_gt(
+        g_ascii_strtoll(read_in(workbook, TABLE, "//x:col[@max = 5]/@width"), NULL, 10), 16);
+    assert_contains(read_in(workbook, TABLE, "//x:oddHeader"), "&A");
+}
+
 TEST(the_first_sheet_has_the_warnings_and_the_provenance)
 {
     const char *about =

@@ -7,12 +7,6 @@
 #define CLEAN HEADER ROWS
 #define CLEAN_ROWS "AAPL|USD|1234.5 007|CHF|-20.0"
 
-static bool gather(const char *content, const char *members)
-{
-    write_source("t.csv", content);
-    return gather_file("t.csv", members ? members : COLUMNS);
-}
-
 static void assert_rows(const char *content, const char *members, const char *expected)
 {
     assert_went(gather(content, members));
@@ -54,8 +48,8 @@ static const char *const as_saved[] = {
 
 TEST_ROUNDS(a_file_as_people_save_it_gives_the_clean_files_artifact, G_N_ELEMENTS(as_saved))
 {
-    assert_rows(CLEAN, NULL, CLEAN_ROWS);
-    assert_rows(as_saved[_i], NULL, CLEAN_ROWS);
+    assert_rows(CLEAN, COLUMNS, CLEAN_ROWS);
+    assert_rows(as_saved[_i], COLUMNS, CLEAN_ROWS);
     ck_assert_str_eq(gathered.warning, "");
     ck_assert_int_eq(gathered.rows, 2);
     ck_assert_int_eq(count_entries(data_folder(), "artifacts"), 1);
@@ -66,16 +60,16 @@ TEST_ROUNDS(a_file_as_people_save_it_gives_the_clean_files_artifact, G_N_ELEMENT
 
 static const char *const kept[][3] = {
     {HEADER, COLUMNS ",'allow_empty':true", ""},
-    {HEADER "\nFund: A,USD,\n\nFund: B,USD,\n", NULL, "Fund: A|USD|NULL Fund: B|USD|NULL"},
-    {CLEAN "MSFT,,\n", NULL, CLEAN_ROWS " MSFT|NULL|NULL"},
-    {CLEAN "\nNA,-,N/A\n", NULL, CLEAN_ROWS " NA|-|NULL"},
-    {CLEAN "Total SA,EUR,5\n", NULL, CLEAN_ROWS " Total SA|EUR|5.0"},
-    {HEADER "A,USD,0\nB,USD,0\nSUM,USD,0\nC,USD,1\n", NULL,
+    {HEADER "\nFund: A,USD,\n\nFund: B,USD,\n", COLUMNS, "Fund: A|USD|NULL Fund: B|USD|NULL"},
+    {CLEAN "MSFT,,\n", COLUMNS, CLEAN_ROWS " MSFT|NULL|NULL"},
+    {CLEAN "\nNA,-,N/A\n", COLUMNS, CLEAN_ROWS " NA|-|NULL"},
+    {CLEAN "Total SA,EUR,5\n", COLUMNS, CLEAN_ROWS " Total SA|EUR|5.0"},
+    {HEADER "A,USD,0\nB,USD,0\nSUM,USD,0\nC,USD,1\n", COLUMNS,
      "A|USD|0.0 B|USD|0.0 SUM|USD|0.0 C|USD|1.0"},
-    {HEADER "A,USD,100\nSUM,USD,100\nC,USD,1\n", NULL, "A|USD|100.0 SUM|USD|100.0 C|USD|1.0"},
-    {HEADER "A,USD,5\nB,USD,-5\nTotal,,0\n", NULL, "A|USD|5.0 B|USD|-5.0"},
+    {HEADER "A,USD,100\nSUM,USD,100\nC,USD,1\n", COLUMNS, "A|USD|100.0 SUM|USD|100.0 C|USD|1.0"},
+    {HEADER "A,USD,5\nB,USD,-5\nTotal,,0\n", COLUMNS, "A|USD|5.0 B|USD|-5.0"},
     {"k,v\na,1\nb,2\nSubtotal,3\nc,4\nTotal,7\n", NUMBER, "1.0 2.0 4.0"},
-    {CLEAN "\nThe Bank of New York Mellon,USD,\n", NULL,
+    {CLEAN "\nThe Bank of New York Mellon,USD,\n", COLUMNS,
      CLEAN_ROWS " The Bank of New York Mellon|USD|NULL"},
     {"k,v\na,10\nb,20\nc,30\n", NUMBER, "10.0 20.0 30.0"},
     {"k,v\na,1\nb,-1\nc,2\nd,-2\ne,0\n", NUMBER, "1.0 -1.0 2.0 -2.0 0.0"},
@@ -84,10 +78,10 @@ static const char *const kept[][3] = {
     {"b,k,v\nX,a,1\nX,b,2\nX,Total,3\nY,c,4\nY,Total,4\n", NUMBER ",'totals':'skip'",
      "1.0 2.0 4.0"},
     {HEADER "Total,,1214.5\n" ROWS "Average,,607.25\n", COLUMNS ",'totals':'skip'", CLEAN_ROWS},
-    {HEADER "TOTAL,EUR,5\n" ROWS, NULL, "TOTAL|EUR|5.0 " CLEAN_ROWS},
+    {HEADER "TOTAL,EUR,5\n" ROWS, COLUMNS, "TOTAL|EUR|5.0 " CLEAN_ROWS},
     {CLEAN "TOTAL,EUR,5\n", COLUMNS ",'totals':'data'", CLEAN_ROWS " TOTAL|EUR|5.0"},
     {CLEAN "Total,,5\n", COLUMNS ",'totals':'skip'", CLEAN_ROWS},
-    {HEADER "\"a \"\"b\"\",\r\nc\",Zu\u0308rich,1\n", NULL, "a \"b\",\nc|Zürich|1.0"},
+    {HEADER "\"a \"\"b\"\",\r\nc\",Zu\u0308rich,1\n", COLUMNS, "a \"b\",\nc|Zürich|1.0"},
     {HEADER "B\xf6rse,\x80,1\n", COLUMNS ",'encoding':'windows-1252'", "Börse|€|1.0"},
     {"k,v\na,1.085\nb,1.271\n", NUMBER, "1.085 1.271"},
     {"k;v\na;1.085\nb;0.857\n", NUMBER, "1.085 0.857"},
@@ -125,53 +119,54 @@ static const char *const doubtful[][3] = {
 
 TEST_ROUNDS(a_row_in_doubt_is_never_passed_in_silence, G_N_ELEMENTS(doubtful))
 {
-    assert_rows(doubtful[_i][0], NULL, doubtful[_i][1]);
+    assert_rows(doubtful[_i][0], COLUMNS, doubtful[_i][1]);
     assert_contains(gathered.warning, doubtful[_i][2]);
 }
 
 static const char *const refused[][3] = {
-    {"", NULL, "t.csv: the file is empty"},
-    {"Title\nName;Ccy;Value\n", NULL,
+    {"", COLUMNS, "t.csv: the file is empty"},
+    {"Title\nName;Ccy;Value\n", COLUMNS,
      "line 2, which lacks \"Market Value\" and has: Name, Ccy, Value"},
-    {"Name,Ccy,W\xe4hrung\n", NULL, "is not UTF-8"},
-    {"Name,Ccy,Market Value,ccy\n", NULL, "the header has \"Ccy\" twice"},
-    {CLEAN "MSFT,USD\n", NULL, "t.csv: line 4, column \"Market Value\": the row ends before"},
-    {CLEAN "MSFT", NULL, "line 4, column \"Ccy\": the row ends before"},
-    {CLEAN "\nBank of America,USD\n", NULL, "line 5, column \"Market Value\""},
-    {CLEAN "\nMSFT,USD\n", NULL, "line 5, column \"Market Value\""},
-    {CLEAN "Bank of America,USD\n", NULL, "line 4, column \"Market Value\""},
-    {HEADER "Acme Holding Corp,USD,1\n\nBank of America,USD\n", NULL,
+    {"Name,Ccy,W\xe4hrung\n", COLUMNS, "is not UTF-8"},
+    {"Name,Ccy,Market Value,ccy\n", COLUMNS, "the header has \"Ccy\" twice"},
+    {CLEAN "MSFT,USD\n", COLUMNS, "t.csv: line 4, column \"Market Value\": the row ends before"},
+    {CLEAN "MSFT", COLUMNS, "line 4, column \"Ccy\": the row ends before"},
+    {CLEAN "\nBank of America,USD\n", COLUMNS, "line 5, column \"Market Value\""},
+    {CLEAN "\nMSFT,USD\n", COLUMNS, "line 5, column \"Market Value\""},
+    {CLEAN "Bank of America,USD\n", COLUMNS, "line 4, column \"Market Value\""},
+    {HEADER "Acme Holding Corp,USD,1\n\nBank of America,USD\n", COLUMNS,
      "line 4, column \"Market Value\""},
-    {HEADER "Fund: A,USD,1\nFund: B,USD\n", NULL, "line 3, column \"Market Value\""},
-    {CLEAN "The Bank of New York Mellon,USD\n", NULL, "line 4, column \"Market Value\""},
-    {CLEAN "The Bank of New York Mellon,USD,x\n", NULL, "\"x\" is not a number"},
-    {HEADER "Acme Corp,USD,1\nBank of America", NULL, "line 3, column \"Ccy\""},
-    {HEADER "MSFT,USD\n" ROWS, NULL, "line 2, column \"Market Value\""},
-    {CLEAN "\nSection two\n" ROWS, NULL, "line 5, column \"Ccy\""},
-    {CLEAN "Note: x,,\n" ROWS, NULL, "line 4, column 1: \"Note: x\" reads as a note"},
-    {CLEAN "MSFT,USD,1,234.50\n", NULL, "line 4, column 4: the row has 4 values"},
+    {HEADER "Fund: A,USD,1\nFund: B,USD\n", COLUMNS, "line 3, column \"Market Value\""},
+    {CLEAN "The Bank of New York Mellon,USD\n", COLUMNS, "line 4, column \"Market Value\""},
+    {CLEAN "The Bank of New York Mellon,USD,x\n", COLUMNS, "\"x\" is not a number"},
+    {HEADER "Acme Corp,USD,1\nBank of America", COLUMNS, "line 3, column \"Ccy\""},
+    {HEADER "MSFT,USD\n" ROWS, COLUMNS, "line 2, column \"Market Value\""},
+    {CLEAN "\nSection two\n" ROWS, COLUMNS, "line 5, column \"Ccy\""},
+    {CLEAN "Note: x,,\n" ROWS, COLUMNS, "line 4, column 1: \"Note: x\" reads as a note"},
+    {CLEAN "MSFT,USD,1,234.50\n", COLUMNS, "line 4, column 4: the row has 4 values"},
     {"v,note\n1,\n1,234,\n", NUMBER, "line 3, column 3: the row has 3 values"},
-    {CLEAN "\"MSFT,USD,1\n\"IBM\",USD,2\n", NULL, "line 4, column 1: a value begins with a quote"},
-    {CLEAN "MSFT,USD,\"1", NULL, "line 4, column 3: a value begins with a quote that is never"},
-    {HEADER "\"a\r\nb\",USD,1\r\nc,USD,x\r\n", NULL,
+    {CLEAN "\"MSFT,USD,1\n\"IBM\",USD,2\n", COLUMNS,
+     "line 4, column 1: a value begins with a quote"},
+    {CLEAN "MSFT,USD,\"1", COLUMNS, "line 4, column 3: a value begins with a quote that is never"},
+    {HEADER "\"a\r\nb\",USD,1\r\nc,USD,x\r\n", COLUMNS,
      "line 4, column \"Market Value\": \"x\" is not"},
-    {HEADER "B\xf6rse,EUR,1\n", NULL, "line 2, column \"Name\": \"B?rse\" is not UTF-8"},
+    {HEADER "B\xf6rse,EUR,1\n", COLUMNS, "line 2, column \"Name\": \"B?rse\" is not UTF-8"},
     {HEADER "\x81,EUR,1\n", COLUMNS ",'encoding':'windows-1252'", "byte 23 is not text in"},
-    {CLEAN "SUM,USD,1214.5\n" ROWS, NULL, "line 4 (\"SUM\") may be a total or data"},
-    {CLEAN ",,1214.5\n" ROWS, NULL, "line 4 (\"1214.5\") may be a total or data"},
-    {CLEAN "SUM,USD,\n", NULL, "line 4 (\"SUM\") looks like a total"},
-    {CLEAN "SUM,USD\n", NULL, "line 4, column \"Market Value\": the row ends before"},
-    {CLEAN "*ST Alpha,CNY,1,234.50\n", NULL, "line 4, column 4: the row has 4 values"},
-    {CLEAN "\nThe Bank of New York Mellon,USD,x\n", NULL, "\"x\" is not a number"},
-    {CLEAN "Total,,5\n", NULL, "line 4 (\"Total\") looks like a total, but is not the sum"},
-    {CLEAN "Total,EUR,5\n", NULL, "give the source \"totals\""},
+    {CLEAN "SUM,USD,1214.5\n" ROWS, COLUMNS, "line 4 (\"SUM\") may be a total or data"},
+    {CLEAN ",,1214.5\n" ROWS, COLUMNS, "line 4 (\"1214.5\") may be a total or data"},
+    {CLEAN "SUM,USD,\n", COLUMNS, "line 4 (\"SUM\") looks like a total"},
+    {CLEAN "SUM,USD\n", COLUMNS, "line 4, column \"Market Value\": the row ends before"},
+    {CLEAN "*ST Alpha,CNY,1,234.50\n", COLUMNS, "line 4, column 4: the row has 4 values"},
+    {CLEAN "\nThe Bank of New York Mellon,USD,x\n", COLUMNS, "\"x\" is not a number"},
+    {CLEAN "Total,,5\n", COLUMNS, "line 4 (\"Total\") looks like a total, but is not the sum"},
+    {CLEAN "Total,EUR,5\n", COLUMNS, "give the source \"totals\""},
     {"k,v\na,1.085\nb,\"1,234\"\n", NUMBER, "line 3, column \"v\": \"1,234\" can be read two ways"},
-    {HEADER "Total,,1214.5\n" ROWS, NULL,
+    {HEADER "Total,,1214.5\n" ROWS, COLUMNS,
      "line 2 (\"Total\") looks like the total of the rows below"},
-    {HEADER "Total fund,all,1214.5\n" ROWS, NULL, "the rows below; remove it"},
-    {HEADER "Subtotal,USD,5\n" ROWS, NULL, "line 2 (\"Subtotal\") looks like a total"},
-    {CLEAN "Fund,Total,1214.5\n" ROWS, NULL, "line 4 (\"Fund\") may be a total or data"},
-    {CLEAN "Total,,1214.5\nAverage,,607.25\n", NULL, "line 5 (\"Average\") may be a summary"},
+    {HEADER "Total fund,all,1214.5\n" ROWS, COLUMNS, "the rows below; remove it"},
+    {HEADER "Subtotal,USD,5\n" ROWS, COLUMNS, "line 2 (\"Subtotal\") looks like a total"},
+    {CLEAN "Fund,Total,1214.5\n" ROWS, COLUMNS, "line 4 (\"Fund\") may be a total or data"},
+    {CLEAN "Total,,1214.5\nAverage,,607.25\n", COLUMNS, "line 5 (\"Average\") may be a summary"},
     {"k,v,price\na,1.234,\"12,50\"\n", NUMBER, "\"1.234\" can be read two ways"},
     {"k;v\na;1\240234,5\n", NUMBER, "is not UTF-8 text; save the file as UTF-8"},
     {"k;v\na;1.085\n", NUMBER, "\"decimal\": \"point\""},
@@ -192,7 +187,7 @@ TEST_ROUNDS(a_faulty_file_is_refused_with_the_place_and_the_cause, G_N_ELEMENTS(
 
 TEST(a_row_past_the_limit_is_refused)
 {
-    assert_refused(gather(textf(CLEAN "\"%s", keep(g_strnfill(2 << 20, 'x'))), NULL),
+    assert_refused(gather(textf(CLEAN "\"%s", keep(g_strnfill(2 << 20, 'x'))), COLUMNS),
                    SC_CODE_TOO_LARGE, "line 4: the row is longer than the limit of 1 MiB");
 }
 

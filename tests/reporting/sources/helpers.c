@@ -41,6 +41,12 @@ bool gather_file(const char *file, const char *members)
     return gather_from(sources_folder(), file, members, ALWAYS_WANTED);
 }
 
+bool gather(const char *content, const char *members)
+{
+    write_source("t.csv", content);
+    return gather_file("t.csv", members);
+}
+
 const char *query(const char *sql)
 {
     g_autoptr(sqlite3) db = tables_create(":memory:", &error);

@@ -19,5 +19,8 @@ const char *write_source(const char *file, const char *content);
 bool gather_from(const char *folder, const char *file, const char *members, struct wanted wanted);
 bool gather_file(const char *file, const char *members);
 
+/* Writes t.csv, and gathers it. */
+bool gather(const char *content, const char *members);
+
 /* On the last artifact. Cells have | between them, and rows a space. */
 const char *query(const char *sql);

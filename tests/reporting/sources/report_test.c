@@ -11,11 +11,6 @@
 #define AMOUNTS "'columns':{'Book':'text','Amount':'number'}"
 #define ROWS "Book,Amount\nA,1\nB,2\n"
 
-static const char *write_source(const struct world *world, const char *file, const char *content)
-{
-    return write_file(textf("%s/%s", world->sources, file), content);
-}
-
 /* Sums the trades. */
 static const char *start(struct world *world, const char *name, const char *members)
 {
@@ -25,17 +20,12 @@ static const char *start(struct world *world, const char *name, const char *memb
 
 static void assert_fails(struct world *world, const char *id, const char *step, const char *message)
 {
-    const char *instance = ended_report(world, id);
-    assert_json(instance, "/state", "'failed'");
-    ck_assert_str_eq(text_at(instance, "/failure/step"), step);
-    assert_contains(text_at(instance, "/failure/message"), message);
+    assert_contains(failure_of(ended_report(world, id), step), message);
 }
 
 static void assert_total(struct world *world, const char *id, const char *state, const char *rows)
 {
-    const char *instance = ended_report(world, id);
-    ck_assert_msg(g_str_equal(text_at(instance, "/state"), state), "%s", instance);
-    assert_json(rows_of(world, id, "total"), "", rows);
+    assert_json(rows_of(world, await_end(world, id, state), "total"), "", rows);
 }
 
 /* By the time that another report has gone all the way, the first has looked for its file. */
@@ -49,10 +39,9 @@ static void let_a_report_pass(struct world *world)
 TEST(the_manuals_example_gives_its_numbers_and_tells_what_it_read)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    const char *holdings =
-        write_source(world, "holdings_20260331.csv", doc_block(PAGE, "holdings"));
-    write_source(world, "rates.csv", doc_block(PAGE, "rates"));
-    write_source(world, "limits.csv", doc_block(PAGE, "limits"));
+    const char *holdings = put_source(world, "holdings_20260331.csv", doc_block(PAGE, "holdings"));
+    put_source(world, "rates.csv", doc_block(PAGE, "rates"));
+    put_source(world, "limits.csv", doc_block(PAGE, "limits"));
     world_ok(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT, doc_block(PAGE, "example"));
     const char *id = trigger(world, "exposure"), *instance = ended_report(world, id);
 
@@ -119,10 +108,9 @@ TEST(faults_that_need_no_data_are_refused_with_the_definition)
     };
     g_autoptr(world_t) world = reports_open(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_contains(world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-                                      json("{'name':'sum'," TRADES "," TOTAL ",%s}", cases[i][0]),
-                                      "invalid"),
-                        cases[i][1]);
+        assert_contains(
+            definition_fault(world, textf("'name':'sum'," TRADES "," TOTAL ",%s", cases[i][0])),
+            cases[i][1]);
 }
 
 /* ---- Another report's table ---- */
@@ -133,9 +121,7 @@ TEST(a_report_reads_the_current_table_of_another_for_its_own_date)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     define_total(world, "upstream", NULL);
-    ended_report(world, text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER,
-                                         json("{'definition':'upstream','as_of':'2026-03-30'}")),
-                                "/report_instance_id"));
+    ended_report(world, trigger_with(world, "upstream", "2026-03-30", ""));
     assert_fails(world, start(world, "down", FROM_UPSTREAM "}"), "gather_trades", AS_OF);
 
     const char *waiting = start(world, "down", FROM_UPSTREAM ",'wait':'1h'}");
@@ -143,7 +129,7 @@ TEST(a_report_reads_the_current_table_of_another_for_its_own_date)
     trigger(world, "upstream");
     assert_total(world, waiting, "completed", "[[1,60.5]]");
 
-    write_source(world, "trades.csv", ROWS "C,x\n");
+    put_source(world, "trades.csv", ROWS "C,x\n");
     const char *newer =
         start(world, "upstream", "'trades':{'file':'trades.csv','tolerate':1," AMOUNTS "}");
     ended_report(world, newer);
@@ -157,16 +143,6 @@ TEST(a_report_reads_the_current_table_of_another_for_its_own_date)
                  "gather_trades", "table nil of report upstream: ");
 }
 
-static const char *run_with(struct world *world, const char *name, const char *parameters)
-{
-    const char *body =
-        json("{'definition':'%s','as_of':'" AS_OF "','parameters':{%s}}", name, parameters);
-    const char *id =
-        text_at(world_ok(world, SC_REPORT_SUBJECT_TRIGGER, body), "/report_instance_id");
-    ended_report(world, id);
-    return id;
-}
-
 #define BOOK "'parameters':{'book':{'type':'text'}},"
 
 TEST(a_source_chooses_the_other_reports_instance_by_its_parameters)
@@ -174,8 +150,8 @@ TEST(a_source_chooses_the_other_reports_instance_by_its_parameters)
     g_autoptr(world_t) world = reports_open(NULL);
     define(world, "{'name':'upstream'," BOOK TOTAL
                   ",'trades':{'file':'trades.csv','where':'book = :book'," AMOUNTS "}}");
-    run_with(world, "upstream", "'book':'A'");
-    run_with(world, "upstream", "'book':'B'");
+    ended_report(world, trigger_with(world, "upstream", AS_OF, "'book':'A'"));
+    ended_report(world, trigger_with(world, "upstream", AS_OF, "'book':'B'"));
     assert_fails(world, start(world, "down", FROM_UPSTREAM "}"), "gather_trades",
                  "parameters.book");
     assert_total(world, start(world, "down", FROM_UPSTREAM ",'parameters':{'book':'A'}}"),
@@ -183,8 +159,8 @@ TEST(a_source_chooses_the_other_reports_instance_by_its_parameters)
 
     define(world,
            "{'name':'down'," BOOK TOTAL "," FROM_UPSTREAM ",'parameters':{'book':':book'}}}");
-    assert_total(world, run_with(world, "down", "'book':'B'"), "completed", "[[1,30]]");
-    assert_fails(world, run_with(world, "down", "'book':'C'"), "gather_trades",
+    assert_total(world, trigger_with(world, "down", AS_OF, "'book':'B'"), "completed", "[[1,30]]");
+    assert_fails(world, trigger_with(world, "down", AS_OF, "'book':'C'"), "gather_trades",
                  json("with {'book':'C'}"));
 }
 
@@ -198,7 +174,7 @@ TEST(tables_of_two_instances_of_one_report_are_never_mixed)
                             "'b':{'file':'late.csv','wait':'1h','settle':'0s'," AMOUNTS "}}");
     WAIT_UNTIL(json_is(report(world, id), "/waiting_for", "['late.csv']"));
     ended_report(world, trigger(world, "upstream"));
-    write_source(world, "late.csv", ROWS);
+    put_source(world, "late.csv", ROWS);
     assert_fails(world, id, "assemble_bundle", "upstream ran again");
     assert_total(world, trigger(world, "down"), "completed", "[[1,60.5]]");
 }
@@ -223,7 +199,8 @@ TEST(a_report_takes_32_parameters_and_no_more)
     g_autoptr(world_t) world = reports_open(NULL);
     const char *given, *one_more;
     define(world, with_parameters(32, &given));
-    assert_total(world, run_with(world, "r", given), "completed", textf("[[%d]]", 32 * 33 / 2));
+    assert_total(world, trigger_with(world, "r", AS_OF, given), "completed",
+                 textf("[[%d]]", 32 * 33 / 2));
     assert_contains(world_refused(world, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
                                   with_parameters(33, &one_more), "too_large"),
                     "32");
@@ -245,7 +222,7 @@ TEST(an_instance_says_which_sources_it_is_waiting_for)
     WAIT_UNTIL(json_is(report(world, id), "/waiting_for",
                        "['a_" AS_OF ".csv','table total of report upstream']"));
     assert_contains(world_ctl(world, ARGS("report", "show", id)).out, "a_" AS_OF ".csv");
-    write_source(world, "a_" AS_OF ".csv", ROWS);
+    put_source(world, "a_" AS_OF ".csv", ROWS);
     WAIT_UNTIL(json_is(report(world, id), "/waiting_for", "['table total of report upstream']"));
     start(world, "upstream", TRADES);
     assert_json(ended_report(world, id), "/waiting_for", "[]");
@@ -260,11 +237,11 @@ TEST(reports_that_wait_hold_up_no_other_and_outlast_a_crash)
         ids[i] = trigger(world, "late");
     let_a_report_pass(world);
     world_kill_server(world);
-    write_source(world, "late.csv", "");
+    put_source(world, "late.csv", "");
     world_start_server(world, NULL);
     let_a_report_pass(world);
     ck_assert_str_eq(state_of(world, ids[0]), "running");
-    write_source(world, "late.csv", ROWS);
+    put_source(world, "late.csv", ROWS);
     for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
         assert_total(world, ids[i], "completed", "[[2,3]]");
 }
@@ -284,22 +261,21 @@ TEST(a_wait_ends_and_is_no_excuse_for_another_source)
 TEST(an_earlier_days_file_is_waited_on_and_then_read_with_a_warning)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    ck_assert_int_eq(utime(write_source(world, "daily.csv", ROWS), &(struct utimbuf){1000, 1000}),
-                     0);
+    ck_assert_int_eq(utime(put_source(world, "daily.csv", ROWS), &(struct utimbuf){1000, 1000}), 0);
     const char *patient =
         start(world, "patient", "'trades':{'file':'daily.csv','wait':'1h'," AMOUNTS "}");
     const char *hasty =
         start(world, "hasty", "'trades':{'file':'daily.csv','wait':'200ms'," AMOUNTS "}");
     assert_total(world, hasty, "completed_with_warnings", "[[2,3]]");
     assert_contains(text_at(report(world, hasty), "/warnings/0/message"), "no new file came");
-    write_source(world, "daily.csv", ROWS "C,4\n");
+    put_source(world, "daily.csv", ROWS "C,4\n");
     assert_total(world, patient, "completed", "[[3,7]]");
 }
 
 TEST(a_file_that_its_writer_holds_open_is_not_read_even_without_a_wait)
 {
     g_autoptr(world_t) world = reports_open(NULL);
-    file_t writer = open(write_source(world, "slow.csv", ROWS), O_WRONLY | O_APPEND | O_CLOEXEC);
+    file_t writer = open(put_source(world, "slow.csv", ROWS), O_WRONLY | O_APPEND | O_CLOEXEC);
     const char *id = start(world, "slow", "'trades':{'file':'slow.csv','settle':'0s'," AMOUNTS "}");
     let_a_report_pass(world);
     struct sc_error error;
@@ -312,10 +288,10 @@ TEST(a_query_file_or_a_package_is_not_read_while_its_writer_holds_it_open)
 {
     g_autoptr(world_t) world = reports_open(NULL);
     const char *half = "select count(*), sum(amount) from trades";
-    file_t query = open(write_source(world, "q.sql", half), O_WRONLY | O_APPEND | O_CLOEXEC);
+    file_t query = open(put_source(world, "q.sql", half), O_WRONLY | O_APPEND | O_CLOEXEC);
     define(world, "{'name':'filed'," TRADES ",'app':'sql','queries':{'total':{'file':'q.sql'}}}");
     const char *filed = trigger(world, "filed");
-    file_t package = open(write_source(world, "slow.tar.gz", ""), O_WRONLY | O_CLOEXEC);
+    file_t package = open(put_source(world, "slow.tar.gz", ""), O_WRONLY | O_CLOEXEC);
     const char *prepared = start(
         world, "prepared", "'run':{'pre_processing':'substitute','prepared_input':'slow.tar.gz'}");
     let_a_report_pass(world);
@@ -358,7 +334,7 @@ TEST(dates_that_lie_ahead_do_not_hide_stale_market_data)
     static const time_t may_2026 = 1777636800;
     g_autoptr(world_t) world = reports_open(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const char *path = write_source(world, "m.csv", textf("Day,Maturity\n%s", cases[i][0]));
+        const char *path = put_source(world, "m.csv", textf("Day,Maturity\n%s", cases[i][0]));
         ck_assert_int_eq(utime(path, &(struct utimbuf){may_2026, may_2026}), 0);
         const char *id = start(
             world, "sum",

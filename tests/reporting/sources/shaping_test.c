@@ -7,12 +7,6 @@
 #define BOOKS HEADER "B,2026-03-31,1\nA,2026-04-01,2\n,2026-03-29,4\nA,2026-03-30,8\n"
 #define WIDE "'columns':{'Date':'date'},'unpivot':{'name':'Currency','value':'Rate'}"
 
-static bool gather(const char *content, const char *members)
-{
-    write_source("t.csv", content);
-    return gather_file("t.csv", members);
-}
-
 TEST(a_column_can_be_renamed_so_that_two_of_one_sql_name_can_be_read)
 {
     assert_went(gather("Marktwert;Weight;Weight (%)\n1.234,50;2;3\n",

@@ -96,6 +96,8 @@ static const char *const refused[][4] = {
     {GERMAN, "select id, sum(coalesce(marktwert, 0) / 2) s from t group by id", SUM, "misreads"},
     {GERMAN, "select round(m) s, m from (select marktwert m from t)", SUM, "misreads"},
     {GERMAN "create view v as select -marktwert s from t", "select * from v", SUM, "misreads"},
+    {GERMAN "create view v as select marktwert, marktwert * 2 s from t", "select * from v",
+     "'columns':{'s':'number','marktwert':'text'}", "misreads"},
     {TABLE "insert into t values ('a', null, 5), ('b', null, '$12')",
      "select marktwert + 1 s from t", SUM, "\"$12\""},
     {GERMAN, "select id, day from t", COLUMNS, "lack \"Marktwert\", and are: id, day"},
