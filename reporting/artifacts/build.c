@@ -1,10 +1,8 @@
 #include "reporting/artifacts/build.h"
 
-#include <glib.h>
 #include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/stat.h>
+
+#include "reporting/artifacts/file.h"
 
 struct start {
     GPtrArray *paths;
@@ -17,9 +15,8 @@ static char *state_of(const GPtrArray *paths)
     for (guint i = 0; i < paths->len; i++) {
         struct stat status = {0};
         (void)stat(paths->pdata[i], &status);
-        g_string_append_printf(state, "\n%ju %jd %jd.%ld", (uintmax_t)status.st_ino,
-                               (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
-                               status.st_ctim.tv_nsec);
+        g_autofree char *stamp = file_stamp(&status);
+        g_string_append_printf(state, "\n%s", stamp);
     }
     return g_string_free(state, false);
 }

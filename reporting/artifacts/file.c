@@ -120,6 +120,12 @@ int64_t file_instant_ns(struct timespec time)
     return CLAMP(time.tv_sec, 0, INT64_MAX / SC_SECOND - 1) * SC_SECOND + time.tv_nsec;
 }
 
+char *file_stamp(const struct stat *status)
+{
+    return g_strdup_printf("%ju %jd %jd.%ld", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
+                           (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+}
+
 bool path_stays_below(const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);

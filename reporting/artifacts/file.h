@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <glib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "proto/span.h"
@@ -51,6 +52,9 @@ SC_MUST_CHECK bool file_copy(file_t file, const char *path, struct wanted wanted
 
 /* One of a file's times, held to what nanoseconds since 1970 can say. */
 int64_t file_instant_ns(struct timespec time);
+
+/* Text that changes when the file does. The caller frees it. */
+char *file_stamp(const struct stat *status);
 
 /* Whether a path can only lead downward: not empty, not absolute, and with no ".." in it. */
 bool path_stays_below(const char *path);

@@ -34,6 +34,12 @@ struct sc_span work_recall(const struct work *work, const char *name)
                               : SC_NO_SPAN;
 }
 
+void work_credit(const struct work *work, const char *name)
+{
+    if (work->reuse.credit)
+        work->reuse.credit(work->reuse.context, work->recipe, name);
+}
+
 cJSON *work_account(const char *const *keys, size_t count)
 {
     cJSON *account = cJSON_CreateObject();

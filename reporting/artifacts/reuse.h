@@ -20,6 +20,7 @@ enum { RECIPE_LENGTH = 48 }; /* hexadecimal digits; too few to be taken for an a
 /* Where accounts are kept. With no functions, nothing is ever reused. */
 struct reuse {
     struct sc_span (*recall)(void *context, const char *recipe, const char *name);
+    void (*credit)(void *context, const char *recipe, const char *name);
     void (*keep)(void *context, const char *recipe, const cJSON *account);
     void *context;
 };
@@ -42,6 +43,9 @@ struct work work_resume(struct reuse reuse, const char *recipe);
 /* Absent unless there is an account and its artifacts are whole. Then the instance holds them, and
  * tells that it reused `name`, unless that is NULL. The text lasts until the step ends. */
 struct sc_span work_recall(const struct work *work, const char *name);
+
+/* Only tells of the reuse, for an account that an earlier step of the instance has recalled. */
+void work_credit(const struct work *work, const char *name);
 
 /* A new account, for the caller to add to. */
 cJSON *work_account(const char *const *keys, size_t count);

@@ -81,15 +81,14 @@ static file_t lock_to_remove(const struct shelf *shelf)
 
 /* ---- Trust ---- */
 
-/* Text that changes when the file does, or NULL for one that is never trusted. */
+/* NULL for a file that is never trusted. */
 static char *state_of(const struct shelf *shelf, const char *key)
 {
     struct stat status;
     if (!examine(shelf, key, &status) || status.st_size < TRUSTED_BYTES_MIN)
         return NULL;
-    return g_strdup_printf("%s %ju %jd %jd.%ld", key, (uintmax_t)status.st_ino,
-                           (intmax_t)status.st_size, (intmax_t)status.st_ctim.tv_sec,
-                           status.st_ctim.tv_nsec);
+    g_autofree char *stamp = file_stamp(&status);
+    return g_strconcat(key, " ", stamp, NULL);
 }
 
 /* The caller holds the lock. */

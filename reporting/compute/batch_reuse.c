@@ -43,7 +43,7 @@ void batch_keep_outputs(struct compute_batch *batch, struct sc_span prepared,
         reused += sc_json_member(walk.value, "reused").text != NULL;
     }
     if (reused > 0)
-        work_recall(&work, reused == outputs->len ? "workunits" : "some workunits");
+        work_credit(&work, reused == outputs->len ? "workunits" : "some workunits");
     if (reused == outputs->len || g_ptr_array_find(builds, NULL, NULL))
         return;
     cJSON *account = work_account((const char *const *)outputs->pdata, outputs->len);

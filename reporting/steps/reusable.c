@@ -57,6 +57,14 @@ static struct sc_span recall(void *context, const char *recipe, const char *name
     return sc_span_of(found.account);
 }
 
+static void credit(void *context, const char *recipe, const char *name)
+{
+    struct step *step = context;
+    struct recollection found = {step, recipe, NULL, NULL};
+    if (service_call(step->reporting->service, take_over, &found) && found.account)
+        tell_of_reuse(step, name, found.done_by);
+}
+
 static void keep(void *context, const char *recipe, const cJSON *account)
 {
     const struct step *step = context;
@@ -65,7 +73,7 @@ static void keep(void *context, const char *recipe, const cJSON *account)
 
 struct reuse step_reuse(struct step *step)
 {
-    return (struct reuse){recall, keep, step};
+    return (struct reuse){recall, credit, keep, step};
 }
 
 struct work step_work(struct step *step, const char *kind, const char *input)
