@@ -5,6 +5,7 @@
 
 /* A column without an alias is named by its SQL, from which these can be taken out again. */
 #define OPERAND "guarded operand"
+#define DIVIDED "guarded divided operand"
 #define CAST "guarded cast"
 #define ODD_CAST "guarded odd cast"
 #define OPENING(function) "[" function "]("
@@ -17,10 +18,9 @@
 
 /* ---- While a query runs ---- */
 
-static void refuse(sqlite3_context *call, const char *text)
+static void refuse(sqlite3_context *call, const char *text, const char *advice)
 {
     g_autofree char *day = g_strndup(text, strlen("2026-03-31"));
-    const char *advice = sqlite3_user_data(call);
     if (!advice)
         advice = sc_date_valid(day) ? "julianday() makes a number of a date"
                                     : "declare its column as a number";
@@ -37,10 +37,30 @@ static void guard_operand(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite
     if (is_text && !copy)
         sqlite3_result_error_nomem(call);
     else if (is_text && sqlite3_value_numeric_type(copy) == SQLITE_TEXT)
-        refuse(call, (const char *)sqlite3_value_text(copy));
+        refuse(call, (const char *)sqlite3_value_text(copy), sqlite3_user_data(call));
     else
         sqlite3_result_value(call, values[0]);
     sqlite3_value_free(copy);
+}
+
+static bool is_integer(const char *text)
+{
+    char *end;
+    (void)g_ascii_strtoll(text, &end, 10);
+    return end > text && end[strspn(end, " \t\n\f\r")] == '\0';
+}
+
+/* A column of numbers holds reals, but to SQLite the text 5 is an integer, half of which is 2. */
+static void guard_divided(sqlite3_context *call, int count, sqlite3_value **values)
+{
+    bool is_text = sqlite3_value_type(values[0]) == SQLITE_TEXT;
+    const char *text = is_text ? (const char *)sqlite3_value_text(values[0]) : NULL;
+    if (text && is_integer(text))
+        refuse(call, text,
+               "in a division it would count as an integer, so declare its column as a number, or "
+               "cast it as real or integer");
+    else
+        guard_operand(call, count, values);
 }
 
 /* Such as 1,234.50 USD, 1 234, $12, (100) or 7.5%. */
@@ -63,7 +83,7 @@ static void guard_cast(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_v
     bool is_text = sqlite3_value_type(values[0]) == SQLITE_TEXT;
     const char *text = is_text ? (const char *)sqlite3_value_text(values[0]) : NULL;
     if (text && is_dressed_number(text))
-        refuse(call, text);
+        refuse(call, text, NULL);
     else
         sqlite3_result_value(call, values[0]);
 }
@@ -74,6 +94,7 @@ bool arithmetic_install(sqlite3 *db, struct sc_error *error)
     static char advice[] = "SQLite has no such type, and would cast it to a number: use date(), "
                            "or cast it as text";
     return (!sqlite3_create_function(db, OPERAND, 1, KIND, NULL, guard_operand, NULL, NULL) &&
+            !sqlite3_create_function(db, DIVIDED, 1, KIND, NULL, guard_divided, NULL, NULL) &&
             !sqlite3_create_function(db, ODD_CAST, 1, KIND, advice, guard_operand, NULL, NULL) &&
             !sqlite3_create_function(db, CAST, 1, KIND, NULL, guard_cast, NULL, NULL)) ||
            tables_fail(db, error);
@@ -83,9 +104,9 @@ bool arithmetic_install(sqlite3 *db, struct sc_error *error)
 
 /* What goes around one token. */
 struct marks {
-    const char *argument; /* opens before any operand does */
-    bool opens_operand;
+    const char *argument, *operand; /* the guards that open here, in this order */
     int closings;
+    bool is_divided;   /* it is part of a dividend or a divisor */
     bool bounds_frame; /* of a window, where SQLite allows no function */
 };
 
@@ -167,6 +188,26 @@ static void mark_frame(const struct guarding *guarding, guint open)
         guarding->marks[at].bounds_frame = true;
 }
 
+/* From the end of an operand, along the product that it begins or is part of. */
+static bool comes_to_division(const struct token *tokens, guint at)
+{
+    while (token_is(&tokens[at], "* %")) {
+        while (token_is(&tokens[++at], "+ - ~"))
+            continue;
+        at = past_operand(tokens, at);
+    }
+    return token_is(&tokens[at], "/");
+}
+
+static void mark_division(const struct guarding *guarding, guint begin, guint end, bool is_divisor)
+{
+    if (guarding->marks[begin].is_divided ||
+        !(is_divisor || comes_to_division(guarding->tokens, end)))
+        return;
+    for (guint i = begin; i < end; i++)
+        guarding->marks[i].is_divided = true;
+}
+
 static void mark_operand(const struct guarding *guarding, guint begin)
 {
     const struct token *tokens = guarding->tokens, *before = &tokens[begin - 1];
@@ -177,9 +218,13 @@ static void mark_operand(const struct guarding *guarding, guint begin)
     bool has_sign = token_is(before, OPERATORS " ~") && !token_ends_value(before - 1);
     bool follows_operator = token_is(before, has_sign ? "-" : OPERATORS);
     guint end = has_sign ? past_primary(tokens, begin) : past_operand(tokens, begin);
+    mark_division(guarding, begin, end, token_is(before - has_sign, "/"));
     if (may_be_text(guarding, begin, end) &&
         (token_is(&tokens[end], OPERATORS) || follows_operator)) {
-        guarding->marks[begin].opens_operand = true;
+        /* Whoever divides the month that strftime() gives wants whole quarters. */
+        bool is_divided =
+            guarding->marks[begin].is_divided && !token_is(&tokens[begin], "strftime");
+        guarding->marks[begin].operand = is_divided ? OPENING(DIVIDED) : OPENING(OPERAND);
         guarding->marks[end - 1].closings++;
     }
 }
@@ -229,7 +274,7 @@ static char *write_out(const struct guarding *guarding, guint count)
         const struct marks *marks = &guarding->marks[i];
         g_string_append_len(sql, copied, text.text - copied);
         g_string_append(sql, marks->argument ? marks->argument : "");
-        g_string_append(sql, marks->opens_operand ? OPENING(OPERAND) : "");
+        g_string_append(sql, marks->operand ? marks->operand : "");
         g_string_append_len(sql, text.text, (gssize)text.length);
         for (int closing = 0; closing < marks->closings; closing++)
             g_string_append(sql, CLOSING);
@@ -254,8 +299,8 @@ char *arithmetic_guard(const char *sql)
 
 char *arithmetic_column_name(sqlite3_stmt *select, int column)
 {
-    static const char *const marks[] = {OPENING(OPERAND), OPENING(CAST), OPENING(ODD_CAST),
-                                        CLOSING};
+    static const char *const marks[] = {OPENING(OPERAND), OPENING(DIVIDED), OPENING(CAST),
+                                        OPENING(ODD_CAST), CLOSING};
     g_autoptr(GString) name = g_string_new(sqlite3_column_name(select, column));
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_replace(name, marks[i], "", 0);

@@ -1,5 +1,6 @@
-/* arithmetic.h: keeps SQLite from calculating with text that it would misread. To it, '1,234.50' *
- * 2 is 2, and the days between two dates are the difference of their years.
+/* arithmetic.h: keeps SQLite from calculating with text that it would misread. To it,
+ * '1,234.50' * 2 is 2, so is '5' / 2, and the days between two dates are the difference of their
+ * years.
  *
  * SQLite has no hook for that. So each operand is put inside a function that fails on such text and
  * passes everything else on. It is the values that are judged, by whatever way they come. */

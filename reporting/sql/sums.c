@@ -24,14 +24,16 @@ static void add_real(struct sum *sum, double term)
 static void count_term(sqlite3_context *context, sqlite3_value *value, int sign)
 {
     struct sum *sum = sqlite3_aggregate_context(context, sizeof *sum);
+    /* Text adds up as it would in a column of numbers, so that the sum does not divide as an
+     * integer. */
+    bool is_integer = sqlite3_value_type(value) == SQLITE_INTEGER;
     if (!sum) {
         sqlite3_result_error_nomem(context);
     } else if (aggregate_takes(context, value, "add up")) {
-        int type = sqlite3_value_numeric_type(value);
-        int64_t whole = type == SQLITE_INTEGER ? sqlite3_value_int64(value) : 0;
+        int64_t whole = is_integer ? sqlite3_value_int64(value) : 0;
         sum->overflowed |= sign > 0 ? __builtin_add_overflow(sum->whole, whole, &sum->whole)
                                     : __builtin_sub_overflow(sum->whole, whole, &sum->whole);
-        sum->has_real |= type == SQLITE_FLOAT;
+        sum->has_real |= !is_integer;
         sum->count += sign;
         add_real(sum, sign * sqlite3_value_double(value));
     }
