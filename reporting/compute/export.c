@@ -44,6 +44,25 @@ static const char *write_csv_row(GString *text, sqlite3_stmt *row)
     return NULL;
 }
 
+/* ORE's reader of sensitivities knows no quotes, and passes over a line that begins with #. */
+static const char *write_unquoted_row(GString *text, sqlite3_stmt *row)
+{
+    for (int i = 0, count = sqlite3_column_count(row); i < count; i++) {
+        int type = sqlite3_column_type(row, i);
+        if (type == SQLITE_FLOAT) {
+            g_string_append(text, real_text(sqlite3_column_double(row, i)).text);
+        } else if (type != SQLITE_NULL) {
+            const char *cell = text_at(row, i);
+            if (strpbrk(cell, ",\r\n") || (i == 0 && *cell == '#'))
+                return "has a comma or a line break in a value, or begins with #, which ORE would "
+                       "misread";
+            g_string_append(text, cell);
+        }
+        g_string_append_c(text, i + 1 < count ? ',' : '\n');
+    }
+    return NULL;
+}
+
 static const char *write_trade(GString *text, sqlite3_stmt *row)
 {
     if (sqlite3_column_type(row, 0) != SQLITE_TEXT)
@@ -72,7 +91,8 @@ static const char *write_quote(GString *text, sqlite3_stmt *row)
 }
 
 const struct export_format export_csv = {"*", "", "", true, write_csv_row};
-const struct export_format export_ore_csv = {"*", "#", "", true, write_csv_row};
+const struct export_format export_ore_csv = {"*", "#", "", true, write_unquoted_row};
+const struct export_format export_ore_bare_csv = {"*", "", "", false, write_unquoted_row};
 const struct export_format export_ore_quotes = {"date, key, value", "", "", false, write_quote};
 const struct export_format export_ore_portfolio = {"xml", "<?xml version=\"1.0\"?>\n<Portfolio>\n",
                                                    "</Portfolio>\n", false, write_trade};

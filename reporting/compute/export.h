@@ -14,8 +14,10 @@ struct export_format {
 /* RFC 4180 with LF: numbers with a point and every digit, nothing for NULL, and "" for no text. */
 extern const struct export_format export_csv;
 
-/* ORE's own: CSV whose header begins with #, a portfolio, and the lines of quotes and fixings. */
-extern const struct export_format export_ore_csv, export_ore_portfolio, export_ore_quotes;
+/* ORE's own: CSV without quotes, whose header begins with # or is left out; a portfolio; and the
+ * lines of quotes and fixings. */
+extern const struct export_format export_ore_csv, export_ore_bare_csv, export_ore_portfolio,
+    export_ore_quotes;
 
 SC_MUST_CHECK bool export_share(const struct export_format *format, struct shares *shares,
                                 int share, const char *path, struct wanted wanted,

@@ -31,8 +31,16 @@ static enum ore_use use_of(const struct ore_parameter *parameter)
         strcasestr(name, "cubeFile") ||
         ONE_OF(name, "aggregationScenarioDataFileName", "scenariodump") ||
         (g_str_equal(name, "scenarioFile") && g_strcmp0(parameter->analytic, "xva") == 0);
-    return passed_on || strcasestr(name, "output") || strcasestr(name, "logFile") ? ORE_WRITES
-                                                                                  : ORE_READS;
+    bool is_output = strcasestr(name, "output") || strcasestr(name, "logFile") ||
+                     ONE_OF(name, "dimEvolutionFile", "dimRegressionFiles", "parShiftsFile",
+                            "stressZeroScenarioDataFile");
+    return passed_on || is_output ? ORE_WRITES : ORE_READS;
+}
+
+char *ore_report_file(const char *value)
+{
+    bool has_ending = g_str_has_suffix(value, ".csv") || g_str_has_suffix(value, ".txt");
+    return g_strconcat(value, has_ending ? "" : ".csv", NULL);
 }
 
 GStrv ore_file_list(const char *value)
@@ -93,14 +101,8 @@ void ore_config_set(xmlNode *parent, const char *name, const char *value)
     xmlNodeAddContent(node, (const xmlChar *)value);
 }
 
-static void survey_group(struct ore_config *config, xmlNode *group, bool is_analytic)
+static void survey_group(struct ore_config *config, xmlNode *group, struct ore_parameter common)
 {
-    struct ore_parameter common = {.is_active = true};
-    if (is_analytic) {
-        common.analytic = keep(config, xmlGetProp(group, (const xmlChar *)"type"));
-        common.is_active = ONE_OF(keep(config, xmlNodeGetContent(find_parameter(group, "active"))),
-                                  "Y", "YES", "TRUE", "True", "true", "1");
-    }
     for (xmlNode *node = xmlFirstElementChild(group); node; node = xmlNextElementSibling(node)) {
         struct ore_parameter *parameter = g_memdup2(&common, sizeof common);
         parameter->node = node;
@@ -111,6 +113,39 @@ static void survey_group(struct ore_config *config, xmlNode *group, bool is_anal
     }
 }
 
+static const char *type_of(struct ore_config *config, const xmlNode *analytic)
+{
+    return keep(config, xmlGetProp(analytic, (const xmlChar *)"type"));
+}
+
+static bool says_active(struct ore_config *config, xmlNode *analytic)
+{
+    return ONE_OF(keep(config, xmlNodeGetContent(find_parameter(analytic, "active"))), "Y", "YES",
+                  "TRUE", "True", "true", "1");
+}
+
+/* Of two analytics of one type, ORE reads only the last. */
+static void survey_analytics(struct ore_config *config, xmlNode *section)
+{
+    g_autoptr(GHashTable) last = g_hash_table_new(g_str_hash, g_str_equal);
+    for (xmlNode *each = xmlFirstElementChild(section); each; each = xmlNextElementSibling(each))
+        g_hash_table_insert(last, (char *)type_of(config, each), each);
+    for (xmlNode *each = xmlFirstElementChild(section); each; each = xmlNextElementSibling(each)) {
+        const char *type = type_of(config, each);
+        bool is_active = g_hash_table_lookup(last, type) == each && says_active(config, each);
+        survey_group(config, each,
+                     (struct ore_parameter){.analytic = type, .is_active = is_active});
+    }
+    /* The curves are a by-product of npv. */
+    if (says_active(config, g_hash_table_lookup(last, "npv")))
+        return;
+    for (guint i = 0; i < config->parameters->len; i++) {
+        struct ore_parameter *each = config->parameters->pdata[i];
+        if (each->use == ORE_REPORTS && g_str_equal(each->analytic, "curves"))
+            each->use = ORE_WRITES;
+    }
+}
+
 void ore_config_survey(struct ore_config *config)
 {
     g_ptr_array_set_size(config->parameters, 0);
@@ -118,13 +153,12 @@ void ore_config_survey(struct ore_config *config)
          section = xmlNextElementSibling(section)) {
         if (is_element(section, "Setup") && !config->setup)
             config->setup = section;
-        if (!is_element(section, "Analytics")) {
-            survey_group(config, section, false);
-            continue;
-        }
-        for (xmlNode *each = xmlFirstElementChild(section); each;
-             each = xmlNextElementSibling(each))
-            survey_group(config, each, true);
+        if (is_element(section, "Logging") && !config->logging)
+            config->logging = section;
+        if (is_element(section, "Analytics"))
+            survey_analytics(config, section);
+        else
+            survey_group(config, section, (struct ore_parameter){.is_active = true});
     }
 }
 
@@ -189,16 +223,33 @@ void ore_config_free(struct ore_config *config)
     g_free(config);
 }
 
-const char *ore_config_setting(const struct ore_config *config, const char *name,
-                               const char *otherwise)
+static const char *setting_in(const struct ore_config *config, const xmlNode *section,
+                              const char *name, const char *otherwise)
 {
     for (guint i = 0; i < config->parameters->len; i++) {
         const struct ore_parameter *parameter = config->parameters->pdata[i];
-        if (parameter->node->parent == config->setup && g_str_equal(parameter->name, name) &&
+        if (parameter->node->parent == section && g_str_equal(parameter->name, name) &&
             *parameter->value)
             return parameter->value;
     }
     return otherwise;
+}
+
+const char *ore_config_setting(const struct ore_config *config, const char *name,
+                               const char *otherwise)
+{
+    return setting_in(config, config->setup, name, otherwise);
+}
+
+const char *ore_config_log(const struct ore_config *config)
+{
+    return setting_in(config, config->logging, "logFile",
+                      ore_config_setting(config, "logFile", "log.txt"));
+}
+
+const char *ore_config_structured_log(const struct ore_config *config)
+{
+    return setting_in(config, config->logging, "structuredLogFile", "log_structured.json");
 }
 
 /* ---- A package ---- */

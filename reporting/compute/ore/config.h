@@ -28,8 +28,8 @@ struct ore_parameter {
 
 typedef struct ore_config {
     xmlDoc *document;
-    xmlNode *setup;
-    GPtrArray *parameters; /* a change to the document shows after ore_config_survey() */
+    xmlNode *setup, *logging; /* the second may be NULL */
+    GPtrArray *parameters;    /* a change to the document shows after ore_config_survey() */
     struct sc_arena arena;
 } ore_config_t;
 
@@ -46,8 +46,16 @@ void ore_config_survey(struct ore_config *config);
 const char *ore_config_setting(const struct ore_config *config, const char *name,
                                const char *otherwise);
 
+/* The names of the logs in the output folder: the one for people, and the one of JSON lines. */
+const char *ore_config_log(const struct ore_config *config);
+const char *ore_config_structured_log(const struct ore_config *config);
+
 /* Sets a parameter of a section or an analytic, and adds it if it is not there. */
 void ore_config_set(xmlNode *parent, const char *name, const char *value);
+
+/* The file that ORE writes for a report of that name, which gets .csv unless it ends in that or in
+ * .txt. The caller frees it. */
+char *ore_report_file(const char *value);
 
 /* The files of a value, without the spaces around them. The caller frees the vector. */
 GStrv ore_file_list(const char *value);

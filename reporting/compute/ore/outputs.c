@@ -3,6 +3,7 @@
 #include <libxml/xmlreader.h>
 
 #include "reporting/artifacts/file.h"
+#include "reporting/compute/ore/log.h"
 #include "reporting/compute/output.h"
 #include "reporting/compute/package.h"
 
@@ -12,17 +13,20 @@ struct ore_findings {
     struct compute_batch *batch;
     char *npv_file;       /* NULL unless that analytic ran */
     GPtrArray *trade_ids; /* of all the portfolios */
+    struct ore_log *log;
 };
 
 struct ore_findings *ore_findings_new(struct compute_batch *batch)
 {
     struct ore_findings *findings = g_new(struct ore_findings, 1);
-    *findings = (struct ore_findings){batch, NULL, g_ptr_array_new_with_free_func(xmlFree)};
+    *findings =
+        (struct ore_findings){batch, NULL, g_ptr_array_new_with_free_func(xmlFree), ore_log_new()};
     return findings;
 }
 
 void ore_findings_free(struct ore_findings *findings)
 {
+    ore_log_free(findings->log);
     g_ptr_array_unref(findings->trade_ids);
     g_free(findings->npv_file);
     g_free(findings);
@@ -63,7 +67,7 @@ static const char *output_path(const struct collecting *collecting, const char *
 
 static bool refuse_missing(const struct collecting *collecting, const char *file)
 {
-    const char *log = ore_config_setting(collecting->config, "logFile", "log.txt");
+    const char *log = ore_config_log(collecting->config);
     g_autofree char *tail = output_log_tail(output_path(collecting, log));
     if (!tail)
         tail = output_log_tail(scratch_path(collecting->folder, OUTPUT_PRINTED));
@@ -78,7 +82,7 @@ static bool add_file(struct collecting *collecting, const char *file, bool requi
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return !required || refuse_missing(collecting, file);
     bool is_table = required || g_str_has_suffix(file, ".csv");
-    return !is_table || !g_hash_table_add(collecting->added, (char *)file) ||
+    return !is_table || !g_hash_table_add(collecting->added, g_strdup(file)) ||
            join_add_csv(collecting->join, path, &dialect, collecting->error) ||
            sc_fail_within(collecting->error, OUTPUT_TOP "/%.80s", file);
 }
@@ -123,7 +127,7 @@ bool ore_outputs_add(struct ore_findings *findings, struct scratch *folder, stru
     g_autoptr(ore_config_t) config = ore_config_of_package(folder, error);
     if (!config)
         return false;
-    g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) added = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct collecting collecting = {folder, config, join, added, error};
     for (guint i = 0; i < config->parameters->len; i++) {
         const struct ore_parameter *each = config->parameters->pdata[i];
@@ -131,9 +135,10 @@ bool ore_outputs_add(struct ore_findings *findings, struct scratch *folder, stru
         if (!each->analytic || !each->is_active || !(reports || strcasestr(each->name, "output")) ||
             each->use == ORE_NO_FILE)
             continue;
-        if (!add_file(&collecting, each->value, reports) ||
+        g_autofree char *file = ore_report_file(each->value);
+        if (!add_file(&collecting, file, reports) ||
             (reports && g_str_equal(each->analytic, "npv") &&
-             !note_trades(findings, &collecting, each->value)))
+             !note_trades(findings, &collecting, file)))
             return false;
     }
     for (const char *const *file = findings->batch->computation->ore.outputs; file && *file;
@@ -141,6 +146,7 @@ bool ore_outputs_add(struct ore_findings *findings, struct scratch *folder, stru
         if (!add_file(&collecting, *file, true))
             return false;
     }
+    ore_log_read(findings->log, output_path(&collecting, ore_config_structured_log(config)));
     return g_hash_table_size(added) > 0 ||
            sc_fail(error, SC_CODE_INVALID, "no active analytic of ore.xml names an output file");
 }
@@ -183,6 +189,9 @@ static void warn_of(const struct ore_findings *findings, const GPtrArray *ids, c
 
 bool ore_findings_tell(struct ore_findings *findings, const char *path, struct sc_error *error)
 {
+    g_autofree char *errors = ore_log_warning(findings->log);
+    if (errors)
+        findings->batch->warn(findings->batch->context, errors);
     if (!findings->npv_file)
         return true;
     g_autoptr(GHashTable) priced = read_priced(path, findings->npv_file, error);

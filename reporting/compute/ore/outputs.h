@@ -18,6 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ore_findings_t, ore_findings_free)
 SC_MUST_CHECK bool ore_outputs_add(struct ore_findings *findings, struct scratch *folder,
                                    struct join *join, struct sc_error *error);
 
-/* Warns of the trades that have no value in the joined tables, which are at `path`. */
+/* Warns of the errors that ORE logged, and of the trades that have no value in the joined tables,
+ * which are at `path`. */
 SC_MUST_CHECK bool ore_findings_tell(struct ore_findings *findings, const char *path,
                                      struct sc_error *error);

@@ -105,7 +105,7 @@ static bool check_outputs(const struct copying *copying)
     const struct ore_parameter *each;
     for (guint i = 0; (each = parameter_at(copying, i)); i++) {
         if (!each->analytic || !each->is_active || !g_str_equal(each->name, "active") ||
-            names_output(copying, each->node->parent))
+            g_str_equal(each->analytic, "curves") || names_output(copying, each->node->parent))
             continue;
         g_autofree char *message = g_strdup_printf(
             "the analytic %.80s names no output file, so its failure would go unseen; name its "
@@ -122,6 +122,8 @@ const struct export_format *ore_feed_format(const struct ore_feed *feed)
 {
     if (g_str_equal(feed->parameter, "portfolioFile"))
         return &export_ore_portfolio;
+    if (g_str_equal(feed->parameter, "covarianceInputFile"))
+        return &export_ore_bare_csv;
     bool has_quotes = g_str_equal(feed->parameter, "marketDataFile") ||
                       g_str_equal(feed->parameter, "fixingDataFile");
     return has_quotes ? &export_ore_quotes : &export_ore_csv;
@@ -154,7 +156,8 @@ static bool place_feed(struct copying *copying, const struct ore_feed *feed)
 {
     g_hash_table_add(copying->taken, (char *)ore_feed_name(feed, copying->batch->arena));
     const char *files = fed_files(copying, feed->parameter);
-    if (ore_feed_format(feed) != &export_ore_csv) {
+    const struct export_format *format = ore_feed_format(feed);
+    if (format == &export_ore_portfolio || format == &export_ore_quotes) {
         ore_config_set(copying->config->setup, feed->parameter, files);
         return true;
     }
@@ -234,9 +237,10 @@ static bool copy_files(struct copying *copying, const struct ore_parameter *para
  * that there are. */
 static bool rewrite(struct copying *copying, const struct ore_parameter *parameter)
 {
-    /* Collection reads ORE's own dialect. */
-    static const char *const dialect[] = {"csvSeparator", "csvQuoteChar", "reportNaString", NULL};
-    if (g_strv_contains(dialect, parameter->name)) {
+    /* Collection reads ORE's own dialect, and one file of its errors. */
+    static const char *const dropped[] = {"csvSeparator", "csvQuoteChar", "reportNaString",
+                                          "structuredLogRotationSize", NULL};
+    if (g_strv_contains(dropped, parameter->name)) {
         discard(parameter);
     } else if (parameter->use == ORE_WRITES || parameter->use == ORE_REPORTS) {
         g_autofree char *path = follow("", parameter->value);
