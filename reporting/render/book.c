@@ -201,10 +201,10 @@ static void emphasise(lxw_format *format, enum emphasis emphasis)
         format_set_bg_color(format, NAVY);
         format_set_font_color(format, LXW_COLOR_WHITE);
     }
-    if (emphasis == HEADING_RIGHT) {
+    if (emphasis == RIGHT || emphasis == HEADING_RIGHT)
         format_set_align(format, LXW_ALIGN_RIGHT);
+    if (emphasis == HEADING_RIGHT)
         format_set_indent(format, 2); /* clear of the filter's button */
-    }
     if (emphasis == TOTAL)
         format_set_top(format, LXW_BORDER_THIN);
 }

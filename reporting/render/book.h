@@ -19,7 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(book_t, book_free)
 /* Named as closely to `name` as Excel allows, and unlike any other. NULL after a fault. */
 lxw_worksheet *book_add_sheet(struct book *book, const char *name);
 
-enum emphasis { BODY, WRAPPED, TITLE, LABEL, CAUTION, HEADING, HEADING_RIGHT, TOTAL };
+enum emphasis { BODY, RIGHT, WRAPPED, TITLE, LABEL, CAUTION, HEADING, HEADING_RIGHT, TOTAL };
 
 /* Where a cell goes, and how it looks. Nothing is written to a sheet that is NULL. */
 struct spot {

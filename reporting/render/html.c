@@ -32,14 +32,17 @@ static struct shown show(const struct doc_column *column, struct cell cell, stru
 {
     bool right = is_right_aligned(column);
     if (cell.kind == SC_JSON_NULL)
-        return (struct shown){right ? "n z" : "z", "–"};
+        return (struct shown){right ? "right absent" : "absent", "–"};
     if (cell.kind == SC_JSON_STRING && column->profile.widest_text > UNWRAPPED_MAX)
-        return (struct shown){column->profile.widest_text > SHORT_TEXT_MAX ? "w l" : "w",
+        return (struct shown){column->profile.widest_text > SHORT_TEXT_MAX ? "wraps long" : "wraps",
                               cell.text};
     if (cell.kind == SC_JSON_STRING)
-        return (struct shown){right ? "n" : "", cell.text};
+        return (struct shown){right ? "right" : "", cell.text};
     *storage = style_number(&column->style, cell.text);
-    return (struct shown){!right ? "" : *storage->text == '-' ? "n m" : "n", storage->text};
+    return (struct shown){!right                  ? ""
+                          : *storage->text == '-' ? "right negative"
+                                                  : "right",
+                          storage->text};
 }
 
 struct rows {
@@ -107,7 +110,7 @@ static void put_headings(GString *page, const struct doc_table *table)
     for (size_t i = 0; i < table->column_count; i++) {
         const struct doc_column *column = &table->columns[i];
         const char *unit = style_unit(column->look, &arena);
-        put(page, *unit ? "heading-with-unit" : "heading", is_right_aligned(column) ? "n" : "",
+        put(page, *unit ? "heading-with-unit" : "heading", is_right_aligned(column) ? "right" : "",
             column->name, column->label, unit);
     }
     put(page, "body");

@@ -27,6 +27,14 @@ static void add_number(struct profile *profile, const char *number)
     profile->sum += sc_json_integer(sc_span_of(number), &integer) ? (long double)integer : value;
 }
 
+static long text_width(const char *text)
+{
+    long width = 0;
+    for (; *text; text = g_utf8_next_char(text))
+        width += 1 + ((unsigned char)*text >= 0x80 && g_unichar_iswide(g_utf8_get_char(text)));
+    return width;
+}
+
 void profile_add(struct profile *profile, struct cell cell)
 {
     if (cell.kind == SC_JSON_NUMBER) {
@@ -34,7 +42,7 @@ void profile_add(struct profile *profile, struct cell cell)
     } else if (cell.kind == SC_JSON_STRING) {
         profile->texts++;
         profile->dates += sc_date_valid(cell.text) && !g_str_has_prefix(cell.text, "0000");
-        long width = g_utf8_strlen(cell.text, -1);
+        long width = text_width(cell.text);
         profile->widest_text = MAX(profile->widest_text, width);
     }
 }

@@ -16,7 +16,7 @@ struct profile {
     double finest; /* the smallest magnitude but zero, if there is one */
     int decimals;  /* the most that any number has */
     long double sum;
-    long widest_text; /* in characters */
+    long widest_text; /* in characters, of which a Chinese or Japanese one counts twice */
 };
 
 void profile_add(struct profile *profile, struct cell cell);

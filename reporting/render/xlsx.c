@@ -1,5 +1,6 @@
 /* The whole report as a workbook: a sheet about it, and then one for each table. */
 #include <float.h>
+#include <math.h>
 
 #include "proto/times.h"
 #include "reporting/render/book.h"
@@ -17,10 +18,15 @@ enum {
     DATA_ROWS_MAX = SHEET_ROWS_MAX - 3, /* beside the header, and a total after a blank row */
     WIDTH_MIN = 9,
     WIDTH_MAX = 60,
+    WIDTH_MARGIN = 3,
+    WRAPPED_WIDTH = 50, /* what a line of the widest column holds, when it breaks between words */
     ABOUT_WIDTH = 100,
     ROW_POINTS_MAX = 409,
     HUGE_CELLS = 20000000, /* with more, a sheet could pass a plain zip file's 4 GiB */
 };
+
+/* In full, such a number would fill any column with ###. */
+static const double vast_from = 1e21;
 
 struct sheets {
     struct book *book;
@@ -30,16 +36,47 @@ struct sheets {
     GString *names; /* of the sheets that the table has taken */
 };
 
-static struct digits pattern_of(const struct style *style, int decimals)
+/* A pattern with an exponent cannot scale. */
+static struct digits pattern_of(const struct style *style, const char *number)
 {
     struct digits pattern = {"0.000E+00"};
-    if (!style->is_minute) {
-        struct digits zero = digits_rounded("0", (struct digits_style){.decimals = decimals});
+    bool is_vast = fabs(g_ascii_strtod(number, NULL)) >= vast_from;
+    if (style->scale != SCALE_UNITS || !(style->is_minute || is_vast)) {
+        struct digits zero =
+            digits_rounded("0", (struct digits_style){.decimals = style_decimals(style, number)});
         g_snprintf(pattern.text, sizeof pattern.text, "%s%s%.*s%s",
                    style->digits.thousands ? "#,##" : "", zero.text, (int)style->scale, ",,,",
                    style->notation == NOTATION_PERCENT ? "%" : "");
     }
     return pattern;
+}
+
+static bool is_right_aligned(const struct doc_column *column)
+{
+    return profile_is_numbers(&column->profile) || profile_is_dates(&column->profile);
+}
+
+/* Text that is not wrapped runs into the row above, or is hidden by the next cell. */
+static bool needs_wrapping(const char *text)
+{
+    return strchr(text, '\n') || g_utf8_strlen(text, -1) > WIDTH_MAX - WIDTH_MARGIN;
+}
+
+static enum emphasis emphasis_of_text(const struct doc_column *column, const char *text)
+{
+    if (needs_wrapping(text))
+        return WRAPPED;
+    return *text && is_right_aligned(column) ? RIGHT : BODY;
+}
+
+/* In points. A row does not grow by itself in every program. */
+static double height_for(const char *text, long width)
+{
+    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
+    long lines = 0;
+    for (char **paragraph = paragraphs; *paragraph; paragraph++)
+        lines += 1 + g_utf8_strlen(*paragraph, -1) / width;
+    return CLAMP(LXW_DEF_ROW_HEIGHT * (double)lines, LXW_DEF_ROW_HEIGHT, ROW_POINTS_MAX);
 }
 
 static const char *heading_of(const struct doc_column *column, struct sc_arena *arena)
@@ -60,16 +97,17 @@ static void begin_sheet(struct sheets *sheets)
     for (lxw_col_t i = 0; i < table->column_count; i++) {
         const struct doc_column *column = &table->columns[i];
         const char *heading = heading_of(column, &arena);
-        long width =
-            MAX(style_width(&column->style, &column->profile) + 3, g_utf8_strlen(heading, -1) + 5);
+        long width = MAX(style_width(&column->style, &column->profile) + WIDTH_MARGIN,
+                         g_utf8_strlen(heading, -1) + 5);
         worksheet_set_column(sheet, i, i, (double)CLAMP(width, WIDTH_MIN, WIDTH_MAX), NULL);
-        bool right = profile_is_numbers(&column->profile) || profile_is_dates(&column->profile);
+        bool right = is_right_aligned(column);
         book_put_text(sheets->book, (struct spot){sheet, 0, i, right ? HEADING_RIGHT : HEADING},
                       heading);
     }
     worksheet_freeze_panes(sheet, 1, 0);
     worksheet_autofilter(sheet, 0, 0, (lxw_row_t)MIN(sheets->rows_left, DATA_ROWS_MAX),
                          (lxw_col_t)(table->column_count - 1));
+    worksheet_set_header(sheet, "&L&A&R&P"); /* in print, the sheet's name and the page */
     worksheet_repeat_rows(sheet, 0, 0);
     worksheet_set_landscape(sheet);
     worksheet_fit_to_pages(sheet, 1, 0);
@@ -82,6 +120,19 @@ static bool is_long_integer(const char *number)
     return strlen(digits) > DBL_DIG && digits[strspn(digits, G_CSET_DIGITS)] == '\0';
 }
 
+static void fit_row(const struct sheets *sheets, const struct cell *cells, lxw_row_t row)
+{
+    double height = LXW_DEF_ROW_HEIGHT;
+    for (size_t i = 0; i < sheets->table->column_count; i++) {
+        if (cells[i].kind == SC_JSON_STRING && needs_wrapping(cells[i].text)) {
+            double own = height_for(cells[i].text, WRAPPED_WIDTH);
+            height = MAX(height, own);
+        }
+    }
+    if (sheets->spot.sheet && height > LXW_DEF_ROW_HEIGHT)
+        worksheet_set_row(sheets->spot.sheet, row, height, NULL);
+}
+
 static void put_cells(struct sheets *sheets, const struct cell *cells, enum emphasis emphasis)
 {
     struct spot spot = {sheets->spot.sheet, ++sheets->spot.row, 0, emphasis};
@@ -89,15 +140,16 @@ static void put_cells(struct sheets *sheets, const struct cell *cells, enum emph
         const struct doc_column *column = &sheets->table->columns[spot.column];
         struct cell cell = cells[spot.column];
         if (cell.kind == SC_JSON_NUMBER && !is_long_integer(cell.text)) {
-            const struct style *style = &column->style;
             book_put_number(sheets->book, spot, g_ascii_strtod(cell.text, NULL),
-                            pattern_of(style, style_decimals(style, cell.text)).text);
+                            pattern_of(&column->style, cell.text).text);
         } else if (emphasis == BODY && profile_is_dates(&column->profile) &&
                    strcmp(cell.text, FIRST_DATE) >= 0) {
             book_put_number(sheets->book, spot, day_number(cell.text) - day_number(DAY_ZERO),
                             DATE_PATTERN);
         } else {
-            book_put_text(sheets->book, spot, cell.text);
+            struct spot own = spot;
+            own.emphasis = emphasis == BODY ? emphasis_of_text(column, cell.text) : emphasis;
+            book_put_text(sheets->book, own, cell.text);
         }
     }
 }
@@ -107,6 +159,7 @@ static bool put_row(void *context, const struct cell *cells, struct sc_error *er
     struct sheets *sheets = context;
     if (sheets->spot.row == DATA_ROWS_MAX)
         begin_sheet(sheets);
+    fit_row(sheets, cells, sheets->spot.row + 1);
     put_cells(sheets, cells, BODY);
     sheets->rows_left--;
     return true;
@@ -135,21 +188,11 @@ static const char *put_table(struct book *book, struct document *document,
 
 /* ---- The sheet about the report ---- */
 
-/* In points. A row does not grow by itself in every program. */
-static double height_for(const char *text)
-{
-    g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
-    long lines = 0;
-    for (char **paragraph = paragraphs; *paragraph; paragraph++)
-        lines += 1 + g_utf8_strlen(*paragraph, -1) / ABOUT_WIDTH;
-    return CLAMP(LXW_DEF_ROW_HEIGHT * (double)lines, LXW_DEF_ROW_HEIGHT, ROW_POINTS_MAX);
-}
-
 static void put_line(struct book *book, struct spot *line, const char *label, const char *text,
                      enum emphasis emphasis)
 {
     if (line->sheet)
-        worksheet_set_row(line->sheet, line->row, height_for(text), NULL);
+        worksheet_set_row(line->sheet, line->row, height_for(text, ABOUT_WIDTH), NULL);
     book_put_text(book, (struct spot){line->sheet, line->row, 0, LABEL}, label);
     book_put_text(book, (struct spot){line->sheet, line->row++, 1, emphasis}, text);
 }
