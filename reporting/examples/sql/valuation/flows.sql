@@ -6,7 +6,11 @@ with recursive
   schedule (instrument, years_back, paid_on, amount) as (
     select instrument, 0, maturity, 1 + coupon / 100 from held
     union all
-    select instrument, years_back + 1, date(maturity, -(years_back + 1) || ' years'), coupon / 100
+    -- Where a year has no 29 February, SQLite would go on to March.
+    select instrument, years_back + 1,
+           min(date(maturity, -(years_back + 1) || ' years'),
+               date(maturity, 'start of month', -(years_back + 1) || ' years', '+1 month', '-1 day')),
+           coupon / 100
     from schedule join held using (instrument)
     where coupon <> 0 and paid_on > (select min(date) from trades)),
   due as (
