@@ -1,10 +1,10 @@
 /* Deliveries to folders and subjects, and results as files through engine-ctl. */
-#include <sqlite3.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "reporting/deliver/manifest.h"
 #include "tests/reporting/reports.h"
+#include "tests/support/database.h"
 #include "tests/support/doc.h"
 
 #define PAGE "doc/results.org"
@@ -234,13 +234,9 @@ enum crash { WHILE_STAGING, BEFORE_THE_MOVE, AFTER_THE_MOVE, CRASHES };
 /* Turns a finished delivery into what a crash at that point leaves. */
 static void wind_back(const struct world *world, enum crash crash)
 {
-    sqlite3 *db;
-    ck_assert_int_eq(sqlite3_open(textf("%s/reporting.db", world->data), &db), SQLITE_OK);
-    const char *update =
-        textf("UPDATE deliveries SET state = 'waiting', ended_at = NULL, staged = %d",
-              crash != WHILE_STAGING);
-    ck_assert_int_eq(sqlite3_exec(db, update, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(db);
+    sql_change(textf("%s/reporting.db", world->data),
+               textf("UPDATE deliveries SET state = 'waiting', ended_at = NULL, staged = %d",
+                     crash != WHILE_STAGING));
     const char *to = crash == AFTER_THE_MOVE ? "taken by its reader" : DRAFT;
     ck_assert_int_eq(rename(delivered_path(world, PLACE), delivered_path(world, to)), 0);
     if (crash == WHILE_STAGING)

@@ -1,8 +1,8 @@
 #include "tests/reporting/reports.h"
 
-#include "engine/runtime/db.h"
 #include "proto/answer.h"
 #include "reporting/compute/command.h"
+#include "tests/support/database.h"
 
 #define INTERCEPTED "test.intercepted"
 
@@ -173,14 +173,7 @@ const char *chain_of(struct world *world, const char *id)
 
 int64_t stored(const struct world *world, const char *query)
 {
-    struct sc_error error;
-    struct db *db = db_open_reader(textf("%s/reporting.db", world->data), &error);
-    ck_assert_msg(db, "%s", error.message);
-    db_begin(db);
-    int64_t number = db_scalar(db, query, DB_NO_VALUES);
-    ck_assert_msg(db_commit(db, &error), "%s", error.message);
-    db_close(db);
-    return number;
+    return sql_number(textf("%s/reporting.db", world->data), query);
 }
 
 const char *step_subject(const char *step)

@@ -1,11 +1,11 @@
 /* What a report takes over from earlier instances, and all that must keep it from doing so. */
 #include <fcntl.h>
 #include <signal.h>
-#include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/reporting/reports.h"
+#include "tests/support/database.h"
 
 #define SETTLED(more)                                                                              \
     "'trades':{'file':'trades.csv','columns':{'Book':'text','Amount':'number'},'settle':'0s'" more \
@@ -137,11 +137,7 @@ TEST(what_chance_or_the_clock_had_a_part_in_is_never_reused)
     };
     g_autoptr(world_t) world = reports_open(NULL);
     put_source(world, "trades.csv", "Book,Amount\nnow,1\n");
-    sqlite3 *db;
-    sqlite3_open(textf("%s/t.db", world->sources), &db);
-    ck_assert_int_eq(
-        sqlite3_exec(db, "CREATE VIEW drawn AS SELECT random() AS amount", NULL, NULL, NULL), 0);
-    sqlite3_close(db);
+    sql_change(textf("%s/t.db", world->sources), "CREATE VIEW drawn AS SELECT random() AS amount");
     for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
         run_report(world, reports[i].members);
         ck_assert_str_eq(textf("%zu: %s", i, reused_by(run_report(world, reports[i].members))),

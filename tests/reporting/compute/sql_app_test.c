@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "reporting/artifacts/tables.h"
 #include "reporting/artifacts/tarball.h"
 #include "reporting/compute/output.h"
 #include "reporting/compute/sql_app.h"
 #include "tests/reporting/compute/helpers.h"
+#include "tests/support/database.h"
 #include "tests/support/doc.h"
 
 static struct sc_error error;
@@ -179,9 +179,7 @@ TEST_ROUNDS(a_faulty_file_in_a_package_is_named, G_N_ELEMENTS(bad_files))
 static void make_database(const char *path, const char *sql)
 {
     g_mkdir_with_parents("Input", 0700);
-    g_autoptr(sqlite3) db = NULL;
-    ck_assert_int_eq(sqlite3_open(path, &db), SQLITE_OK);
-    assert_went(tables_run(db, &error, "%s", sql));
+    sql_change(path, sql);
 }
 
 TEST(a_sqlite_file_made_elsewhere_gives_its_tables_and_views)
