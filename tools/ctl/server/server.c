@@ -1,6 +1,7 @@
 /* The verbs about the server as a whole. */
 #include "proto/alerts.h"
 #include "proto/answer.h"
+#include "proto/client/permits.h"
 #include "proto/client/servers.h"
 #include "proto/subjects.h"
 #include "tools/common/places.h"
@@ -95,6 +96,15 @@ static struct sc_span find_claim(struct ctl *ctl, const struct role *role,
     }
 }
 
+static const char *state_of(struct ctl *ctl, const struct role *role, struct sc_span claim)
+{
+    struct sc_error denial;
+    if (claim.text)
+        return "up";
+    return sc_permits(ctl->session->broker.nats, role->presence_subject, &denial) ? "down"
+                                                                                  : "unknown";
+}
+
 static void add_roles(struct ctl *ctl, cJSON *status)
 {
     cJSON *rows = cJSON_AddArrayToObject(status, "roles");
@@ -104,7 +114,7 @@ static void add_roles(struct ctl *ctl, cJSON *status)
         int64_t since_ns = sc_json_integer_at(claim, "/serving_since_ns");
         cJSON *row = sc_add_object_item(rows);
         sc_add_text(row, "role", roles[i].name);
-        sc_add_text(row, "state", claim.text ? "up" : "down");
+        sc_add_text(row, "state", state_of(ctl, &roles[i], claim));
         sc_add_json(row, "host", sc_json_member(claim, "host"));
         sc_add_json(row, "pid", sc_json_member(claim, "pid"));
         sc_add_instant(row, "since", since_ns == INT64_MAX ? 0 : since_ns);
@@ -156,7 +166,8 @@ const struct verb server_verbs[] = {
     {
         .name = "status",
         .summary = "show the broker, the roles and the subjects that have work",
-        .details = LINES("The exit status is 0 only if the engine answers."),
+        .details = LINES("The exit status is 0 only if the engine answers.",
+                         "A role is unknown if the broker does not let you ask it."),
         .examples = LINES("engine-ctl status"),
         .run = status,
     },
