@@ -5,13 +5,11 @@
 #include "proto/client/servers.h"
 #include "proto/subjects.h"
 #include "tests/access/guarded.h"
-#include "tests/support/doc.h"
 
 #define SECRET "s3cr,et@\"\\/:%"
 #define LONGEST                                                                                    \
     "replies.of.a.team.with.quite.a.long.name.of.itself.that.goes.on.until.it.has.all.of.a."       \
     "hundred.bytes_"
-#define BROKER_TLS "--tls", "--tlscert", "broker.pem", "--tlskey", "broker.key"
 #define CLIENT_TLS(certificate, key) "--tlsca", "ca.pem", "--tlscert", certificate, "--tlskey", key
 #define VERIFYING BROKER_TLS, "--tlsverify", "--tlscacert", "ca.pem"
 
@@ -22,13 +20,10 @@ struct way {
 static struct world *open_for(const struct way *way)
 {
     struct world *world = guarded_world();
-    const char *host = world->url + strlen("nats://");
-    const char *address = textf("%.*s", (int)strcspn(host, ":"), host);
     const char *all = textf("%s %s", keep(g_strjoinv(" ", (char **)way->broker)),
                             keep(g_strjoinv(" ", (char **)way->client)));
     if (strstr(all, ".pem"))
-        assert_ended(process_run(ARGS(source_path("tests/access/certificates"), ".", address)), 0,
-                     "");
+        make_certificates(world);
     if (strstr(all, ".conf"))
         assert_ended(process_run(ARGS("node", source_path("tests/access/keys.mjs"), ".")), 0, "");
     guard_with(world, way->broker);
@@ -220,11 +215,4 @@ TEST(a_worker_whose_password_is_withdrawn_says_so_and_ends)
     process_end(world->broker, SIGKILL);
     guard_with(world, ARGS("--auth", "another"));
     assert_told(background_wait(worker), "Authorization Violation");
-}
-
-TEST(the_manual_lists_each_option)
-{
-#define OPTION(member, option, ...) "--" option,
-    assert_table_lists("doc/deployment.org", "access",
-                       (const char *const[]){SC_ACCESS_SETTINGS(OPTION) NULL});
 }

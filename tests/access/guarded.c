@@ -17,6 +17,14 @@ void guard_with(struct world *world, const char *const *options)
     world_start_broker(world);
 }
 
+void make_certificates(const struct world *world)
+{
+    const char *host = world->url + strlen("nats://");
+    const char *broker = textf("broker=IP:%.*s", (int)strcspn(host, ":"), host);
+    const char *script = source_path("tests/access/certificates");
+    assert_ended(process_run(ARGS(script, broker, "elsewhere=DNS:elsewhere.invalid")), 0, "");
+}
+
 const char *echo_definition(const struct world *world)
 {
     return world_file(

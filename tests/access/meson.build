@@ -1,3 +1,3 @@
 foreach name : ['credentials', 'permissions']
-  suites += {'name': name, 'sources': files('guarded.c', '../tools/ctl/ctl.c')}
+  suites += {'name': name, 'sources': files('guarded.c', '../install/follow.c', '../tools/ctl/ctl.c')}
 endforeach

@@ -4,6 +4,7 @@
 #include "proto/client/permits.h"
 #include "proto/subjects.h"
 #include "tests/access/guarded.h"
+#include "tests/install/follow.h"
 #include "tests/support/doc.h"
 
 static const char *const users[] = {"engine",    "reporting", "scheduler", "compute", "alerts",
@@ -20,13 +21,19 @@ static const char *const *as(const char *user, const char *const *arguments)
     return args_join(ARGS("--user", user, "--password", password_of(user)), arguments);
 }
 
-static struct world *open_account(void)
+static void guard_with_account(struct world *world, const char *const *options)
 {
-    struct world *world = guarded_world();
     for (size_t i = 0; i < G_N_ELEMENTS(users); i++)
         g_setenv(textf("%s_PASSWORD", keep(g_ascii_strup(users[i], -1))), password_of(users[i]),
                  true);
-    guard_with(world, ARGS("-js", "-sd", ".", "-c", source_path("tools/packaging/nats.conf")));
+    const char *account = source_path("tools/packaging/nats.conf");
+    guard_with(world, args_join(ARGS("-js", "-sd", ".", "-c", account), options));
+}
+
+static struct world *open_account(void)
+{
+    struct world *world = guarded_world();
+    guard_with_account(world, NULL);
     return world;
 }
 
@@ -68,6 +75,7 @@ static void use_reports(struct world *world)
     assert_contains(operate(world, ARGS("report", "run", report, "--wait")), "508");
     assert_contains(world_ctl(world, as("client", ARGS("report", "run", "r", "--wait"))).out,
                     "508");
+    assert_contains(ctl_ok(world, as("client", ARGS("report", "get", "r"))), "508");
     assert_contains(operate(world, ARGS("schedule", "list")), "0 0 29 2 *");
 }
 
@@ -246,6 +254,12 @@ TEST(a_call_that_is_not_permitted_fails_and_says_so_however_long_it_would_wait)
     assert_ended(world_ctl(world, as("client", ARGS("list", "--inbox-prefix", "_INBOX"))), 1,
                  "where its replies would come");
     assert_ended(world_ctl(world, as("client", ARGS("show", "r"))), 1, "may be down");
+
+    /* It cannot tell whether the roles are up, so it must not say that they are down. */
+    struct finished status = world_ctl(world, as("client", ARGS("status")));
+    assert_ended(status, 1, "Permissions Violation");
+    assert_contains(squeezed(status.out), "engine unknown\n");
+    ck_assert_ptr_null(strstr(status.out, "down"));
 }
 
 TEST(a_role_with_anothers_user_ends_and_names_the_subject)
@@ -265,6 +279,41 @@ TEST(the_engine_does_not_answer_into_jetstreams_api)
     natsConnection_PublishRequestString(world->nats, SC_SUBJECT_STATUS, "$JS.API.INFO", "{}");
     world_ok(world, SC_SUBJECT_STATUS, "{}");
     ck_assert_int_eq(calls_waiting(api), 0);
+}
+
+TEST(a_lost_engine_is_restored_as_the_manual_says)
+{
+    g_autoptr(world_t) world = guarded_world();
+    make_certificates(world);
+    guard_with_account(world, ARGS(BROKER_TLS));
+    const char *page = source_path("doc/deployment.org");
+    const char *url = textf("tls://%s", world->url + strlen("nats://"));
+    const char *stand_ins =
+        textf("s|tls://nats1.*:4222|%s|; s#/(etc/nats|etc|srv|backups)/##g; "
+              "s/^password = .*/password = of-engine/; "
+              "s/USER=([a-z]+) NATS_PASSWORD=[^ ]*/USER=\\1 NATS_PASSWORD=of-\\1/",
+              url);
+    g_setenv("STAND_INS", stand_ins, true);
+    write_file("written.conf", doc_block("doc/deployment.org", "role"));
+    write_file("stepchain.conf", process_run(ARGS("sed", "-E", stand_ins, "written.conf")).out);
+
+    world_start_server(world, ARGS("--config", "stepchain.conf"));
+    const char *first_run =
+        textf("engine-ctl define %s; engine-ctl start t 507 --wait", echo_definition(world));
+    assert_contains(follow(page, ARGS("clients"), first_run), "Result 507");
+
+    g_setenv("NATS_URL", url, true);
+    g_setenv("NATS_CA", "ca.pem", true);
+    g_setenv("NATS_USER", "operator", true);
+    g_setenv("NATS_PASSWORD", password_of("operator"), true);
+    ctl_ok(world, ARGS("start", "t", "508", "--id", "open"));
+    ctl_ok(world, ARGS("backup", "2027-01-03"));
+    world_kill_server(world);
+    struct background worker = ctl_start(world, as("worker", ARGS("worker", "tasks.echo", "cat")));
+    const char *output = follow(page, ARGS("restore"), "engine-ctl show open --timeout 20s");
+    assert_contains(output, "open t in_progress");
+    assert_contains(output, "Result 508");
+    process_end(worker.process, SIGTERM);
 }
 
 TEST(two_accounts_on_one_broker_have_an_engine_and_a_catch_each)

@@ -46,15 +46,6 @@ static void play(char **names)
 
 /* ---- Audits of its own ---- */
 
-static void shell(const char *script)
-{
-    int status = 0;
-    REQUIRE(g_spawn_sync(NULL, (char *[]){(char *)"sh", (char *)"-ec", (char *)script, NULL}, NULL,
-                         G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL) &&
-                status == 0,
-            "this fails: %s", script);
-}
-
 /* Neither has the bucket's address. */
 static void audit_readers(void)
 {
@@ -81,6 +72,16 @@ static void audit_bucket(void)
     artifacts_audit("backup/data/artifacts");
 }
 
+static void audit_permissions(void)
+{
+    for (const struct machine *broker = site.brokers; broker < site.brokers + BROKERS; broker++) {
+        REQUIRE(count_in_log(broker, "TLS required for client connections") > 0,
+                "%s does not insist on TLS", broker->actor->name);
+        REQUIRE(count_in_log(broker, "Violation") == 0, "%s refused a user something",
+                broker->actor->name);
+    }
+}
+
 static void audit(void)
 {
     leftovers_audit();
@@ -90,6 +91,7 @@ static void audit(void)
     audit_readers();
     reports_audit();
     audit_bucket();
+    audit_permissions();
     questions_close();
     stream_close();
     cast_close();

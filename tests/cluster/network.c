@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/mount.h>
 
 #include "reporting/artifacts/file.h"
 
@@ -41,7 +42,7 @@ bool network_open(void)
 {
     g_autofree char *user = g_strdup_printf("0 %u 1", (unsigned)geteuid());
     g_autofree char *group = g_strdup_printf("0 %u 1", (unsigned)getegid());
-    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0 || !set_own("uid_map", user) ||
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET) != 0 || !set_own("uid_map", user) ||
         !set_own("setgroups", "deny") || !set_own("gid_map", group))
         return false;
     switch_space = present_space();
@@ -67,6 +68,12 @@ struct station network_add_station(void)
     REQUIRE(setns(switch_space, CLONE_NEWNET) == 0, "cannot return to the switch");
     network_mend(&station);
     return station;
+}
+
+void network_use_names(const char *path)
+{
+    REQUIRE(mount(path, "/etc/hosts", NULL, MS_BIND, NULL) == 0, "cannot name the hosts: %s",
+            g_strerror(errno));
 }
 
 void network_cut(const struct station *station)

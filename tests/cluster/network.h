@@ -14,6 +14,9 @@ bool network_open(void);
 
 struct station network_add_station(void);
 
+/* Puts that file in the place of /etc/hosts, for this process and those that it starts. */
+void network_use_names(const char *path);
+
 /* As a pulled cable beyond the first switch: packets vanish, and neither side is told. */
 void network_cut(const struct station *station);
 void network_mend(const struct station *station);

@@ -3,7 +3,7 @@
 #include "tests/chaos/line.h"
 #include "tests/reporting/artifacts/minio.h"
 
-enum { CLIENT_PORT = 4222, ROUTE_PORT = 6222, S3_PORT = 9000 };
+enum { CLIENT_PORT = 4222, S3_PORT = 9000 };
 
 struct site site;
 
@@ -22,6 +22,15 @@ static void write_text(const char *path, const char *content)
     REQUIRE(g_file_set_contents(path, content, -1, NULL), "cannot write %s", path);
 }
 
+void shell(const char *script)
+{
+    int status = 0;
+    REQUIRE(g_spawn_sync(NULL, (char *[]){(char *)"sh", (char *)"-ec", (char *)script, NULL}, NULL,
+                         G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, &status, NULL) &&
+                status == 0,
+            "this fails: %s", script);
+}
+
 /* Only the scheduler has the clock that jumps, as S3 refuses a request that is dated wrongly. */
 static struct machine place(struct station station, struct actor actor)
 {
@@ -30,32 +39,25 @@ static struct machine place(struct station station, struct actor actor)
     return (struct machine){cast_add(actor), station, 0};
 }
 
-static const char *broker_urls(int port)
-{
-    const char *urls = "";
-    for (int i = 0; i < BROKERS; i++)
-        urls = text("%s%snats://%s:%d", urls, i ? "," : "", site.brokers[i].station.address, port);
-    return urls;
-}
-
-/* With its own pings, two minutes apart, a broker would go on sending commands to a host that is
- * cut off for some six minutes. */
+/* This process and its children are the operator, unless they are given another user. */
 static void add_brokers(void)
 {
-    write_text("broker.conf", "ping_interval: \"5s\"\nping_max: 2\n");
-    for (int i = 0; i < BROKERS; i++)
-        site.brokers[i].station = network_add_station();
+    const char *hosts = "127.0.0.1 localhost\n", *urls = "";
+    shell("'" SOURCE_ROOT "/tests/cluster/configure'");
     for (int i = 0; i < BROKERS; i++) {
-        const char *name = text("broker-%d", i);
-        struct station station = site.brokers[i].station;
-        GStrv command = COMMAND(broker_program(), "-c", "broker.conf", "-n", name, "-js", "-sd",
-                                name, "-a", station.address, "--cluster_name", "site", "--cluster",
-                                text("nats://%s:%d", station.address, ROUTE_PORT), "--routes",
-                                broker_urls(ROUTE_PORT));
-        site.brokers[i] = place(station, (struct actor){name, .command = command});
+        const char *name = text("nats%d", i + 1);
+        GStrv command = COMMAND(broker_program(), "-c", text("%s.conf", name));
+        site.brokers[i] = place(network_add_station(), (struct actor){name, .command = command});
+        hosts = text("%s%s %s\n", hosts, site.brokers[i].station.address, name);
+        urls = text("%s%stls://%s:%d", urls, i ? "," : "", name, CLIENT_PORT);
     }
-    write_text(URL_FILE, broker_urls(CLIENT_PORT));
-    g_setenv("NATS_URL", broker_urls(CLIENT_PORT), true);
+    write_text("hosts", hosts);
+    network_use_names("hosts");
+    write_text(URL_FILE, urls);
+    g_setenv("NATS_URL", urls, true);
+    g_setenv("NATS_CA", "ca.pem", true);
+    g_setenv("NATS_USER", "operator", true);
+    g_setenv("NATS_PASSWORD", "of-operator", true);
 }
 
 static void add_s3(const char *minio)
@@ -75,7 +77,8 @@ static struct machine add_server(const char *name, const char *role, struct stat
                                  const char *more)
 {
     const char *file = text("%s.conf", name);
-    write_text(file, text("data = %s\nrole = %s\n%s", name, role, more));
+    write_text(file, text("data = %s\nrole = %s\nuser = %s\npassword = of-%s\n%s", name, role, role,
+                          role, more));
     return place(station, (struct actor){name, .data = name,
                                          .command = COMMAND(server_path, "--config", file)});
 }
@@ -112,14 +115,25 @@ static void add_roles(void)
     site.nodes[1] = site_add_node("node-large", 4, NULL);
 }
 
+static void add_worker(struct actor worker)
+{
+    g_auto(GStrv) command = worker.command;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "/usr/bin/env", "NATS_USER=worker", "NATS_PASSWORD=of-worker",
+                            NULL);
+    g_strv_builder_addv(words, (const char **)command);
+    worker.command = g_strv_builder_end(words);
+    place(network_add_station(), worker);
+}
+
 void site_open(const char *minio)
 {
     cast_prepare();
     add_brokers();
     add_s3(minio);
     add_roles();
-    place(network_add_station(), library_worker());
-    place(network_add_station(), program_worker());
+    add_worker(library_worker());
+    add_worker(program_worker());
     cast_tend();
 }
 

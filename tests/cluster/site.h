@@ -1,4 +1,5 @@
-/* site.h: the installation under test. Each process has a host and a folder of its own. */
+/* site.h: the installation under test. Each process has a host and a folder of its own, and
+ * reaches the brokers over TLS as its user of the shipped nats.conf. */
 #pragma once
 
 #include "tests/chaos/cast.h"
@@ -24,6 +25,9 @@ void site_open(const char *minio);
 
 /* A further compute node. The name is borrowed; `drain` is that option's value, or NULL. */
 struct machine site_add_node(const char *name, int slots, const char *drain);
+
+/* Runs the script, every command of which must succeed. */
+void shell(const char *script);
 
 /* How often that text is in its log. */
 int count_in_log(const struct machine *machine, const char *part);

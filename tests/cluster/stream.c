@@ -1,5 +1,6 @@
 #include "tests/cluster/stream.h"
 
+#include "proto/client/access.h"
 #include "proto/client/link.h"
 #include "proto/subjects.h"
 #include "tests/chaos/questions.h"
@@ -15,7 +16,8 @@ static bool is_connected(void)
     struct sc_error error;
     if (!nats) {
         natsOptions *options = sc_link_options(g_getenv("NATS_URL"), "cluster test", &error);
-        nats = sc_link_connect(options, g_getenv("NATS_URL"), &error);
+        struct sc_access access = {.user = "auditor", .password = "of-auditor", .tlsca = "ca.pem"};
+        nats = sc_access_connect(options, g_getenv("NATS_URL"), &access, &error);
         natsOptions_Destroy(options);
     }
     return nats && natsConnection_Status(nats) == NATS_CONN_STATUS_CONNECTED;
@@ -34,10 +36,15 @@ static cJSON *ask_brokers(const char *subject, const char *body)
     return answer;
 }
 
+static cJSON *stream_info(void)
+{
+    return ask_brokers("$JS.API.STREAM.INFO." STREAM, "");
+}
+
 /* NULL while it has none, or a replica is behind. */
 static struct machine *leader_of_all(void)
 {
-    g_autoptr(cJSON) info = ask_brokers("$JS.API.STREAM.INFO." STREAM, "");
+    g_autoptr(cJSON) info = stream_info();
     const cJSON *cluster = member(info, "cluster"), *replica;
     int current = 1;
     cJSON_ArrayForEach (replica, member(cluster, "replicas"))
@@ -51,7 +58,7 @@ static struct machine *leader_of_all(void)
 
 static bool is_led_without(const struct machine *lost)
 {
-    g_autoptr(cJSON) info = ask_brokers("$JS.API.STREAM.INFO." STREAM, "");
+    g_autoptr(cJSON) info = stream_info();
     const char *leader = text_of(member(info, "cluster"), "leader");
     return *leader && !g_str_equal(leader, lost->actor->name);
 }
@@ -91,7 +98,7 @@ static bool finds_from(int *sequence, const char *body)
 
 static int next_sequence(void)
 {
-    g_autoptr(cJSON) info = ask_brokers("$JS.API.STREAM.INFO." STREAM, "");
+    g_autoptr(cJSON) info = stream_info();
     const cJSON *last = member(member(info, "state"), "last_seq");
     return last ? last->valueint + 1 : 0;
 }

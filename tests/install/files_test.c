@@ -24,8 +24,13 @@ TEST(the_clients_man_page_has_every_verb_with_its_options_and_examples)
 TEST(the_servers_man_page_has_every_option)
 {
     const char *page = read_file(build_path("tools/packaging/engine-server.1"));
-    for (const char *const *option = doc_column("doc/server.org", "options", 0); *option; option++)
-        assert_page_has(page, ".TP\n\\fB", strcmp(*option, "--help") == 0 ? "-h, --help" : *option);
+    struct finished help =
+        process_run(ARGS("sh", "-c", "\"$0\" --help | grep -oP '^  \\K-.*?(?=  )'",
+                         build_path("tools/engine-server")));
+    assert_contains(help.out, "--data=DIR\n");
+    g_auto(GStrv) options = g_strsplit(help.out, "\n", -1);
+    for (char **option = options; **option; option++)
+        assert_page_has(page, ".TP\n\\fB", *option);
 }
 
 TEST(the_library_is_versioned)

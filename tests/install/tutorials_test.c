@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "tests/install/follow.h"
 #include "tests/support/doc.h"
 #include "tests/tools/ctl/ctl.h"
 
@@ -14,19 +15,7 @@ static const char *move_in(void)
     g_setenv("HOME", home, true);
     g_setenv("TMPDIR", home, true);
     g_unsetenv("XDG_DATA_HOME");
-    g_setenv("PATH", textf("%s:%s", build_path("tools"), g_getenv("PATH")), true);
     return home;
-}
-
-/* The output of the page's blocks, and then of `afterwards`. */
-static const char *follow(const char *page, const char *const *blocks, const char *afterwards)
-{
-    struct finished shell =
-        process_run(args_join(ARGS("sh", "-c", "printf '%s\\n' \"$0\" | timeout 55 \"$@\"",
-                                   afterwards, source_path("tests/install/follow"), page),
-                              blocks));
-    ck_assert_msg(shell.status == 0, "%.6000s", shell.err);
-    return squeezed(shell.out);
 }
 
 TEST(the_readmes_first_run_greets)

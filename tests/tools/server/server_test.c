@@ -4,7 +4,6 @@
 #include "proto/reports.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
-#include "tests/support/doc.h"
 #include "tests/support/world.h"
 
 static const char *const *server(const char *const *options)
@@ -40,22 +39,12 @@ TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
     }
 }
 
-TEST(the_manual_and_the_help_list_the_same_options)
+TEST(the_help_gives_defaults_and_the_version_is_the_builds)
 {
     struct finished help = process_run(server(ARGS("--help")));
     ck_assert_int_eq(help.status, 0);
-    g_autoptr(GRegex) option =
-        g_regex_new("^  (?:-., )?(--[a-z0-9-]+)", G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    const char *const *names = ARGS(NULL);
-    g_regex_match(option, help.out, 0, &match);
-    const char *const *of_access = doc_column("doc/deployment.org", "access", 0);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        const char *name = keep(g_match_info_fetch(match, 1));
-        if (!g_strv_contains(of_access, name))
-            names = args_join(names, ARGS(name));
-    }
-    assert_table_lists("doc/server.org", "options", names);
+    assert_contains(help.out, "How long a finished run is kept (30d)\n");
+    assert_contains(help.out, "The NATS user ($NATS_USER)\n");
     ck_assert_str_eq(process_run(server(ARGS("--version"))).out,
                      "engine-server " STEPCHAIN_VERSION "\n");
 }
