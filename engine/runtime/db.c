@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <unistd.h>
 
 bool db_is_sound(const struct db *db)
 {
@@ -47,12 +48,28 @@ void db_fail_with_status(struct db *db, int status, const char *cause)
         poison(db, status == SQLITE_FULL || status == SQLITE_IOERR, cause);
 }
 
+static bool is_in_read_only_folder(sqlite3 *sqlite)
+{
+    const char *path = sqlite3_db_filename(sqlite, "main");
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    return folder && access(folder, W_OK) != 0;
+}
+
+const char *db_cause(sqlite3 *sqlite)
+{
+    int status = sqlite3_errcode(sqlite);
+    if ((status == SQLITE_CANTOPEN || status == SQLITE_READONLY) && is_in_read_only_folder(sqlite))
+        return "its folder is read-only, and even to read it SQLite must make files there; use a "
+               "copy of the folder";
+    return sqlite3_errmsg(sqlite);
+}
+
 void db_fail_as_sqlite_says(struct db *db)
 {
     int status = sqlite3_errcode(db->sqlite), cause = sqlite3_system_errno(db->sqlite);
     if (status == SQLITE_CANTOPEN && (cause == ENOSPC || cause == EDQUOT))
         status = SQLITE_FULL;
-    db_fail_with_status(db, status, sqlite3_errmsg(db->sqlite));
+    db_fail_with_status(db, status, db_cause(db->sqlite));
 }
 
 static sqlite3_stmt *prepare(struct db *db, const char *sql)

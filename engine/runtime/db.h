@@ -95,3 +95,6 @@ bool db_is_sound(const struct db *db);
 
 /* Poisons the transaction, for stored data that makes no sense. */
 void db_fail(struct db *db, const char *format, ...) SC_PRINTF(2, 3);
+
+/* Why the last call on any connection to a role's file failed. It lasts until the next call. */
+const char *db_cause(sqlite3 *sqlite);

@@ -1,6 +1,8 @@
 /* Backup and restore, and the doctor's look at the files. */
+#include <linux/capability.h>
 #include <signal.h>
 #include <sqlite3.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -342,6 +344,20 @@ TEST(no_server_starts_on_half_a_restore_and_a_second_restore_finishes_it)
     ck_assert_int_eq(restore_to(backup, half).status, 0);
     ck_assert(!exists(half, "restoring") && !exists(half, stray));
     ck_assert_int_eq(count_in(half, "engine.db"), 0);
+}
+
+TEST(a_read_only_folder_is_named_as_the_cause_and_is_not_taken_for_damage)
+{
+    const char *data = folder_of_counters();
+    ck_assert_int_eq(chmod(data, 0500), 0);
+    /* Or the programs that root starts could write there all the same. */
+    ck_assert(geteuid() != 0 || prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE) == 0);
+    assert_contains(ctl_alone(ARGS("doctor", "--data", data)).out,
+                    "engine.db cannot be checked: its folder is read-only");
+    assert_ended(ctl_alone(ARGS("backup", new_path(), "--data", data)), 1, "folder is read-only");
+    assert_ended(ctl_alone(ARGS("sql", "SELECT * FROM runs", "--data", data)), 1,
+                 "folder is read-only");
+    ck_assert_int_eq(chmod(data, 0700), 0);
 }
 
 TEST(damage_is_found_by_the_doctor_with_no_server_and_is_not_backed_up)

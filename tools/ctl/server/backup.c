@@ -89,7 +89,7 @@ static bool check_copy(const char *path, struct sc_error *error)
     /* Only a connection that may write removes the WAL that reading makes. */
     g_autoptr(sqlite3) copy = NULL;
     if (sqlite3_open_v2(path, &copy, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK)
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sqlite3_errmsg(copy));
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "%s: %s", path, sqlite3_errmsg(copy));
     return database_check(copy, false, error);
 }
 
@@ -99,9 +99,7 @@ static bool list_database(struct backup *backup, const char *name, struct sc_err
     struct manifest_file file = {.path = name};
     if (!path_exists(path))
         return true;
-    if (!check_copy(path, error))
-        return sc_fail_within(error, "%s is damaged", name);
-    if (!digest_path(path, NULL, &file.digest, error))
+    if (!check_copy(path, error) || !digest_path(path, NULL, &file.digest, error))
         return false;
     g_array_append_val(backup->manifest->files, file);
     return true;

@@ -1,5 +1,7 @@
 #include "tools/ctl/server/databases.h"
 
+#include "engine/runtime/db.h"
+
 enum { BUSY_TIMEOUT_MS = 5000 };
 
 const char *const database_names[DATABASE_COUNT] = {"scheduler.db", "engine.db", "reporting.db",
@@ -8,7 +10,7 @@ const char *const database_names[DATABASE_COUNT] = {"scheduler.db", "engine.db",
 bool fail_as_database(sqlite3 *database, struct sc_error *error)
 {
     return sc_fail(error, SC_CODE_UNAVAILABLE, "%s: %s", sqlite3_db_filename(database, "main"),
-                   sqlite3_errmsg(database));
+                   db_cause(database));
 }
 
 sqlite3 *database_open_read_only(const char *path, struct sc_error *error)
@@ -34,8 +36,13 @@ static int keep_verdict(void *verdict, int count G_GNUC_UNUSED, char **values,
 bool database_check(sqlite3 *database, bool thorough, struct sc_error *error)
 {
     g_autofree char *verdict = NULL;
+    g_autofree char *name = g_path_get_basename(sqlite3_db_filename(database, "main"));
     const char *sql = thorough ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)";
-    if (sqlite3_exec(database, sql, keep_verdict, (void *)&verdict, NULL) != SQLITE_OK)
-        return sc_fail(error, SC_CODE_UNAVAILABLE, "%s", sqlite3_errmsg(database));
-    return g_strcmp0(verdict, "ok") == 0 || sc_fail(error, SC_CODE_UNAVAILABLE, "%s", verdict);
+    int status = sqlite3_exec(database, sql, keep_verdict, (void *)&verdict, NULL);
+    if (status != SQLITE_OK && status != SQLITE_CORRUPT && status != SQLITE_NOTADB)
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "%s cannot be checked: %s", name,
+                       db_cause(database));
+    const char *finding = status == SQLITE_OK ? verdict : db_cause(database);
+    return g_strcmp0(finding, "ok") == 0 ||
+           sc_fail(error, SC_CODE_INVALID, "%s is damaged: %s", name, finding);
 }

@@ -9,7 +9,8 @@ extern const char *const database_names[DATABASE_COUNT];
 /* Only the server may write or checkpoint: a second writer can make SQLite lose pages. */
 sqlite3 *database_open_read_only(const char *path, struct sc_error *error);
 
-/* Reads every page; with `thorough`, holds each index against its table too. */
+/* Reads every page; with `thorough`, holds each index against its table too. Only damage is
+ * `invalid`. */
 SC_MUST_CHECK bool database_check(sqlite3 *database, bool thorough, struct sc_error *error);
 
 /* Fails with what SQLite says of the connection's last call. */

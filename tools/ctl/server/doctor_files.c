@@ -47,6 +47,8 @@ static bool check_disk(struct checkup *checkup, const char *data_dir)
 
 static void check_database(struct checkup *checkup, const char *path, const char *name)
 {
+    static const char if_damaged[] =
+        "Stop the server, keep the folder, and `engine-ctl restore` a backup to a new one.";
     struct sc_arena *arena = &checkup->ctl->arena;
     struct sc_error error;
     uint64_t wal_bytes = size_of(sc_arena_printf(arena, "%s-wal", path));
@@ -55,10 +57,8 @@ static void check_database(struct checkup *checkup, const char *path, const char
         add_finding(checkup, "integrity", VERDICT_FAULT, "Run this as the folder's owner.", "%s",
                     error.message);
     else if (!database_check(database, ctl_flag(checkup->ctl, "thorough") != NULL, &error))
-        add_finding(
-            checkup, "integrity", VERDICT_FAULT,
-            "Stop the server, keep the folder, and `engine-ctl restore` a backup to a new one.",
-            "%s is damaged: %s", name, error.message);
+        add_finding(checkup, "integrity", VERDICT_FAULT,
+                    error.code == SC_CODE_INVALID ? if_damaged : NULL, "%s", error.message);
     else if (wal_bytes > LONG_WAL_BYTES)
         add_finding(checkup, "integrity", VERDICT_WARNING,
                     "Unless a backup is running, end the program that holds a read of it open.",
