@@ -12,7 +12,8 @@ struct parser {
     struct ctl *ctl;
     int argc;
     char **argv;
-    const char *name; /* the verb's words so far, or NULL */
+    bool overlooks_faults;
+    struct line_state state;
     GPtrArray *flags;
     GArray *options; /* the same flags, for getopt_long() */
 };
@@ -41,11 +42,12 @@ static bool take_word(struct parser *parser, const char *word, struct sc_error *
         g_ptr_array_add(ctl->operands, (void *)word);
         return true;
     }
-    parser->name = parser->name ? sc_arena_printf(&ctl->arena, "%s %s", parser->name, word) : word;
-    ctl->verb = verb_named(parser->name);
+    const char *name = parser->state.name;
+    name = parser->state.name = name ? sc_arena_printf(&ctl->arena, "%s %s", name, word) : word;
+    ctl->verb = verb_named(name);
     if (ctl->verb)
         allow(parser, ctl->verb->flags);
-    return ctl->verb || verb_group_exists(parser->name) || verb_unknown(ctl, parser->name, error);
+    return ctl->verb || verb_group_exists(name) || verb_unknown(ctl, name, error);
 }
 
 /* Of a flag that takes KEY=VALUE: which of the two values would count is anyone's guess. */
@@ -108,27 +110,40 @@ static bool take_argument(struct parser *parser, int found, const char *argument
     if (optopt < FIRST_FLAG)
         return refuse_unknown_flag(parser, argument, error);
     const struct flag *flag = parser->flags->pdata[optopt - FIRST_FLAG];
-    return flag->value ? take_flag(parser->ctl, flag, NULL, error)
-                       : misuse(parser->ctl, error, "--%s takes no value", flag->name);
+    if (!flag->value)
+        return misuse(parser->ctl, error, "--%s takes no value", flag->name);
+    parser->state.awaiting = flag;
+    return take_flag(parser->ctl, flag, NULL, error);
 }
 
 /* The leading '-' keeps the arguments in order, so that a verb's flags are known once it is met. */
 static bool take_arguments(struct parser *parser, struct sc_error *error)
 {
-    for (;;) {
-        const char *argument = parser->argv[optind];
+    for (optind = 0;;) { /* which makes getopt_long() forget any earlier line */
+        const char *argument = parser->argv[MAX(optind, 1)];
         int found = getopt_long(parser->argc, parser->argv, "-:h",
                                 &g_array_index(parser->options, struct option, 0), NULL);
-        if (found == -1)
+        if (found == -1) {
+            parser->state.options_ended = g_strcmp0(argument, "--") == 0;
             break;
-        if (!take_argument(parser, found, argument, error))
+        }
+        if (!take_argument(parser, found, argument, error) && !parser->overlooks_faults)
             return false;
     }
     while (optind < parser->argc) {
-        if (!take_word(parser, parser->argv[optind++], error))
+        if (!take_word(parser, parser->argv[optind++], error) && !parser->overlooks_faults)
             return false;
     }
     return true;
+}
+
+static bool take_line(struct parser *parser, struct sc_error *error)
+{
+    g_autoptr(GPtrArray) flags = parser->flags = g_ptr_array_new();
+    g_autoptr(GArray) options = parser->options = g_array_new(true, true, sizeof(struct option));
+    allow(parser, common_flags);
+    allow(parser, access_flags);
+    return take_arguments(parser, error);
 }
 
 static bool count_operands(struct ctl *ctl, struct sc_error *error)
@@ -154,22 +169,32 @@ static void turn_into(struct ctl *ctl, const char *verb, const char *operand)
 
 bool command_line_parse(struct ctl *ctl, int argc, char **argv, struct sc_error *error)
 {
-    g_autoptr(GPtrArray) flags = g_ptr_array_new();
-    g_autoptr(GArray) options = g_array_new(true, true, sizeof(struct option));
-    struct parser parser = {ctl, argc, argv, NULL, flags, options};
-    allow(&parser, common_flags);
-    allow(&parser, access_flags);
+    struct parser parser = {.ctl = ctl, .argc = argc, .argv = argv};
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         turn_into(ctl, "version", NULL);
-    else if (!take_arguments(&parser, error))
+    else if (!take_line(&parser, error))
         return false;
     ctl->json = ctl_flag(ctl, "json") != NULL;
 
     if (ctl_flag(ctl, "help")) {
-        turn_into(ctl, "help", parser.name);
+        turn_into(ctl, "help", parser.state.name);
     } else if (!ctl->verb) {
-        turn_into(ctl, "help", parser.name);
+        turn_into(ctl, "help", parser.state.name);
         ctl->misused = true;
     }
     return count_operands(ctl, error);
+}
+
+struct line_state command_line_parse_unfinished(struct ctl *ctl, const GPtrArray *words)
+{
+    g_autofree char **argv = g_new0(char *, words->len + 2);
+    argv[0] = (char *)"engine-ctl";
+    for (unsigned i = 0; i < words->len; i++)
+        argv[i + 1] = words->pdata[i];
+    struct parser parser = {
+        .ctl = ctl, .argc = (int)words->len + 1, .argv = argv, .overlooks_faults = true};
+    ctl->verb = NULL;
+    g_ptr_array_set_size(ctl->operands, 0);
+    take_line(&parser, &(struct sc_error){0});
+    return parser.state;
 }

@@ -9,19 +9,9 @@
 #include "proto/schedules.h"
 #include "proto/subjects.h"
 #include "tools/ctl/cells.h"
+#include "tools/ctl/command_line.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/verbs.h"
-
-/* The words before the one that is being typed. */
-struct typed {
-    const char *name; /* the verb's words so far, or NULL */
-    const struct verb *verb;
-    const struct flag *awaiting; /* the flag whose value comes next */
-    unsigned operand_count;
-    bool options_ended;
-    const char *nats_url, *data_dir;
-    struct sc_arena *arena;
-};
 
 /* The values that a server knows, by what the help calls them. */
 static const struct stored {
@@ -55,63 +45,6 @@ static const struct gloss common_glossary[] = {
     {0},
 };
 
-/* ---- What has been typed ---- */
-
-static const struct flag *flag_among(const struct flag *flags, const char *name)
-{
-    for (; flags && flags->name; flags++) {
-        if (strcmp(flags->name, name) == 0)
-            return flags;
-    }
-    return NULL;
-}
-
-static void take_value(struct typed *typed, const char *value)
-{
-    if (strcmp(typed->awaiting->name, "nats") == 0)
-        typed->nats_url = value;
-    else if (strcmp(typed->awaiting->name, "data") == 0)
-        typed->data_dir = value;
-    typed->awaiting = NULL;
-}
-
-static bool is_flag(const struct typed *typed, const char *word)
-{
-    return !typed->awaiting && !typed->options_ended && g_str_has_prefix(word, "--");
-}
-
-/* Of --NAME or --NAME=VALUE, the first part. */
-static void take_flag(struct typed *typed, const char *word)
-{
-    g_autofree char *name = g_strndup(word + 2, strcspn(word + 2, "="));
-    const struct flag *flag = flag_among(common_flags, name);
-    if (!flag)
-        flag = flag_among(access_flags, name);
-    if (!flag && typed->verb)
-        flag = flag_among(typed->verb->flags, name);
-    typed->awaiting = flag && flag->value ? flag : NULL;
-    typed->options_ended = !*name;
-}
-
-static void take_word(struct typed *typed, const char *word)
-{
-    if (is_flag(typed, word)) {
-        take_flag(typed, word);
-        if (typed->awaiting && strchr(word, '='))
-            take_value(typed, strchr(word, '=') + 1);
-    } else if (typed->awaiting) {
-        take_value(typed, word);
-    } else if (typed->verb) {
-        typed->operand_count++;
-    } else if (typed->name || strcmp(word, "help") != 0) {
-        /* What follows `help` is completed as if it stood alone. */
-        typed->name = joined(typed->name ? typed->name : "", " ", word, typed->arena);
-        typed->verb = verb_named(typed->name);
-    }
-}
-
-/* ---- What can follow ---- */
-
 static void offer(const char *word, const char *meaning)
 {
     g_autofree char *shown = printable(word);
@@ -144,20 +77,19 @@ static void offer_flags(const struct flag *flags, struct sc_arena *arena)
 }
 
 /* One try, in silence: someone is waiting at a prompt. */
-static void offer_stored(const struct typed *typed, const struct stored *names)
+static void offer_stored(struct ctl *typed, const struct stored *names)
 {
-    struct session *session = session_new(typed->nats_url, typed->data_dir);
-    if (!session->broker.data_dir)
-        sc_access_fill_from_environment(&session->broker.access);
+    ctl_open_session(typed);
+    struct session *session = typed->session;
     struct sc_error ignored;
     if (broker_reach(&session->broker, &ignored)) {
-        const char *body = sc_arena_printf(typed->arena, "{\"limit\":%d}", SC_PAGE_MAX);
-        struct sc_span answer = session_probe(session, names->subject, body, typed->arena);
+        const char *body = sc_arena_printf(&typed->arena, "{\"limit\":%d}", SC_PAGE_MAX);
+        struct sc_span answer = session_probe(session, names->subject, body, &typed->arena);
         for (struct sc_json_walk rows = sc_json_walk(array_in(answer, names->rows));
              sc_json_next(&rows);)
-            offer(text_in(rows.value, names->name, typed->arena), "");
+            offer(text_in(rows.value, names->name, &typed->arena), "");
     }
-    session_free(session);
+    g_clear_pointer(&typed->session, session_free);
 }
 
 static void offer_glossed(const struct gloss *glossary, const char *value)
@@ -171,7 +103,7 @@ static void offer_glossed(const struct gloss *glossary, const char *value)
 }
 
 /* `value` is what the help calls it, or the very word if that is in lower case. */
-static void offer_values(const struct typed *typed, const char *value)
+static void offer_values(struct ctl *typed, const char *value)
 {
     if (g_ascii_islower(*value))
         offer(value, "");
@@ -201,45 +133,61 @@ static void offer_choices(const struct flag *flag)
     }
 }
 
-static void offer_operands(const struct typed *typed)
+static void offer_operands(struct ctl *typed)
 {
     g_auto(GStrv) operands =
         g_strsplit(typed->verb->operands ? typed->verb->operands : "", " ", -1);
     unsigned count = g_strv_length(operands);
-    if (typed->operand_count >= count && !(count > 0 && strstr(operands[count - 1], "...")))
+    if (typed->operands->len >= count && !(count > 0 && strstr(operands[count - 1], "...")))
         return;
     g_auto(GStrv) values =
-        g_strsplit_set(operands[MIN(typed->operand_count, count - 1)], "[|].", -1);
+        g_strsplit_set(operands[MIN(typed->operands->len, count - 1)], "[|].", -1);
     for (char **value = values; *value; value++)
         offer_values(typed, *value);
 }
 
-static void offer_next(struct typed *typed, const char *begun)
+static void offer_next(struct ctl *typed, struct line_state line, const char *begun)
 {
-    if (is_flag(typed, begun) && strchr(begun, '='))
-        take_flag(typed, begun);
-    if (typed->awaiting) {
-        offer_values(typed, typed->awaiting->value);
-        offer_choices(typed->awaiting);
-    } else if (*begun == '-' && !typed->options_ended) {
-        offer_flags(typed->verb ? typed->verb->flags : NULL, typed->arena);
-        offer_flags(common_flags, typed->arena);
+    if (line.awaiting) {
+        offer_values(typed, line.awaiting->value);
+        offer_choices(line.awaiting);
+    } else if (*begun == '-' && !line.options_ended) {
+        offer_flags(typed->verb ? typed->verb->flags : NULL, &typed->arena);
+        offer_flags(common_flags, &typed->arena);
         /* Nine more would bury the verb's own, so these wait for a first letter. */
         if (strlen(begun) > strlen("--") && !strchr(begun, '='))
-            offer_flags(access_flags, typed->arena);
+            offer_flags(access_flags, &typed->arena);
     } else if (typed->verb) {
         offer_operands(typed);
     } else {
-        offer_verbs(typed->name, typed->arena);
+        offer_verbs(line.name, &typed->arena);
     }
+}
+
+/* What follows `help` is completed as if it stood alone. */
+static struct line_state take_words(struct ctl *typed, const GPtrArray *words)
+{
+    struct line_state line = command_line_parse_unfinished(typed, words);
+    if (typed->verb != verb_named("help") || line.awaiting)
+        return line;
+    g_autoptr(GPtrArray) topic = g_ptr_array_copy(typed->operands, NULL, NULL);
+    return command_line_parse_unfinished(typed, topic);
 }
 
 bool complete(struct ctl *ctl, struct sc_error *error G_GNUC_UNUSED)
 {
-    struct typed typed = {.arena = &ctl->arena};
-    unsigned last = ctl->operands->len - 1;
-    for (unsigned i = 0; i < last; i++)
-        take_word(&typed, ctl_operand(ctl, i));
-    offer_next(&typed, ctl_operand(ctl, last));
+    g_autoptr(GPtrArray) words = g_ptr_array_copy(ctl->operands, NULL, NULL);
+    const char *begun = g_ptr_array_steal_index(words, words->len - 1);
+    struct ctl typed = ctl_empty();
+    struct line_state line = take_words(&typed, words);
+    /* Of --NAME=VALUE, the first part has been typed. */
+    if (!line.awaiting && !line.options_ended && g_str_has_prefix(begun, "--") &&
+        strchr(begun, '=')) {
+        g_ptr_array_add(words,
+                        sc_arena_copy(&ctl->arena, (struct sc_span){begun, strcspn(begun, "=")}));
+        line = take_words(&typed, words);
+    }
+    offer_next(&typed, line, begun);
+    ctl_release(&typed);
     return true;
 }

@@ -2,6 +2,34 @@
 
 #include "tools/ctl/output.h"
 
+struct ctl ctl_empty(void)
+{
+    return (struct ctl){
+        .operands = g_ptr_array_new(),
+        .flags =
+            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+    };
+}
+
+void ctl_release(struct ctl *ctl)
+{
+    session_free(ctl->session);
+    g_ptr_array_unref(ctl->operands);
+    g_hash_table_unref(ctl->flags);
+    sc_arena_release(&ctl->arena);
+}
+
+void ctl_open_session(struct ctl *ctl)
+{
+    ctl->session = session_new(ctl_flag(ctl, "nats"), ctl_flag(ctl, "data"));
+    if (ctl->session->broker.data_dir)
+        return;
+    struct sc_access *access = &ctl->session->broker.access;
+#define TAKE_FLAG(member, option, ...) access->member = ctl_flag(ctl, option);
+    SC_ACCESS_SETTINGS(TAKE_FLAG)
+    sc_access_fill_from_environment(access);
+}
+
 const char *ctl_operand(const struct ctl *ctl, unsigned index)
 {
     return index < ctl->operands->len ? ctl->operands->pdata[index] : NULL;

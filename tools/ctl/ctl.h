@@ -53,6 +53,13 @@ struct ctl {
     struct sc_arena arena; /* lasts as long as the program */
 };
 
+/* With no verb yet, for command_line.h to fill in. The caller releases it. */
+struct ctl ctl_empty(void);
+void ctl_release(struct ctl *ctl);
+
+/* To the broker that its flags or the environment name. */
+void ctl_open_session(struct ctl *ctl);
+
 /* For `return misuse(ctl, error, format, ...)`. */
 #define misuse(ctl, error, ...)                                                                    \
     ((ctl)->misused = true, sc_fail(error, SC_CODE_INVALID, __VA_ARGS__))

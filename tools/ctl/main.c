@@ -10,20 +10,11 @@
 
 enum { EXIT_MISUSE = 2 };
 
-static void choose_access(const struct ctl *ctl, struct sc_access *access)
-{
-#define TAKE_FLAG(member, option, ...) access->member = ctl_flag(ctl, option);
-    SC_ACCESS_SETTINGS(TAKE_FLAG)
-    sc_access_fill_from_environment(access);
-}
-
 static bool run(struct ctl *ctl, int argc, char **argv, struct sc_error *error)
 {
     if (!command_line_parse(ctl, argc, argv, error))
         return false;
-    ctl->session = session_new(ctl_flag(ctl, "nats"), ctl_flag(ctl, "data"));
-    if (!ctl->session->broker.data_dir)
-        choose_access(ctl, &ctl->session->broker.access);
+    ctl_open_session(ctl);
     return ctl->verb->run(ctl, error) && output_flush(error);
 }
 
@@ -44,22 +35,15 @@ int main(int argc, char **argv)
 {
     /* The wire is UTF-8 whatever the user's locale, and a column's width must be counted in it. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    struct ctl ctl = {
-        .operands = g_ptr_array_new(),
-        .flags =
-            g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
-    };
+    struct ctl ctl = ctl_empty();
     struct sc_error error;
     g_auto(GStrv) typed = conceal_arguments(argv);
     bool succeeded = run(&ctl, argc, typed, &error);
     if (!succeeded)
         explain(&ctl, &error);
 
-    session_free(ctl.session);
+    ctl_release(&ctl);
     sc_link_shut_down();
-    g_ptr_array_unref(ctl.operands);
-    g_hash_table_unref(ctl.flags);
-    sc_arena_release(&ctl.arena);
     interrupt_deliver();
     if (ctl.misused)
         return EXIT_MISUSE;
