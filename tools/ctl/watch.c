@@ -8,9 +8,10 @@
 #define LIVE_PAUSE_NS (100 * SC_MILLISECOND)
 #define QUIET_PAUSE_NS SC_SECOND
 
-/* A look at a long chain is costly for the server, so it is followed by this many times its own
- * length in rest. */
+/* A look at a long chain or history is costly for the server, so it is followed by this many times
+ * its own length in rest. That has a limit, as a look may also have lasted through an outage. */
 enum { REST_FACTOR = 4 };
+#define LONGEST_REST_NS (4 * SC_SECOND)
 
 struct sight {
     bool open;
@@ -96,26 +97,43 @@ static bool tell_of_holdup(struct sc_span run, struct sc_arena *arena)
     return holdup || tell_of_missing_worker(run, arena);
 }
 
+static const struct quarry a_run = {
+    "run", "show", SC_SUBJECT_INSTANCES_GET, "instance_id", SC_FINISHED_PREFIX ">", look_at_run,
+};
+
+static const struct quarry a_report = {
+    "report",
+    "report show",
+    SC_REPORT_SUBJECT_INSTANCES_GET,
+    "report_instance_id",
+    SC_REPORT_FINISHED_PREFIX ">",
+    look_at_report,
+};
+
+/* `narrator` may be NULL. */
 static bool follow(struct ctl *ctl, const struct quarry *quarry, const char *id,
-                   struct sc_error *error)
+                   const struct narrator *narrator, struct sc_error *error)
 {
+    session_begin_waiting(ctl->session, quarry->notices, flag_duration(ctl, "timeout", 0));
     int64_t began_ns = sc_monotonic_ns();
     for (bool told = false;;) {
         SC_ARENA(arena);
         struct sight sight = {0};
         int64_t looked_ns = sc_monotonic_ns();
-        if (!quarry->look(ctl, id, &sight, &arena, error))
+        if (!quarry->look(ctl, id, &sight, &arena, error) ||
+            (narrator && !narrator->tell(narrator->context, sight.run, sight.open, error)))
             return false;
         if (!sight.open)
             return true;
-        bool live = !ctl->json && frame_height_max() > 0;
-        if (live)
+        bool draws = !ctl->json && frame_height_max() > 0;
+        if (draws)
             draw_progress(sc_arena_printf(&arena, "%s %s: %s", quarry->noun, id, sight.status),
                           sight.run);
-        else if (!told && looked_ns - began_ns > SESSION_GRACE_NS)
+        bool live = draws || narrator;
+        if (!live && !told && looked_ns - began_ns > SESSION_GRACE_NS)
             told = tell_of_holdup(sight.run, &arena);
         int64_t rest_ns = REST_FACTOR * (sc_monotonic_ns() - looked_ns);
-        int64_t pause_ns = live ? CLAMP(rest_ns, LIVE_PAUSE_NS, QUIET_PAUSE_NS) : QUIET_PAUSE_NS;
+        int64_t pause_ns = live ? CLAMP(rest_ns, LIVE_PAUSE_NS, LONGEST_REST_NS) : QUIET_PAUSE_NS;
         if (!session_pause(ctl->session, pause_ns, quarry->id_member, id, error))
             return false;
     }
@@ -128,8 +146,7 @@ static struct sc_span watch(struct ctl *ctl, const struct quarry *quarry, const 
     if (!ctl->session->was_answered &&
         !ctl_ask(ctl, quarry->subject, body_with(quarry->id_member, id), error).text)
         return SC_NO_SPAN;
-    session_begin_waiting(ctl->session, quarry->notices, flag_duration(ctl, "timeout", 0));
-    if (follow(ctl, quarry, id, error))
+    if (follow(ctl, quarry, id, NULL, error))
         return ctl_ask(ctl, quarry->subject, body_with(quarry->id_member, id), error);
     if (error->code == SC_CODE_UNAVAILABLE)
         sc_error_set(error, error->code,
@@ -138,7 +155,7 @@ static struct sc_span watch(struct ctl *ctl, const struct quarry *quarry, const 
     return SC_NO_SPAN;
 }
 
-void point_to_why(struct ctl *ctl, const char *id, struct sc_error *error)
+static void point_to_why(struct ctl *ctl, const char *id, struct sc_error *error)
 {
     if (ctl->session->waiting && error->code == SC_CODE_UNAVAILABLE)
         sc_error_set(error, error->code, "%s; `engine-ctl why %s` says what the run waits for",
@@ -147,10 +164,7 @@ void point_to_why(struct ctl *ctl, const char *id, struct sc_error *error)
 
 struct sc_span watch_run(struct ctl *ctl, const char *id, struct sc_error *error)
 {
-    static const struct quarry run = {
-        "run", "show", SC_SUBJECT_INSTANCES_GET, "instance_id", SC_FINISHED_PREFIX ">", look_at_run,
-    };
-    struct sc_span answer = watch(ctl, &run, id, error);
+    struct sc_span answer = watch(ctl, &a_run, id, error);
     if (!answer.text)
         point_to_why(ctl, id, error);
     return answer;
@@ -158,13 +172,13 @@ struct sc_span watch_run(struct ctl *ctl, const char *id, struct sc_error *error
 
 struct sc_span watch_report(struct ctl *ctl, const char *id, struct sc_error *error)
 {
-    static const struct quarry report = {
-        "report",
-        "report show",
-        SC_REPORT_SUBJECT_INSTANCES_GET,
-        "report_instance_id",
-        SC_REPORT_FINISHED_PREFIX ">",
-        look_at_report,
-    };
-    return watch(ctl, &report, id, error);
+    return watch(ctl, &a_report, id, error);
+}
+
+bool narrate_run(struct ctl *ctl, const char *id, struct narrator narrator, struct sc_error *error)
+{
+    if (follow(ctl, &a_run, id, &narrator, error))
+        return true;
+    point_to_why(ctl, id, error);
+    return false;
 }

@@ -16,8 +16,13 @@ bool wants_to_wait(const struct ctl *ctl);
 struct sc_span watch_run(struct ctl *ctl, const char *id, struct sc_error *error);
 struct sc_span watch_report(struct ctl *ctl, const char *id, struct sc_error *error);
 
-/* Adds that advice to the error, if it is that of a wait that was cut short. */
-void point_to_why(struct ctl *ctl, const char *id, struct sc_error *error);
+/* Is told of each look at a run, the last included, and may end the waiting by failing. */
+struct narrator {
+    bool (*tell)(void *context, struct sc_span run, bool is_open, struct sc_error *error);
+    void *context;
+};
+SC_MUST_CHECK bool narrate_run(struct ctl *ctl, const char *id, struct narrator narrator,
+                               struct sc_error *error);
 
 /* A run without its payloads, which may be large; absent on failure. */
 struct sc_span glance_at_run(struct ctl *ctl, const char *id, struct sc_arena *arena,

@@ -7,10 +7,7 @@
 #include "tools/ctl/runs/run_view.h"
 #include "tools/ctl/watch.h"
 
-#define LOOK_PAUSE_NS (200 * SC_MILLISECOND)
-
-/* A look at a long history is costly for the server, which gets this many times as long to rest. */
-enum { REST_FACTOR = 4, EVENT_WIDTH = 14 };
+enum { EVENT_WIDTH = 14 };
 
 bool print_history(struct ctl *ctl, struct sc_error *error)
 {
@@ -26,7 +23,7 @@ struct tally {
 };
 
 struct follower {
-    bool json;
+    struct ctl *ctl;
     GHashTable *tallies;
     unsigned look;
 };
@@ -47,7 +44,7 @@ static void print_if_new(void *context, struct sc_span event)
     tally->look = follower->look;
     if (tally->seen > tally->printed) {
         tally->printed++;
-        if (follower->json)
+        if (follower->ctl->json)
             print_json(event);
         else
             say("%s  %s", as_precise_time(sc_json_member(event, "at"), &arena), words);
@@ -55,37 +52,23 @@ static void print_if_new(void *context, struct sc_span event)
     g_free(words);
 }
 
-static bool follow(struct ctl *ctl, struct sc_error *error)
+/* The run was looked at first, so if it has ended, the history that is read here is whole. */
+static bool print_new_events(void *context, struct sc_span run, bool is_open,
+                             struct sc_error *error)
 {
-    const char *id = ctl_operand(ctl, 0);
-    g_autoptr(cJSON) body = body_with("instance_id", id);
-    g_autoptr(GHashTable) tallies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct follower follower = {ctl->json, tallies, 0};
-    session_begin_waiting(ctl->session, SC_FINISHED_PREFIX ">", flag_duration(ctl, "timeout", 0));
-    for (;; follower.look++) {
-        SC_ARENA(arena);
-        int64_t looked_ns = sc_monotonic_ns();
-        /* The status first: the history of a run that has ended is whole. */
-        struct sc_span run = glance_at_run(ctl, id, &arena, error);
-        struct paging events = ctl_paging(ctl, SC_SUBJECT_INSTANCES_HISTORY, "history", body);
-        if (!run.text || !paging_visit(&events, print_if_new, &follower, &arena, error) ||
-            !output_flush(error))
-            return false;
-        const char *status = text_in(run, "/status", &arena);
-        if (!sc_run_is_open(sc_word_value(&sc_run_statuses, status)))
-            return judge_end(run, sc_run_succeeded, error);
-        if (!ctl->json && frame_height_max() > 0)
-            draw_progress(sc_arena_printf(&arena, "run %s: %s", id, status), run);
-        int64_t rest_ns = REST_FACTOR * (sc_monotonic_ns() - looked_ns);
-        if (!session_pause(ctl->session, MAX(rest_ns, LOOK_PAUSE_NS), "instance_id", id, error))
-            return false;
-    }
+    struct follower *follower = context;
+    SC_ARENA(arena);
+    g_autoptr(cJSON) body = body_with("instance_id", ctl_operand(follower->ctl, 0));
+    struct paging events = ctl_paging(follower->ctl, SC_SUBJECT_INSTANCES_HISTORY, "history", body);
+    follower->look++;
+    return paging_visit(&events, print_if_new, follower, &arena, error) && output_flush(error) &&
+           (is_open || judge_end(run, sc_run_succeeded, error));
 }
 
 bool follow_history(struct ctl *ctl, struct sc_error *error)
 {
-    if (follow(ctl, error))
-        return true;
-    point_to_why(ctl, ctl_operand(ctl, 0), error);
-    return false;
+    g_autoptr(GHashTable) tallies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct follower follower = {.ctl = ctl, .tallies = tallies};
+    return narrate_run(ctl, ctl_operand(ctl, 0), (struct narrator){print_new_events, &follower},
+                       error);
 }
