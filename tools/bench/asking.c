@@ -89,14 +89,3 @@ bool expect(struct sc_span json, const char *pointer, const char *expected, stru
            sc_fail(error, SC_CODE_INVALID, "%s should be %s in %.*s", pointer, expected,
                    SC_SPAN_ARGS(json));
 }
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-double median_of(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, by_value);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/bench/server.h"
+#include "tools/common/median.h"
 
 enum { PATIENCE_MS = 120000 };
 
@@ -29,6 +30,3 @@ double number_at(struct sc_span json, const char *pointer);
 /* Fails, naming both, unless the JSON there is that. */
 SC_MUST_CHECK bool expect(struct sc_span json, const char *pointer, const char *expected,
                           struct sc_error *error);
-
-/* Sorts them. */
-double median_of(double *values, int count);

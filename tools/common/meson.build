@@ -4,6 +4,7 @@ common = declare_dependency(
     'ask.c',
     'guess.c',
     'json.c',
+    'median.c',
     'paging.c',
     'places.c',
     'secrets.c',

@@ -1,20 +1,18 @@
 #include "tools/ctl/tone.h"
 
-#include <glib.h>
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#include "tools/ctl/ctl.h"
 
 static const char *const *const words[TONE_COUNT] = {
-    [TONE_GOOD] = WORDS("completed", "accepted", "delivered", "ok", "resolved", "taken", "active",
+    [TONE_GOOD] = LINES("completed", "accepted", "delivered", "ok", "resolved", "taken", "active",
                         "sighted", "up"),
-    [TONE_WARNED] = WORDS("completed_with_warnings", "warning", "warn", "paused", "blind",
+    [TONE_WARNED] = LINES("completed_with_warnings", "warning", "warn", "paused", "blind",
                           "no_responder", "busy", "silent", "attempt_failed", "unanswered",
                           "waiting", "timed_out", "late_success"),
-    [TONE_BAD] = WORDS("failed", "compensation_failed", "refused", "firing", "error", "abandoned",
+    [TONE_BAD] = LINES("failed", "compensation_failed", "refused", "firing", "error", "abandoned",
                        "no_worker", "down"),
-    [TONE_UNDONE] = WORDS("compensating", "compensated"),
-    [TONE_OPEN] = WORDS("in_progress", "running", "announcing", "signalled", "retried"),
-    [TONE_UNUSED] = WORDS("cancelled", "skipped"),
+    [TONE_UNDONE] = LINES("compensating", "compensated"),
+    [TONE_OPEN] = LINES("in_progress", "running", "announcing", "signalled", "retried"),
+    [TONE_UNUSED] = LINES("cancelled", "skipped"),
 };
 
 enum tone tone_of(const char *text)

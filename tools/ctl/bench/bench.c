@@ -81,33 +81,32 @@ static struct load load_asked_for(const struct ctl *ctl, const struct work *work
 
 /* ---- Care for the server ---- */
 
+static bool check_no_runs_of(struct ctl *ctl, const char *type, struct sc_error *error)
+{
+    cJSON *body = body_with("type", type);
+    cJSON_AddNumberToObject(body, "limit", 1);
+    struct sc_span runs = ctl_ask(ctl, SC_SUBJECT_INSTANCES_LIST, body, error);
+    if (!runs.text)
+        return false;
+    return sc_json_count(array_in(runs, "/instances")) == 0 ||
+           sc_fail(error, SC_CODE_CONFLICT,
+                   "this server has runs of %s. The benchmark would slow it and its broker, and "
+                   "leave its own runs in the store and the statistics; use an engine-server with "
+                   "a new --data folder, or add --yes",
+                   type);
+}
+
 static bool check_unused(struct ctl *ctl, struct sc_error *error)
 {
-    const char *cursor = NULL;
-    do {
-        struct sc_span page =
-            ctl_ask(ctl, SC_SUBJECT_DEFINITIONS_LIST, body_with("cursor", cursor), error);
-        if (!page.text)
+    struct paging paging = ctl_paging(ctl, SC_SUBJECT_DEFINITIONS_LIST, "definitions", NULL);
+    struct sc_span definitions = paging_gather(&paging, &ctl->arena, error);
+    if (!definitions.text)
+        return false;
+    for (struct sc_json_walk walk = sc_json_walk(definitions); sc_json_next(&walk);) {
+        const char *type = text_in(walk.value, "/type", &ctl->arena);
+        if (!g_str_has_prefix(type, WORK_TYPE_PREFIX) && !check_no_runs_of(ctl, type, error))
             return false;
-        for (struct sc_json_walk walk = sc_json_walk(array_in(page, "/definitions"));
-             sc_json_next(&walk);) {
-            const char *type = text_in(walk.value, "/type", &ctl->arena);
-            if (g_str_has_prefix(type, WORK_TYPE_PREFIX))
-                continue;
-            cJSON *body = body_with("type", type);
-            cJSON_AddNumberToObject(body, "limit", 1);
-            struct sc_span runs = ctl_ask(ctl, SC_SUBJECT_INSTANCES_LIST, body, error);
-            if (!runs.text)
-                return false;
-            if (sc_json_count(array_in(runs, "/instances")) > 0)
-                return sc_fail(error, SC_CODE_CONFLICT,
-                               "this server has runs of %s. The benchmark would slow it and its "
-                               "broker, and leave its own runs in the store and the statistics; "
-                               "use an engine-server with a new --data folder, or add --yes",
-                               type);
-        }
-        cursor = sc_json_text(sc_json_member(page, "cursor"), &ctl->arena);
-    } while (cursor);
+    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "proto/answer.h"
+#include "tools/common/median.h"
 #include "tools/ctl/output.h"
 #include "tools/ctl/server/data_folder.h"
 #include "tools/ctl/table.h"
@@ -63,12 +64,6 @@ static cJSON *describe_round(const struct round *round, const struct work *work)
     return object;
 }
 
-static int compare_numbers(const void *a, const void *b)
-{
-    double left = (*(cJSON *const *)a)->valuedouble, right = (*(cJSON *const *)b)->valuedouble;
-    return (left > right) - (left < right);
-}
-
 /* Gives `into` the members that all of `objects` have, each number as the median of theirs. */
 static void add_medians(cJSON *into, const GPtrArray *objects)
 {
@@ -82,10 +77,10 @@ static void add_medians(cJSON *into, const GPtrArray *objects)
             add_medians(cJSON_AddObjectToObject(into, member->string), values);
             continue;
         }
-        g_ptr_array_sort(values, compare_numbers);
-        const cJSON *low = values->pdata[(values->len - 1) / 2];
-        const cJSON *high = values->pdata[values->len / 2];
-        cJSON_AddNumberToObject(into, member->string, (low->valuedouble + high->valuedouble) / 2);
+        g_autofree double *numbers = g_new(double, values->len);
+        for (unsigned i = 0; i < values->len; i++)
+            numbers[i] = cJSON_GetNumberValue(values->pdata[i]);
+        cJSON_AddNumberToObject(into, member->string, median_of(numbers, (int)values->len));
     }
 }
 
