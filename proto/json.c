@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <ctype.h>
 
+#include "proto/times.h"
 #include "proto/utf8.h"
 
 enum { END_OF_TEXT = -1 };
@@ -210,6 +211,14 @@ int64_t sc_json_integer_at(struct sc_span value, const char *pointer)
 {
     int64_t integer;
     return sc_json_integer(sc_json_follow(value, pointer), &integer) ? integer : 0;
+}
+
+int64_t sc_json_instant_at(struct sc_span value, const char *pointer)
+{
+    SC_ARENA(arena);
+    const char *text = sc_json_text(sc_json_follow(value, pointer), &arena);
+    int64_t instant_ns;
+    return text && sc_instant_parse(text, &instant_ns) ? instant_ns : 0;
 }
 
 struct sc_span sc_json_member(struct sc_span value, const char *name)

@@ -62,6 +62,9 @@ bool sc_json_integer(struct sc_span value, int64_t *integer);
 /* The integer that a JSON Pointer finds, or else 0. */
 int64_t sc_json_integer_at(struct sc_span value, const char *pointer);
 
+/* The RFC 3339 instant that it finds, or else 0. */
+int64_t sc_json_instant_at(struct sc_span value, const char *pointer);
+
 /* White space, escapes and the order of members are no difference; the digits of a number are.
  * Answers false if memory runs out. */
 bool sc_json_equal(struct sc_span a, struct sc_span b);

@@ -11,7 +11,6 @@
 
 /* The broker says at once that nobody listens, unless a wildcard subscriber does. */
 enum { PROBE_TIMEOUT_MS = 500, PROBE_PAUSE_US = 1000000, SPREAD_US = 200000 };
-static const int64_t not_serving = INT64_MAX;
 
 struct presence {
     struct host *host;
@@ -22,7 +21,7 @@ struct presence {
     GAsyncQueue *stop;
 
     GMutex lock;
-    int64_t serving_since_ns;
+    int64_t serving_since_ns; /* 0 until then; in whole microseconds, as a claim states it */
     struct sc_error defeat;
     bool is_contested; /* since its latest probe began */
 };
@@ -34,9 +33,15 @@ static char *claim_text(struct presence *presence)
     sc_add_text(claim, "host", g_get_host_name());
     sc_add_integer(claim, "pid", getpid());
     g_mutex_lock(&presence->lock);
-    sc_add_integer(claim, "serving_since_ns", presence->serving_since_ns);
+    sc_add_instant(claim, "serving_since", presence->serving_since_ns);
     g_mutex_unlock(&presence->lock);
     return sc_json_finish(claim);
+}
+
+/* The lowest wins: whoever has served longest. */
+static int64_t rank_of(int64_t serving_since_ns)
+{
+    return serving_since_ns != 0 ? serving_since_ns : INT64_MAX;
 }
 
 /* Gives way to a better claim only if it answers ours: a stalled broker can deliver the last words
@@ -49,21 +54,21 @@ static bool weigh(struct presence *presence, struct sc_span rival, bool is_answe
         return false;
     const char *id = sc_json_text(sc_json_member(rival, "id"), &arena);
     const char *host = sc_json_text(sc_json_member(rival, "host"), &arena);
-    int64_t since_ns, pid;
-    if (!id || !host || !sc_json_integer(sc_json_member(rival, "pid"), &pid) ||
-        !sc_json_integer(sc_json_member(rival, "serving_since_ns"), &since_ns))
+    int64_t pid;
+    if (!id || !host || !sc_json_integer(sc_json_member(rival, "pid"), &pid))
         return false;
 
     g_mutex_lock(&presence->lock);
-    int64_t own_ns = presence->serving_since_ns;
-    bool is_better = since_ns < own_ns || (since_ns == own_ns && strcmp(id, presence->id) < 0);
+    int64_t rank = rank_of(sc_json_instant_at(rival, "/serving_since"));
+    int64_t own_rank = rank_of(presence->serving_since_ns);
+    bool is_better = rank < own_rank || (rank == own_rank && strcmp(id, presence->id) < 0);
     presence->is_contested |= is_better;
     if (is_better && is_answer) {
         sc_error_set(&presence->defeat, SC_CODE_CONFLICT,
                      "another engine-server (process %ld on %s) is already running the %s role on "
                      "this NATS account; stop that one, or give this one an account of its own",
                      (long)pid, host, presence->role);
-        if (own_ns != not_serving)
+        if (presence->serving_since_ns != 0)
             host_halt(presence->host, &presence->defeat);
     }
     g_mutex_unlock(&presence->lock);
@@ -119,7 +124,7 @@ static bool begin_serving(struct presence *presence, struct sc_error *error)
             return false;
         }
         if (!presence->is_contested) {
-            presence->serving_since_ns = sc_wall_clock_ns();
+            presence->serving_since_ns = sc_wall_clock_ns() / 1000 * 1000;
             return true;
         }
         presence->is_contested = false;
@@ -136,7 +141,6 @@ struct presence *presence_claim(struct host *host, const char *role, const char 
         .subject = subject,
         .id = g_uuid_string_random(),
         .stop = g_async_queue_new(),
-        .serving_since_ns = not_serving,
     };
     presence->connection =
         connection_open(host, (struct connection_settings){.role = role, .no_echo = true}, error);

@@ -17,7 +17,7 @@
 
 #define COMPUTE_SUBJECT_SUBMIT "compute.v1.submit"
 
-/* Every node answers {host, pid, serving_since_ns, slots, apps}. */
+/* Every node answers {host, pid, serving_since, slots, apps}. */
 #define COMPUTE_SUBJECT_NODES "compute.v1.nodes"
 
 /* Followed by an app's name. The nodes that have the app serve its commands here. */

@@ -111,7 +111,7 @@ static char *describe(const char *const *apps, int slots)
     cJSON *node = sc_answer_new();
     sc_add_text(node, "host", g_get_host_name());
     sc_add_integer(node, "pid", getpid());
-    sc_add_integer(node, "serving_since_ns", sc_wall_clock_ns());
+    sc_add_instant(node, "serving_since", sc_wall_clock_ns());
     sc_add_integer(node, "slots", slots);
     cJSON_AddItemToObject(node, "apps",
                           cJSON_CreateStringArray(apps, (int)g_strv_length((GStrv)apps)));

@@ -109,13 +109,6 @@ static struct sc_json_walk walk_files(struct sc_span manifest)
                                                                            : SC_LITERAL("[]"));
 }
 
-static int64_t ended_ns(struct sc_span manifest, struct sc_arena *arena)
-{
-    const char *text = sc_json_text(sc_json_member(manifest, "ended_at"), arena);
-    int64_t instant_ns;
-    return text && sc_instant_parse(text, &instant_ns) ? instant_ns : 0;
-}
-
 const char *drop_later_instance(const struct drop *drop, struct sc_arena *arena)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -124,7 +117,8 @@ const char *drop_later_instance(const struct drop *drop, struct sc_arena *arena)
         return NULL;
     struct sc_span placed = {text->str, text->len};
     return sc_json_validate(&placed, SC_PAYLOAD_DEPTH_MAX, &unreadable) &&
-                   ended_ns(placed, arena) >= ended_ns(sc_span_of(drop->manifest), arena)
+                   sc_json_instant_at(placed, "/ended_at") >=
+                       sc_json_instant_at(sc_span_of(drop->manifest), "/ended_at")
                ? sc_json_text(sc_json_member(placed, "report_instance_id"), arena)
                : NULL;
 }

@@ -190,11 +190,11 @@ TEST(only_its_owner_can_take_the_owner_off_a_type)
                 "/version", "3");
 }
 
-static void claim(struct world *world, int64_t since_ns, const char *reply)
+static void claim(struct world *world, const char *since, const char *reply)
 {
     const char *text = json("{'success':true,'id':'0','host':'gone','pid':1,"
-                            "'serving_since_ns':%" G_GINT64_FORMAT "}",
-                            since_ns);
+                            "'serving_since':%s}",
+                            since);
     ck_assert_int_eq(
         natsConnection_PublishRequestString(world->nats, SC_SUBJECT_PRESENCE, reply, text),
         NATS_OK);
@@ -204,8 +204,8 @@ TEST(a_better_claim_gets_no_answer_and_stops_nothing_if_its_engine_is_gone)
 {
     g_autoptr(world_t) world = world_open("engine");
     struct responder *rivals = responder_open(world, "rival.*");
-    claim(world, 1, "rival.better");
-    claim(world, INT64_MAX, "rival.worse");
+    claim(world, "'2000-01-01T00:00:00Z'", "rival.better");
+    claim(world, "null", "rival.worse");
     expect_call(rivals, "rival.worse");
     define(world, STEP("a"), "");
     world_stop_server(world);

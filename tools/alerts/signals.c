@@ -72,11 +72,9 @@ static void read_stats(struct evaluation *evaluation, struct asker *asker)
 
 static bool is_settling(struct sc_span status, struct sc_arena *arena)
 {
-    const char *started_at = sc_json_text(sc_json_member(status, "started_at"), arena);
-    int64_t started_ns;
+    int64_t age_ns = sc_wall_clock_ns() - sc_json_instant_at(status, "/started_at");
     return g_strcmp0(sc_json_text(sc_json_member(status, "catch"), arena), "catching_up") == 0 ||
-           (started_at && sc_instant_parse(started_at, &started_ns) &&
-            ABS(sc_wall_clock_ns() - started_ns) < engine_settling_ns);
+           ABS(age_ns) < engine_settling_ns;
 }
 
 static void add_subject(struct evaluation *evaluation, struct sc_span load)

@@ -53,13 +53,6 @@ struct trial {
     struct sc_error *error;
 };
 
-static int64_t instant_in(struct trial *trial, struct sc_span json, const char *pointer)
-{
-    const char *text = sc_json_text(sc_json_follow(json, pointer), &trial->arena);
-    int64_t instant_ns;
-    return text && sc_instant_parse(text, &instant_ns) ? instant_ns : 0;
-}
-
 /* Whether all that `wanted` has, at any depth, is in `run` too. */
 static bool has_all_of(struct trial *trial, struct sc_span run, struct sc_span wanted)
 {
@@ -81,7 +74,7 @@ static bool check_page(struct trial *trial, struct sc_span page, const char *mem
     int64_t last_ns = INT64_MAX;
     for (struct sc_json_walk walk = sc_json_walk(sc_json_member(page, "instances"));
          sc_json_next(&walk);) {
-        int64_t at_ns = instant_in(trial, walk.value, pointer);
+        int64_t at_ns = sc_json_instant_at(walk.value, pointer);
         if (at_ns > last_ns || !has_all_of(trial, walk.value, wanted))
             return sc_fail(trial->error, SC_CODE_INVALID, "the list for %s by %s has %.*s",
                            wanted.text, by, SC_SPAN_ARGS(walk.value));

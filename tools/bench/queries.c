@@ -153,8 +153,8 @@ static bool find_newest(struct trial *trial)
     struct sc_span page = ask(trial->server, LIST, "{\"limit\":1}", &trial->arena, trial->error);
     if (!page.text)
         return false;
-    const char *at = sc_json_text(sc_json_follow(page, "/instances/0/started_at"), &trial->arena);
-    return (at && sc_instant_parse(at, &trial->newest_ns)) ||
+    trial->newest_ns = sc_json_instant_at(page, "/instances/0/started_at");
+    return trial->newest_ns != 0 ||
            sc_fail(trial->error, SC_CODE_INVALID, "the folder has no runs");
 }
 

@@ -100,12 +100,11 @@ const char *as_duration(struct sc_span value, struct sc_arena *arena)
 const char *as_time_taken(struct sc_span value, struct sc_arena *arena)
 {
     struct sc_span stated = sc_json_member(value, "duration_ns");
-    int64_t start_ns, end_ns;
-    if (is_given(stated) || !sc_instant_parse(text_in(value, "/started_at", arena), &start_ns))
+    int64_t start_ns = sc_json_instant_at(value, "/started_at");
+    if (is_given(stated) || start_ns == 0)
         return as_duration(stated, arena);
-    if (!sc_instant_parse(text_in(value, "/ended_at", arena), &end_ns))
-        end_ns = sc_wall_clock_ns();
-    return duration_text(end_ns - start_ns, arena);
+    int64_t end_ns = sc_json_instant_at(value, "/ended_at");
+    return duration_text((end_ns != 0 ? end_ns : sc_wall_clock_ns()) - start_ns, arena);
 }
 
 const char *as_list(struct sc_span value, struct sc_arena *arena)

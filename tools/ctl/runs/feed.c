@@ -73,17 +73,10 @@ static void gather_ends(natsSubscription *notices, struct round *round)
     }
 }
 
-static int64_t start_of(struct sc_span run)
-{
-    SC_ARENA(arena);
-    int64_t at_ns;
-    return sc_instant_parse(text_in(run, "/started_at", &arena), &at_ns) ? at_ns : 0;
-}
-
 static void add_start(void *context, struct sc_span run)
 {
     struct round *round = context;
-    int64_t at_ns = start_of(run);
+    int64_t at_ns = sc_json_instant_at(run, "/started_at");
     round->newest_start_ns = MAX(round->newest_start_ns, at_ns);
     g_ptr_array_add(round->starts, event_of(run, "started", at_ns, round->arena));
 }
@@ -120,7 +113,7 @@ bool follow_feed(struct ctl *ctl, const char *type, struct sc_error *error)
     if (!newest.text)
         return false;
 
-    struct feed feed = {ctl, type, start_of(sc_json_follow(newest, "/instances/0"))};
+    struct feed feed = {ctl, type, sc_json_instant_at(newest, "/instances/0/started_at")};
     session_begin_waiting(ctl->session, notices, flag_duration(ctl, "timeout", 0));
     if (!ctl->json)
         remark("Watching %s start and end; Ctrl-C stops.",

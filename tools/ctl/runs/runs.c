@@ -198,7 +198,7 @@ const struct verb run_verbs[] = {
     },
     {
         .name = "refused",
-        .summary = "list the published messages that the engine refused, and why",
+        .summary = "list the starts and answers that the engine refused, and why",
         .details = LINES("--json has each message's body too."),
         .examples = LINES("engine-ctl refused --limit 5"),
         .flags = FLAGS(PAGING_FLAGS(RECENT_ROWS)),

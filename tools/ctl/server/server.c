@@ -111,16 +111,17 @@ static void add_roles(struct ctl *ctl, cJSON *status)
     int64_t expected_until_ns = 0;
     for (int i = 0; i < ROLE_COUNT; i++) {
         struct sc_span claim = find_claim(ctl, &roles[i], expected_until_ns);
-        int64_t since_ns = sc_json_integer_at(claim, "/serving_since_ns");
+        int64_t since_ns = sc_json_instant_at(claim, "/serving_since");
         cJSON *row = sc_add_object_item(rows);
         sc_add_text(row, "role", roles[i].name);
         sc_add_text(row, "state", state_of(ctl, &roles[i], claim));
         sc_add_json(row, "host", sc_json_member(claim, "host"));
         sc_add_json(row, "pid", sc_json_member(claim, "pid"));
-        sc_add_instant(row, "since", since_ns == INT64_MAX ? 0 : since_ns);
+        sc_add_instant(row, "since", since_ns);
         /* The roles of one server start one after another. */
-        expected_until_ns =
-            MAX(expected_until_ns, MIN(since_ns, sc_wall_clock_ns()) + SESSION_GRACE_NS);
+        int64_t now_ns = sc_wall_clock_ns();
+        int64_t began_ns = claim.text && since_ns == 0 ? now_ns : MIN(since_ns, now_ns);
+        expected_until_ns = MAX(expected_until_ns, began_ns + SESSION_GRACE_NS);
     }
 }
 
