@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "engine/runtime/db.h"
-#include "reporting/artifacts/file.h"
 #include "tests/reporting/artifacts/helpers.h"
 #include "tests/reporting/reports.h"
 
@@ -32,22 +31,13 @@ int watched_rename(const char *from, const char *to)
     return goes_well("name", from) ? renameat(AT_FDCWD, from, AT_FDCWD, to) : -1;
 }
 
-static bool put(struct artifact_store *store, const char *content, struct artifact *artifact,
-                struct sc_error *error)
-{
-    g_autoptr(scratch_t) scratch = artifact_scratch(store, error);
-    const char *path = scratch_path(scratch, "draft");
-    return file_save(path, sc_span_of(content), error) &&
-           artifact_put(store, path, ALWAYS_WANTED, artifact, error);
-}
-
 TEST(an_artifact_is_synced_then_named_and_then_its_name_is_synced)
 {
     g_autoptr(store_t) store = open_store(textf("%s/new/data", scratch_folder()));
     assert_contains(calls, "sync data; sync new; ");
     calls = "";
     struct sc_error error;
-    assert_went(put(store, "abc", &(struct artifact){0}, &error));
+    assert_went(put_text(store, "abc", ALWAYS_WANTED, &(struct artifact){0}, &error));
     ck_assert_str_eq(calls, "sync draft; name draft; sync artifacts; ");
 }
 
@@ -70,13 +60,18 @@ TEST_ROUNDS(a_put_that_meets_a_fault_is_unavailable_and_can_be_repeated, 3)
     struct sc_error error;
     struct artifact artifact;
     calls_until_fault = _i;
-    assert_refused(put(store, "abc", &artifact, &error), SC_CODE_UNAVAILABLE, "Input/output");
+    assert_refused(put_text(store, "abc", ALWAYS_WANTED, &artifact, &error), SC_CODE_UNAVAILABLE,
+                   "Input/output");
     ck_assert_int_eq(count_entries(data, "artifacts"), _i == 2);
     ck_assert_int_eq(count_entries(data, "scratch"), 0);
-    assert_went(put(store, "abc", &artifact, &error));
-    ck_assert_str_eq(read_file(keep(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error))),
-                     "abc");
+    assert_went(put_text(store, "abc", ALWAYS_WANTED, &artifact, &error));
+    ck_assert_str_eq(fetched(store, artifact.key), "abc");
 }
+
+/* Until the file's time of change shows it, which moves only with the kernel's ticks. */
+static const char overwrite[] =
+    "set -- artifacts/*; was=$(stat -c %z $1);"
+    " while [ \"$(stat -c %z $1)\" = \"$was\" ]; do printf b | dd of=$1 conv=notrunc; done";
 
 TEST_ROUNDS(a_damaged_artifact_is_noticed_and_mended_by_the_next_put, 4)
 {
@@ -85,14 +80,13 @@ TEST_ROUNDS(a_damaged_artifact_is_noticed_and_mended_by_the_next_put, 4)
     g_autoptr(store_t) store = open_store(data);
     struct sc_error error;
     struct artifact artifact;
-    assert_went(put(store, content, &artifact, &error));
-    ck_assert_ptr_nonnull(keep(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error)));
-    shell(data, _i < 2 ? "truncate -s -1 artifacts/*"
-                       : "sleep 0.02; printf b | dd of=$(echo artifacts/*) conv=notrunc");
+    assert_went(put_text(store, content, ALWAYS_WANTED, &artifact, &error));
+    ck_assert(g_str_equal(fetched(store, artifact.key), content));
+    shell(data, _i < 2 ? "truncate -s -1 artifacts/*" : overwrite);
     assert_refused(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error), SC_CODE_INVALID,
                    "is damaged");
-    assert_went(put(store, content, &artifact, &error));
-    ck_assert_ptr_nonnull(keep(artifact_fetch(store, artifact.key, ALWAYS_WANTED, &error)));
+    assert_went(put_text(store, content, ALWAYS_WANTED, &artifact, &error));
+    ck_assert(g_str_equal(fetched(store, artifact.key), content));
 }
 
 TEST(a_damaged_result_gives_an_error_and_not_other_numbers)

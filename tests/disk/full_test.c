@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "proto/alerts.h"
-#include "proto/client/link.h"
 #include "proto/schedules.h"
 #include "tests/reporting/reports.h"
 #include "tests/support/doc.h"
@@ -100,18 +99,21 @@ static void send_starts_in_vain(struct world *world)
     world_refused(world, SC_REPORT_SUBJECT_TRIGGER, "", "unavailable");
 }
 
+static bool works_to_completion(struct world *world, struct responder *worker, const char *id)
+{
+    while (calls_waiting(worker) > 0)
+        call_complete(next_call(worker), "1");
+    const char *answer =
+        world_try(world, SC_SUBJECT_INSTANCES_GET, json("{'instance_id':'%s'}", id));
+    return answer && json_is(answer, "/instance/status", "'completed'");
+}
+
 static void expect_resumption(struct world *world, struct responder *worker)
 {
     WAIT_UNTIL(has_run(world, "published"));
     world_ok(world, SC_SUBJECT_START, start_of("later"));
-    for (const char *const *id = ARGS("open", "published", "later"); *id; id++) {
-        const char *body = json("{'instance_id':'%s'}", *id);
-        while (!says(world, SC_SUBJECT_INSTANCES_GET, body, "\"status\":\"completed\",")) {
-            while (calls_waiting(worker) > 0)
-                call_complete(next_call(worker), "1");
-            g_usleep(5000);
-        }
-    }
+    for (const char *const *id = ARGS("open", "published", "later"); *id; id++)
+        WAIT_UNTIL(works_to_completion(world, worker, *id));
     ck_assert(!has_run(world, "refused"));
     world_ok(world, SC_SUBJECT_JOBS_PUT, json("{'name':'j','cron':'0 0 1 1 *','subject':'to.j'}"));
 }
@@ -141,10 +143,8 @@ TEST_ROUNDS(starts_are_unavailable_while_no_write_succeeds_and_then_work_resumes
         limit_files(world->server, 0);
     } else {
         world_kill_server(world);
-        world->server =
-            process_start(ARGS("prlimit", "--fsize=0:", build_path("tools/engine-server"), "--data",
-                               world->data, "--nats", world->url),
-                          textf("%s/server.log", world->folder));
+        world_launch_server(
+            world, args_join(ARGS("prlimit", "--fsize=0:"), world_server_command(world, NULL)));
     }
     await_suspension(world);
     send_starts_in_vain(world);
@@ -178,8 +178,7 @@ TEST(a_suspended_server_refuses_on_every_subject_and_stops_cleanly_on_a_signal)
 
 static void launch_with_own_broker(struct world *world)
 {
-    world->server = process_start(ARGS(build_path("tools/engine-server"), "--data", world->data),
-                                  textf("%s/server.log", world->folder));
+    world_launch_server(world, ARGS(build_path("tools/engine-server"), "--data", world->data));
 }
 
 static struct world *world_with_own_broker(const char *disk)
@@ -191,11 +190,7 @@ static struct world *world_with_own_broker(const char *disk)
     launch_with_own_broker(world);
     WAIT_UNTIL(strstr(world_server_log(world), "server: ready"));
     world->url = keep(private_url(world->data));
-    struct sc_error error;
-    natsOptions *options = sc_link_options(world->url, "test", &error);
-    natsOptions_SetReconnectWait(options, 10);
-    world->nats = sc_link_connect(options, world->url, &error);
-    natsOptions_Destroy(options);
+    world_connect(world);
     return world;
 }
 
@@ -259,12 +254,10 @@ TEST(doctor_finds_a_fault_just_where_starts_are_refused)
     if (!disk)
         return;
     g_autoptr(world_t) world = world_on(disk, ARGS("--role", "engine"));
-    const char *const *doctor =
-        ARGS(build_path("tools/engine-ctl"), "doctor", "--nats", world->url, "--data", world->data);
     leave_free(disk, 70);
-    ck_assert_int_eq(process_run(doctor).status, 0);
+    ck_assert_int_eq(world_ctl(world, ARGS("doctor")).status, 0);
     leave_free(disk, 60);
-    struct finished finished = process_run(doctor);
+    struct finished finished = world_ctl(world, ARGS("doctor"));
     ck_assert_int_eq(finished.status, 1);
     assert_contains(finished.out, "under 64 MiB the server refuses new runs");
 }
@@ -279,9 +272,7 @@ TEST(what_a_suspended_server_cannot_hold_comes_from_the_stream_and_is_logged_onc
     define_t(world);
     world_stop_server(world);
     leave_free(disk, 0);
-    world->server = process_start(ARGS(build_path("tools/engine-server"), "--data", world->data,
-                                       "--nats", world->url, "--role", "engine,scheduler"),
-                                  textf("%s/server.log", world->folder));
+    world_launch_server(world, world_server_command(world, ARGS("--role", "engine,scheduler")));
     await_suspension(world);
     for (int i = 0; i < STARTS; i++) {
         g_autofree char *padded = g_strdup_printf("%-*s", PADDING, start_of(textf("r%d", i)));

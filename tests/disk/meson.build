@@ -14,7 +14,7 @@ suites = [
       scheduler,
       declare_dependency(link_args: '-Wl,--wrap=fsync,--wrap=natsConnection_PublishMsg'),
     ],
-    'sources': files('vfs.c'),
+    'sources': files('power_loss.c', 'vfs.c'),
   },
   {'name': 'refusal', 'uses': [runtime]},
 ]

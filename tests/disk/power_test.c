@@ -9,7 +9,8 @@
 #include "proto/subjects.h"
 #include "reporting/reporting.h"
 #include "scheduler/scheduler.h"
-#include "tests/disk/vfs.h"
+#include "tests/disk/power_loss.h"
+#include "tests/support/database.h"
 #include "tests/support/world.h"
 #include "tools/alerts/alerts.h"
 
@@ -192,34 +193,21 @@ static unsigned promises_of(const struct event *event)
     return made;
 }
 
-static const char *first_value(sqlite3 *db, const char *sql)
-{
-    sqlite3_stmt *statement = NULL;
-    sqlite3_prepare_v2(db, sql, -1, &statement, NULL);
-    const char *value = textf("%s", sqlite3_step(statement) == SQLITE_ROW
-                                        ? (const char *)sqlite3_column_text(statement, 0)
-                                        : sqlite3_errmsg(db));
-    sqlite3_finalize(statement);
-    return value;
-}
-
 /* The role recovers from the folder, and has kept those promises. */
 static void audit(const char *folder, unsigned owed, const char *when)
 {
     struct sc_error error;
     ck_assert_msg(open_role(folder, &error), "%s: %s", when, error.message);
     const struct story *story = &stories[role];
-    sqlite3 *db = NULL;
-    sqlite3_open_v2(textf("%s/%s.db", folder, story->name), &db, SQLITE_OPEN_READONLY, NULL);
-    const char *verdict = first_value(db, "PRAGMA integrity_check");
+    const char *path = textf("%s/%s.db", folder, story->name);
+    const char *verdict = sql_rows(path, "PRAGMA integrity_check");
     ck_assert_msg(g_str_equal(verdict, "ok"), "%s: %s", when, verdict);
     for (unsigned i = 0; story->promises[i].sent; i++) {
-        const char *sql = textf("SELECT count(*) > 0 FROM %s", story->promises[i].rows);
-        ck_assert_msg(!(owed >> i & 1) || g_str_equal(first_value(db, sql), "1"),
+        const char *sql = textf("SELECT count(*) FROM %s", story->promises[i].rows);
+        ck_assert_msg(!(owed >> i & 1) || sql_number(path, sql) > 0,
                       "%s: %s was sent, but there are no %s", when, story->promises[i].sent,
                       story->promises[i].rows);
     }
-    sqlite3_close(db);
     close_role();
 }
 
@@ -238,12 +226,12 @@ static int audit_trace(const GPtrArray *trace, unsigned owed, GRand *luck)
         has_begun |= event->deed == DEED_SEND;
         if (has_begun &&
             (promises_more || done == trace->len || (luck && event->deed == DEED_SYNC))) {
-            vfs_lose_power(trace, done, NULL, folder);
+            lose_power(trace, done, NULL, folder);
             audit(folder, owed, when);
             losses++;
         }
         if (has_begun && luck && event->deed != DEED_SEND && event->deed != DEED_SYNC) {
-            vfs_lose_power(trace, done, luck, folder);
+            lose_power(trace, done, luck, folder);
             audit(folder, owed, when);
             losses++;
         }
@@ -280,12 +268,12 @@ TEST(a_power_loss_during_recovery_loses_nothing_and_the_runs_then_end)
             continue;
         recoveries++;
         const char *folder = scratch_folder();
-        vfs_lose_power(trace, done, luck, folder);
+        lose_power(trace, done, luck, folder);
         vfs_record(folder);
         audit(folder, owed, "the first recovery");
         g_autoptr(GPtrArray) recovery = vfs_stop();
         losses += audit_trace(recovery, owed, luck);
-        vfs_lose_power(recovery, recovery->len - 2, luck, folder);
+        lose_power(recovery, recovery->len - 2, luck, folder);
         tell_story(folder);
         close_role();
     }
@@ -348,7 +336,7 @@ TEST(a_power_loss_during_a_migration_leaves_the_old_format_or_the_new)
     while (((const struct event *)trace->pdata[done])->deed != DEED_SEND)
         done++;
     for (; done <= trace->len; done++) {
-        vfs_lose_power(trace, done, luck, folder);
+        lose_power(trace, done, luck, folder);
         struct db *db = db_open_reader(path, &error);
         formats_seen |= 1U << db_scalar(db, "PRAGMA user_version", DB_NO_VALUES);
         db_close(db);

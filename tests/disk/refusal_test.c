@@ -26,14 +26,7 @@ static const struct {
     {NOISE_AT("9"), "", "is damaged", false},
 };
 
-static const char *shell_in(const char *folder, const char *script)
-{
-    struct finished finished =
-        process_run(ARGS("sh", "-c", textf("cd \"$0\" && %s", script), folder));
-    ck_assert_msg(finished.status == 0, "%s", finished.err);
-    return finished.out;
-}
-
+/* Leaves the log as it is, where an ordinary close would copy it into the file. */
 static void change(const char *folder, const char *sql)
 {
     sqlite3 *db = NULL;
@@ -47,18 +40,16 @@ TEST_ROUNDS(a_file_that_cannot_be_used_is_refused_and_left_as_it_was, G_N_ELEMEN
 {
     g_autoptr(world_t) world = world_open("engine,scheduler");
     (cases[_i].after_kill ? world_kill_server : world_stop_server)(world);
-    shell_in(world->data, cases[_i].script);
+    shell(world->data, cases[_i].script);
     if (*cases[_i].sql)
         change(world->data, cases[_i].sql);
     const char *digests = "find engine.db* ! -name '*-shm' ! -empty -exec sha256sum {} +";
-    const char *before = shell_in(world->data, digests);
+    const char *before = shell(world->data, digests);
 
-    struct finished refused = process_run(
-        ARGS(build_path("tools/engine-server"), "--data", world->data, "--nats", world->url));
-    ck_assert_int_eq(refused.status, 1);
-    assert_contains(refused.err, "engine.db: ");
+    struct finished refused = process_run(world_server_command(world, NULL));
+    assert_ended(refused, 1, "engine.db: ");
     assert_contains(refused.err, cases[_i].message);
-    ck_assert_str_eq(shell_in(world->data, digests), before);
+    ck_assert_str_eq(shell(world->data, digests), before);
 }
 
 /* Without it, another program that closes the file would delete the log under the writer. */

@@ -1,5 +1,5 @@
 /* vfs.h: a disk under SQLite that keeps a trace of all that is done to it, in order with the
- * messages that the process sends. From the trace it makes what a power loss would leave. */
+ * messages that the process sends. It can be made to fail. */
 #pragma once
 
 #include "tests/support/suite.h"
@@ -30,8 +30,3 @@ struct fault {
 void vfs_plan(struct fault fault);
 void vfs_mend(void);
 bool vfs_has_failed(void);
-
-/* Replaces the databases in `folder` with what is left if the power goes after that many events.
- * With `luck`, each unsynced sector may be old, new or, past the file's old end, noise. Without,
- * all that is unsynced is lost. */
-void vfs_lose_power(const GPtrArray *trace, unsigned events, GRand *luck, const char *folder);

@@ -1,17 +1,17 @@
 /* Each folder beside this file holds one version's databases, which this build must take over. */
 #include <glob.h>
-#include <sqlite3.h>
 
 #include "proto/alerts.h"
 #include "proto/schedules.h"
 #include "tests/reporting/reports.h"
+#include "tests/support/database.h"
 
 #define ADVICE                                                                                     \
     "A schema script whose format is stored must not be edited: undo the edit, and append a "      \
     "script to the role's `migrations`. Only if version " STEPCHAIN_VERSION                        \
     " is the one that differs, and is not released, run `tests/formats/store BUILD_FOLDER`"
 
-static const char *const *matches(const char *pattern)
+static const char *const *paths_like(const char *pattern)
 {
     glob_t found;
     ck_assert_msg(glob(pattern, 0, NULL, &found) == 0, "there is no %s", pattern);
@@ -28,37 +28,18 @@ static const char *name_of(const char *path, const char *ending)
     return textf("%.*s", (int)(strlen(name) - strlen(ending)), name);
 }
 
-static int add_line(void *lines, int count G_GNUC_UNUSED, char **values, char **names G_GNUC_UNUSED)
-{
-    *(const char **)lines = textf("%s%s\n", *(const char **)lines, values[0]);
-    return 0;
-}
-
-static const char *query(const char *path, int flags, const char *sql)
-{
-    sqlite3 *db = NULL;
-    const char *lines = "";
-    sqlite3_open_v2(path, &db, flags, NULL);
-    ck_assert_msg(sqlite3_exec(db, sql, add_line, (void *)&lines, NULL) == SQLITE_OK, "%s: %s",
-                  path, sqlite3_errmsg(db));
-    sqlite3_close(db);
-    return lines;
-}
-
 static void load(const char *version, const char *data)
 {
     ck_assert_int_eq(g_mkdir_with_parents(data, 0700), 0);
-    for (const char *const *script = matches(textf("%s*.sql", version)); *script; script++)
-        query(textf("%s/%s.db", data, name_of(*script, ".sql")),
-              SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, read_file(*script));
+    for (const char *const *script = paths_like(textf("%s*.sql", version)); *script; script++)
+        sql_change(textf("%s/%s.db", data, name_of(*script, ".sql")), read_file(*script));
 }
 
 /* Without comments and layout, which may be edited. */
 static const char *schema_of(const char *path)
 {
     const char *sql =
-        query(path, SQLITE_OPEN_READONLY,
-              "SELECT sql || ';' FROM sqlite_schema WHERE sql NOT NULL ORDER BY name");
+        sql_rows(path, "SELECT sql || ';' FROM sqlite_schema WHERE sql NOT NULL ORDER BY name");
     g_autoptr(GRegex) idle = g_regex_new("--.*|\\s", 0, 0, NULL);
     return keep(g_regex_replace_literal(idle, sql, -1, 0, "", 0, NULL));
 }
@@ -77,15 +58,15 @@ static void assert_same_schema(const char *stored_path, const char *new_path, co
 
 static int64_t format_of(const char *path)
 {
-    return g_ascii_strtoll(query(path, SQLITE_OPEN_READONLY, "PRAGMA user_version"), NULL, 10);
+    return sql_number(path, "PRAGMA user_version");
 }
 
 TEST(a_stored_format_is_followed_by_migrations_and_never_edited)
 {
     g_autoptr(world_t) world = world_open(NULL);
     world_stop_server(world);
-    const char *const *fresh = matches(textf("%s/*.db", world->data));
-    for (const char *const *version = matches(source_path("tests/formats/*/")); *version;
+    const char *const *fresh = paths_like(textf("%s/*.db", world->data));
+    for (const char *const *version = paths_like(source_path("tests/formats/*/")); *version;
          version++) {
         world->data = scratch_folder();
         load(*version, world->data);
@@ -146,7 +127,7 @@ static void finish_firing(struct world *world)
 
 TEST(the_open_work_of_every_stored_version_is_finished)
 {
-    for (const char *const *version = matches(source_path("tests/formats/*/")); *version;
+    for (const char *const *version = paths_like(source_path("tests/formats/*/")); *version;
          version++) {
         g_autoptr(world_t) world = world_open_broker(NULL);
         load(*version, world->data);

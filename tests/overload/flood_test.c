@@ -6,10 +6,12 @@
 
 #include "tests/engine/scenario.h"
 
-#include "proto/client/link.h"
-#include "proto/client/message.h"
-
-enum { SHORT_FORM_STARTS = 4000, PEAK_MIB_MAX = 256, SLOW_ANSWER_US = 10000 };
+enum {
+    SHORT_FORM_STARTS = 4000,
+    PEAK_MIB_MAX = 256,
+    SLOW_ANSWER_US = 10000,
+    OPERATOR_PAUSE_US = 100000
+};
 
 enum worker { WORKER_SLOW, WORKER_ABSENT, WORKER_STALLED };
 static const char *const worker_names[] = {"slow", "absent", "stalled"};
@@ -21,7 +23,7 @@ static struct {
     atomic_bool *acknowledged;
     int64_t slowest_answer_ns;
     const char *slowest_subject;
-    long peak_kib;
+    long peak_mib;
 } flood;
 
 /* ---- The other programs ---- */
@@ -108,7 +110,7 @@ static void operate_until(int runs)
     for (int before = 0, now; (now = operate()) < runs; before = now) {
         if (now > before)
             progressed_ns = sc_monotonic_ns();
-        g_usleep(100000);
+        g_usleep(OPERATOR_PAUSE_US);
         keep_waiting(progressed_ns, "more starts to be taken", __FILE__, __LINE__);
     }
 }
@@ -117,9 +119,8 @@ static void operate_until(int runs)
 
 static void kill_server(void)
 {
-    const char *status = read_file(textf("/proc/%d/status", flood.world->server));
-    long peak_kib = strtol(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL, 10);
-    flood.peak_kib = MAX(flood.peak_kib, peak_kib);
+    long peak_mib = process_peak_mib(flood.world->server);
+    flood.peak_mib = MAX(flood.peak_mib, peak_mib);
     world_kill_server(flood.world);
 }
 
@@ -182,12 +183,11 @@ static void flood_against(enum worker kind, const char *more_definition)
 
     printf("%s worker: %d runs in %s, %d acknowledged, %ld MiB at most, slowest answer %s (%s)\n",
            worker_names[kind], flood.starts, sc_duration_rough(took_ns).text, acknowledged,
-           flood.peak_kib / 1024, sc_duration_rough(flood.slowest_answer_ns).text,
-           flood.slowest_subject);
+           flood.peak_mib, sc_duration_rough(flood.slowest_answer_ns).text, flood.slowest_subject);
     fflush(stdout);
     /* The sanitizers' own memory would drown the server's. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-    ck_assert_int_le(flood.peak_kib / 1024, PEAK_MIB_MAX);
+    ck_assert_int_le(flood.peak_mib, PEAK_MIB_MAX);
 #endif
     natsSubscription_Destroy(commands);
     natsSubscription_Destroy(answers);

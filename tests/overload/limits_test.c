@@ -1,7 +1,6 @@
 /* doc/limits.org against the code. Many constants are private to a file, so they are read from the
  * source, and SQLite works out their expressions. */
-#include <sqlite3.h>
-
+#include "tests/support/database.h"
 #include "tests/support/doc.h"
 #include "tests/support/process.h"
 
@@ -14,11 +13,7 @@ static const char *const *search(const char *pattern)
                          "reporting scheduler tools | tr '\\n\\0' ' \\n'";
     struct finished found = process_run(ARGS("sh", "-c", script, "-", source_path(""), pattern));
     ck_assert_str_eq(found.err, "");
-    g_auto(GStrv) lines = g_strsplit(found.out, "\n", -1);
-    const char *const *kept = args_join(ARGS(NULL), NULL);
-    for (char **line = lines; *line && **line; line++)
-        kept = args_join(kept, ARGS(textf("%s", *line)));
-    return kept;
+    return captures("^(.+)$", found.out);
 }
 
 /* What follows "NAME =" or "#define NAME", in the one file that has it and whose path ends so. */
@@ -57,15 +52,7 @@ static int64_t value_of(const char *expression)
     g_autoptr(GRegex) names = g_regex_new("[A-Z]\\w+", 0, 0, NULL);
     const char *sum =
         keep(g_regex_replace_eval(names, expression, -1, 0, 0, put_value, NULL, NULL));
-    sqlite3 *db;
-    sqlite3_stmt *row;
-    sqlite3_open(":memory:", &db);
-    sqlite3_prepare_v2(db, textf("SELECT %s", sum), -1, &row, NULL);
-    ck_assert_msg(sqlite3_step(row) == SQLITE_ROW, "cannot work out %s", expression);
-    int64_t value = sqlite3_column_int64(row, 0);
-    sqlite3_finalize(row);
-    sqlite3_close(db);
-    return value;
+    return sql_number(":memory:", textf("SELECT %s", sum));
 }
 
 /* "NAME", "FILE NAME" or "NAME[MEMBER]", in bytes, nanoseconds or a count. */
@@ -120,16 +107,11 @@ TEST(the_table_lacks_no_limit)
 {
     const char *listed =
         textf(" %s ", keep(g_strjoinv(" ", (char **)doc_column(PAGE, "limits", 3))));
-    g_autoptr(GRegex) limit = g_regex_new("\\b[A-Z_]+_MAX\\b", 0, 0, NULL);
     const char *const *uses = search("SC_CODE_TOO_LARGE[^;]*;|(?m)^    SC_\\w+_MAX =");
     ck_assert_ptr_nonnull(*uses);
     for (; *uses; uses++) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(limit, *uses, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
-            const char *name = keep(g_match_info_fetch(match, 0));
-            ck_assert_msg(strstr(listed, textf(" %s ", name)), PAGE " lacks %s, of %s", name,
+        for (const char *const *name = captures("\\b([A-Z_]+_MAX)\\b", *uses); *name; name++)
+            ck_assert_msg(strstr(listed, textf(" %s ", *name)), PAGE " lacks %s, of %s", *name,
                           *uses);
-        }
     }
 }

@@ -1,7 +1,7 @@
 scenario = files('../engine/scenario.c')
 suites += {'name': 'flood', 'uses': [sqlite], 'sources': scenario}
 suites += {'name': 'queues', 'uses': [engine]}
-suites += {'name': 'limits', 'uses': [sqlite]}
+suites += {'name': 'limits'}
 suites += {'name': 'refusals', 'sources': scenario}
 suites += {'name': 'text', 'sources': scenario}
 suites += {

@@ -95,12 +95,6 @@ static const char *body_of(const struct limit *limit, int count)
     return json("%s%s", body->str, limit->after);
 }
 
-static long peak_mib(const struct world *world)
-{
-    const char *status = read_file(textf("/proc/%d/status", world->server));
-    return strtol(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL, 10) / 1024;
-}
-
 static struct world *rationed_world(void)
 {
     struct world *world = world_open(NULL);
@@ -120,7 +114,7 @@ TEST(a_message_at_a_limit_is_taken_and_one_past_it_is_refused_with_the_cause)
     for (int i = 0; i < 16; i++)
         world_ok(world, SC_SUBJECT_CALENDARS_PUT,
                  json("{'name':'c%d','holidays':[{'date':'2030-01-01'}]}", i));
-    long before_mib = peak_mib(world);
+    long before_mib = process_peak_mib(world->server);
 
     for (const struct limit *limit = limits; limit < limits + G_N_ELEMENTS(limits); limit++) {
         const char *subject = limit->subject;
@@ -131,7 +125,7 @@ TEST(a_message_at_a_limit_is_taken_and_one_past_it_is_refused_with_the_cause)
         world_ok(world, subject, body_of(limit, limit->most));
     }
     /* Under ASan, most of this is freed memory that it keeps back. */
-    ck_assert_int_le(peak_mib(world) - before_mib, GROWTH_MIB_MAX);
+    ck_assert_int_le(process_peak_mib(world->server) - before_mib, GROWTH_MIB_MAX);
 }
 
 static const char *nested(int levels)
@@ -233,11 +227,7 @@ TEST_ROUNDS(a_server_starts_at_a_limit_and_past_it_names_the_cause, G_N_ELEMENTS
     g_autoptr(world_t) world = world_open_broker(ARGS(NULL));
     const char *file = write_file(textf("%s/conf", world->folder), body_of(limit, limit->most + 1));
     const char *const *options = ARGS("--role", "compute,alerts", "--config", file);
-    struct finished refused = process_run(args_join(
-        ARGS(build_path("tools/engine-server"), "--data", world->data, "--nats", world->url),
-        options));
-    ck_assert_int_eq(refused.status, 2);
-    assert_contains(refused.err, limit->cause);
+    assert_ended(process_run(world_server_command(world, options)), 2, limit->cause);
     write_file(file, body_of(limit, limit->most));
     world_start_server(world, options);
 }

@@ -44,30 +44,34 @@ static void assert_plain_headers(natsMsg *message)
 /* Each member that becomes a subject, a header or a path, with @ for its text. */
 static const struct {
     const char *subject, *body;
-    const char *also_refused;
+    const char *also_refused, *taken; /* either may be NULL */
 } doors[] = {
-    {SC_SUBJECT_START, "{'@':1}", NULL},
-    {SC_SUBJECT_START, "{'type':'t','instance_id':'@'}", " a"},
-    {SC_SUBJECT_START, "{'type':'t','instance_id':'r','correlation_id':'@'}", "a "},
-    {SC_SUBJECT_DEFINITIONS_PUT, "{'type':'@','steps':[" STEP("a") "]}", "a.>"},
-    {SC_SUBJECT_DEFINITIONS_PUT, "{'type':'t','steps':[{'name':'a','subject':'@'}]}", "a b"},
+    {SC_SUBJECT_START, "{'@':1}", NULL, NULL},
+    {SC_SUBJECT_START, "{'type':'t','instance_id':'@'}", " a", "plain"},
+    {SC_SUBJECT_START, "{'type':'t','instance_id':'r','correlation_id':'@'}", "a ", "plain"},
+    {SC_SUBJECT_DEFINITIONS_PUT, "{'type':'@','steps':[" STEP("a") "]}", "a.>", "plain"},
+    {SC_SUBJECT_DEFINITIONS_PUT, "{'type':'t','steps':[{'name':'a','subject':'@'}]}", "a b",
+     "plain"},
     {SC_SUBJECT_DEFINITIONS_PUT,
-     "{'type':'t','steps':[" STEP_WITH("a", ",'compensation':{'subject':'@'}") "]}", "$JS.API.x"},
+     "{'type':'t','steps':[" STEP_WITH("a", ",'compensation':{'subject':'@'}") "]}", "$JS.API.x",
+     "plain"},
     {SC_SUBJECT_DEFINITIONS_PUT,
-     "{'type':'t','terminal_compensation':{'subject':'@'},'steps':[" STEP("a") "]}", "_INBOX.a"},
-    {SC_SUBJECT_DISPATCH_RATE, "{'subject':'@'}", "a.*"},
-    {SC_SUBJECT_JOBS_PUT, "{'name':'@','cron':'0 0 * * *','subject':'a'}", NULL},
-    {SC_SUBJECT_JOBS_PUT, "{'name':'j','cron':'0 0 * * *','subject':'@'}", SC_SUBJECT_START},
+     "{'type':'t','terminal_compensation':{'subject':'@'},'steps':[" STEP("a") "]}", "_INBOX.a",
+     "plain"},
+    {SC_SUBJECT_DISPATCH_RATE, "{'subject':'@'}", "a.*", "plain"},
+    {SC_SUBJECT_JOBS_PUT, "{'name':'@','cron':'0 0 * * *','subject':'a'}", NULL, "plain"},
+    {SC_SUBJECT_JOBS_PUT, "{'name':'j','cron':'0 0 * * *','subject':'@'}", SC_SUBJECT_START,
+     "plain"},
     {SC_SUBJECT_JOBS_PUT, "{'name':'j','cron':'0 0 * * *','subject':'a','time_zone':'@'}",
-     "../zoneinfo/UTC"},
+     "../zoneinfo/UTC", "UTC"},
     {SC_ALERT_SUBJECT_RULES_PUT, "{'name':'a','signal':'no_worker','notify':[{'subject':'@'}]}",
-     SC_SUBJECT_JOBS_REMOVE},
-    {SC_REPORT_SUBJECT_DEFINITIONS_PUT, REPORT(",'deliver':{'subject':'@'}"), "a b"},
-    {SC_REPORT_SUBJECT_DEFINITIONS_PUT, REPORT(",'deliver':{'folder':'@'}"), "../a"},
+     SC_SUBJECT_JOBS_REMOVE, "plain"},
+    {SC_REPORT_SUBJECT_DEFINITIONS_PUT, REPORT(",'deliver':{'subject':'@'}"), "a b", "plain"},
+    {SC_REPORT_SUBJECT_DEFINITIONS_PUT, REPORT(",'deliver':{'folder':'@'}"), "../a", NULL},
     {SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-     REPORT(",'market_data':{'file':'@','columns':{'a':'text'}}"), "a/../../b"},
+     REPORT(",'market_data':{'file':'@','columns':{'a':'text'}}"), "a/../../b", "plain"},
     {SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-     REPORT(",'run':{'pre_processing':'substitute','prepared_input':'@'}"), "/a"},
+     REPORT(",'run':{'pre_processing':'substitute','prepared_input':'@'}"), "/a", "plain"},
 };
 
 static const char *with(const char *body, const char *text)
@@ -94,8 +98,8 @@ TEST(what_would_be_more_than_text_in_a_subject_a_header_or_a_path_is_refused)
         if (doors[i].also_refused)
             world_refused(world, subject, with(doors[i].body, doors[i].also_refused), "invalid");
         /* Only the text was at fault. */
-        if (i > 0 && !strstr(body, "time_zone") && !strstr(body, "folder"))
-            world_ok(world, subject, with(doors[i].body, "plain"));
+        if (doors[i].taken)
+            world_ok(world, subject, with(doors[i].body, doors[i].taken));
     }
     ck_assert_int_eq(calls_waiting(planted), 0);
     assert_contains(world_server_log(world), "\"a\\x9b");

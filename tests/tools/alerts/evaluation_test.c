@@ -1,6 +1,5 @@
 /* How rules fire and end, against an engine whose answers the test chooses. */
-#include <sqlite3.h>
-
+#include "tests/support/database.h"
 #include "tests/tools/alerts/rig.h"
 
 #define FAILING "'metric':'failed','above':5"
@@ -189,15 +188,11 @@ TEST(a_rule_has_only_so_many_groups_firing)
 TEST(the_oldest_notices_leave_a_full_history)
 {
     begin_with(0, 0, FAILING);
-    sqlite3 *db;
-    sqlite3_open(textf("%s/alerts.db", world->data), &db);
-    sqlite3_busy_timeout(db, PATIENCE_NS / SC_MILLISECOND);
     const char *fill =
         textf("WITH n (i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n LIMIT %d)"
               " INSERT INTO notices SELECT i, i, iif(i < 3, 'old', 'new'), '{}' FROM n",
               SC_ALERT_HISTORY_MAX + 1);
-    ck_assert_int_eq(sqlite3_exec(db, fill, NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(db);
+    sql_change(textf("%s/alerts.db", world->data), fill);
     tick();
     const char *old = world_ok(world, SC_ALERT_SUBJECT_HISTORY, json("{'name':'old'}"));
     ck_assert_int_eq(count_at(old, "/history"), 1);

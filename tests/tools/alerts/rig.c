@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "engine/runtime/db.h"
+#include "tests/support/database.h"
 #include "tools/alerts/alerts.h"
 
 /* Past the tick by more than the role waits for a minute's last facts. */
@@ -63,15 +63,9 @@ void end(void)
 /* No answer tells when a blind rule was last tried. */
 static bool is_evaluated(void)
 {
-    struct sc_error error;
-    struct db *db = db_open_reader(textf("%s/alerts.db", world->data), &error);
-    ck_assert_msg(db, "%s", error.message);
-    db_begin(db);
-    int64_t behind =
-        db_scalar(db, "SELECT count(*) FROM rules WHERE tried_tick IS NOT ?", DB_INT(tick_ns));
-    ck_assert(db_commit(db, &error));
-    db_close(db);
-    return behind == 0;
+    const char *behind = textf(
+        "SELECT count(*) FROM rules WHERE tried_tick IS NOT %" G_GINT64_FORMAT, (int64_t)tick_ns);
+    return sql_number(textf("%s/alerts.db", world->data), behind) == 0;
 }
 
 void jump_to(const char *instant)

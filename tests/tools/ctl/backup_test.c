@@ -8,6 +8,7 @@
 
 #include "proto/schedules.h"
 #include "proto/subjects.h"
+#include "tests/support/database.h"
 #include "tests/tools/ctl/ctl.h"
 
 static const char *new_path(void)
@@ -41,20 +42,6 @@ static const char *add_artifact(const char *data, const char *content)
     return name;
 }
 
-static sqlite3 *open_database(const char *folder, const char *name)
-{
-    sqlite3 *database = NULL;
-    ck_assert_int_eq(sqlite3_open(textf("%s/%s", folder, name), &database), SQLITE_OK);
-    sqlite3_busy_timeout(database, (int)(PATIENCE_NS / SC_MILLISECOND));
-    return database;
-}
-
-static void run_sql(sqlite3 *database, const char *sql)
-{
-    ck_assert_msg(sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK, "%s",
-                  sqlite3_errmsg(database));
-}
-
 /* In the order in which count_in_turn() raises them. */
 static const char *const counters[] = {"reporting.db", "scheduler.db", "engine.db"};
 
@@ -62,12 +49,9 @@ static const char *const counters[] = {"reporting.db", "scheduler.db", "engine.d
 static const char *folder_of_counters(void)
 {
     const char *data = scratch_folder();
-    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++) {
-        sqlite3 *database = open_database(data, counters[i]);
-        run_sql(database,
-                "PRAGMA journal_mode = WAL; CREATE TABLE t (n); INSERT INTO t VALUES (0)");
-        sqlite3_close(database);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(counters); i++)
+        sql_change(textf("%s/%s", data, counters[i]),
+                   "PRAGMA journal_mode = WAL; CREATE TABLE t (n); INSERT INTO t VALUES (0)");
     return data;
 }
 
@@ -165,38 +149,20 @@ TEST(a_job_does_not_fire_again_after_a_restore_on_another_machine)
     ck_assert(!exists(world->data, "skip-firings"));
 }
 
-static int64_t count_of(sqlite3 *database, const char *sql)
-{
-    sqlite3_stmt *select = NULL;
-    ck_assert_int_eq(sqlite3_prepare_v2(database, sql, -1, &select, NULL), SQLITE_OK);
-    ck_assert_int_eq(sqlite3_step(select), SQLITE_ROW);
-    int64_t count = sqlite3_column_int64(select, 0);
-    sqlite3_finalize(select);
-    return count;
-}
-
-static void has_artifact(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **key)
-{
-    const char *name = textf("artifacts/%s", sqlite3_value_text(*key));
-    sqlite3_result_int(call, exists(sqlite3_user_data(call), name));
-}
-
 /* Gives how many artifacts it looked for: those of instances that are still within retention. */
 static int64_t assert_backup_is_whole(const char *data)
 {
     const char *backup = backup_of(data), *restored = new_path();
-    const char *uses = textf("SELECT count(artifact_key) FROM finished_steps JOIN instances ON "
-                             "instances.serial = instance"
-                             " WHERE (ended_at IS NULL OR ended_at > %" G_GINT64_FORMAT ")",
-                             sc_wall_clock_ns() - SC_SECOND);
+    const char *uses = textf(
+        "SELECT artifact_key FROM finished_steps"
+        " JOIN instances ON instances.serial = instance"
+        " WHERE artifact_key NOT NULL AND (ended_at IS NULL OR ended_at > %" G_GINT64_FORMAT ")",
+        sc_wall_clock_ns() - SC_SECOND);
     assert_ended(restore_to(backup, restored), 0, "");
-    sqlite3 *database = open_database(restored, "reporting.db");
-    sqlite3_create_function(database, "has", 1, SQLITE_UTF8, (void *)restored, has_artifact, NULL,
-                            NULL);
-    ck_assert_int_eq(count_of(database, textf("%s AND NOT has(artifact_key)", uses)), 0);
-    int64_t count = count_of(database, uses);
-    sqlite3_close(database);
-    return count;
+    g_auto(GStrv) keys = g_strsplit(sql_rows(textf("%s/reporting.db", restored), uses), "\n", -1);
+    for (char **key = keys; *key; key++)
+        ck_assert_msg(exists(restored, textf("artifacts/%s", *key)), "%s is missing", *key);
+    return g_strv_length(keys);
 }
 
 TEST(a_backup_has_the_artifacts_that_it_names_while_others_are_made_and_collected)
@@ -234,14 +200,15 @@ static void *count_in_turn(void *context)
 
 static int count_in(const char *folder, const char *name)
 {
-    sqlite3 *database = open_database(folder, name);
-    sqlite3_stmt *select = NULL;
-    sqlite3_prepare_v2(database, "SELECT n FROM t", -1, &select, NULL);
-    ck_assert_int_eq(sqlite3_step(select), SQLITE_ROW);
-    int count = sqlite3_column_int(select, 0);
-    sqlite3_finalize(select);
-    sqlite3_close(database);
-    return count;
+    return (int)sql_number(textf("%s/%s", folder, name), "SELECT n FROM t");
+}
+
+static sqlite3 *open_database(const char *folder, const char *name)
+{
+    sqlite3 *database = NULL;
+    ck_assert_int_eq(sqlite3_open(textf("%s/%s", folder, name), &database), SQLITE_OK);
+    sqlite3_busy_timeout(database, (int)(PATIENCE_NS / SC_MILLISECOND));
+    return database;
 }
 
 TEST(databases_that_are_being_written_are_copied_as_of_one_instant)

@@ -2,21 +2,9 @@
 #include "tests/support/doc.h"
 #include "tests/tools/ctl/ctl.h"
 
-/* The first group of each match, in a list that ends in NULL. */
-static const char *const *matches(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    const char *const *found = ARGS(NULL);
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        found = args_join(found, ARGS(keep(g_match_info_fetch(match, 1))));
-    return args_join(found, NULL);
-}
-
 static const char *const *verbs(void)
 {
-    return matches("^  ([a-z]+(?: [a-z]+)?)  ", ctl_alone(ARGS("help")).out);
+    return captures("^  ([a-z]+(?: [a-z]+)?)  ", ctl_alone(ARGS("help")).out);
 }
 
 static struct finished through_shell(const char *arguments)
@@ -36,7 +24,7 @@ TEST(every_verb_has_help_with_examples_whose_options_it_takes)
     for (const char *const *verb = verbs(); *verb; verb++) {
         const char *help = through_shell(textf("help %s", *verb)).out;
         assert_contains(help, textf("Usage: engine-ctl %s", *verb));
-        const char *const *examples = matches("^  .*?engine-ctl ((?:(?! -- )[^>)\n])*)", help);
+        const char *const *examples = captures("^  .*?engine-ctl ((?:(?! -- )[^>)\n])*)", help);
         ck_assert_msg(*examples, "%s has no example", *verb);
         for (; *examples; examples++)
             ck_assert_str_eq(through_shell(textf("%s --help", *examples)).out, help);

@@ -1,5 +1,7 @@
 /* The verbs with which an operator finds, explains and repairs runs. */
 #include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 #include "proto/subjects.h"
 #include "tests/support/doc.h"
@@ -35,7 +37,7 @@ static void start_and_fail(struct world *world, struct responder *worker, const 
 static int count_with(struct world *world, const char *status)
 {
     const char *body = json("{'status':'%s','limit':1000}", status);
-    return (int)count_at(world_ok(world, SC_SUBJECT_INSTANCES_LIST, body), "/instances");
+    return count_at(world_ok(world, SC_SUBJECT_INSTANCES_LIST, body), "/instances");
 }
 
 static const char *ctl_in_shell(const struct world *world, const char *arguments)
@@ -248,15 +250,16 @@ TEST_ROUNDS(a_terminal_is_asked_and_what_was_repaired_meanwhile_is_left_alone, 2
     struct responder *worker = responder_open(world, "do.*");
     start_and_fail(world, worker, "a");
     start_and_fail(world, worker, "b");
-    const char *typed = textf("%s/typed", world->folder);
-    struct background terminal = background_start(ARGS(
-        "env", "SHELL=/bin/sh", "sh", "-c",
-        "(until [ -s \"$0\" ]; do sleep 0.05; done; cat \"$0\") | script -qec \"$1\" /dev/null",
-        typed, ctl_in_shell(world, "cancel --status failed")));
+    const char *pipe = textf("%s/keyboard", world->folder);
+    ck_assert_int_eq(mkfifo(pipe, 0600), 0);
+    struct background terminal = background_start(
+        ARGS("env", "SHELL=/bin/sh", "sh", "-c", "script -qec \"$1\" /dev/null <\"$0\"", pipe,
+             ctl_in_shell(world, "cancel --status failed")));
+    FILE *keyboard = fopen(pipe, "we");
     WAIT_UNTIL(background_said(terminal, "Go on?"));
     ck_assert(background_said(terminal, "2 runs will be cancelled."));
     ctl_ok(world, ARGS("retry", "a"));
-    write_file(typed, _i ? "y\n" : "\n");
+    ck_assert(fputs(_i ? "y\n" : "\n", keyboard) >= 0 && fclose(keyboard) == 0);
     assert_ended(background_wait(terminal), _i ? 0 : 1,
                  _i ? "1 run cancelled" : "nothing was changed");
     assert_json(world_run(world, "a"), "/status", "'in_progress'");
@@ -367,7 +370,7 @@ TEST(the_doctor_makes_the_manuals_checks_and_misses_jetstream)
     WAIT_UNTIL(strstr(world_ok(world, SC_SUBJECT_STATUS, "{}"), "\"catch\":\"off\""));
     const char *report = world_ctl(world, ARGS("doctor", "--data", world->data, "--json")).out;
     const char *const *checks = ARGS(NULL);
-    for (int i = 0; i < (int)count_at(report, "/findings"); i++) {
+    for (int i = 0; i < count_at(report, "/findings"); i++) {
         const char *check = text_at(report, textf("/findings/%d/check", i));
         if (!g_strv_contains(checks, check))
             checks = args_join(checks, ARGS(check));

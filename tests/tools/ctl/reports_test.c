@@ -20,15 +20,6 @@ static const char *report_file(const struct world *world, const char *queries, c
                            queries, more));
 }
 
-static int files_in(const char *folder)
-{
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    int count = 0;
-    while (g_dir_read_name(listing))
-        count++;
-    return count;
-}
-
 TEST(a_report_is_stored_run_and_written_as_csv)
 {
     g_autoptr(world_t) world = world_with_trades();
@@ -44,7 +35,7 @@ TEST(a_report_is_stored_run_and_written_as_csv)
     ck_assert_str_eq(read_file(textf("%s/books.csv", out)),
                      "book,value,day\nrates,305606258188.73,2026-03-31\nfx,-507,2026-03-31\n");
     ck_assert_str_eq(read_file(textf("%s/none.csv", out)), "book\n");
-    ck_assert_int_eq(files_in(out), 2);
+    ck_assert_int_eq(count_entries(out, "."), 2);
 
     const char *shown = squeezed(ctl_ok(world, ARGS("report", "show", "r")));
     assert_contains(shown, "\nsubmit_compute completed 1 ");
@@ -108,7 +99,7 @@ TEST(a_failed_report_names_its_cause_and_writes_nothing)
         world_ctl(world, ARGS("report", "run", file, "--wait", "--out", out));
     assert_ended(finished, 1, "the report r ended failed (step_failed at gather_trades: ");
     assert_contains(finished.err, "trades.csv");
-    ck_assert_int_eq(files_in(out), 0);
+    ck_assert_int_eq(count_entries(out, "."), 0);
     finished = world_ctl(world, ARGS("report", "get", "r", "--json"));
     assert_ended(finished, 1, "trades.csv");
     assert_json(finished.out, "/instance/state", "'failed'");
@@ -214,7 +205,7 @@ TEST_ROUNDS(an_export_that_is_refused_or_interrupted_leaves_the_old_files, 2)
         ck_assert_int_eq(process_end(ctl.process, SIGTERM), 128 + SIGTERM);
     }
     ck_assert_str_eq(read_file(old), "old\n");
-    ck_assert_int_eq(files_in(out), 1);
+    ck_assert_int_eq(count_entries(out, "."), 1);
 }
 
 TEST(the_name_of_a_table_cannot_lead_out_of_the_folder)

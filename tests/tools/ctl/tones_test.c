@@ -5,10 +5,9 @@
 /* The class of the dashboard's list that has the word. */
 static const char *on_the_dashboard(const char *word)
 {
-    g_autoptr(GRegex) list = g_regex_new(textf("(\\w+): \\[[^]]*'%s'", word), 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
     const char *script = read_file(source_path("tools/dashboard/web/parts/widgets.js"));
-    return g_regex_match(list, script, 0, &match) ? keep(g_match_info_fetch(match, 1)) : "idle";
+    const char *class = *captures(textf("(\\w+): \\[[^]]*'%s'", word), script);
+    return class ? class : "idle";
 }
 
 static const struct {

@@ -310,10 +310,9 @@ TEST(an_address_that_is_none_is_wrong_usage)
     for (const char *const *address = ARGS("8080", ":8080", "localhost:8080", "127.0.0.1",
                                            "127.0.0.1:65536", "http://127.0.0.1:8080");
          *address; address++) {
-        struct finished server = process_run(ARGS(build_path("tools/engine-server"), "--data",
-                                                  scratch_folder(), "--dashboard", *address));
-        ck_assert_int_eq(server.status, 2);
-        assert_contains(server.err, "as in 127.0.0.1:8080");
+        assert_ended(process_run(ARGS(build_path("tools/engine-server"), "--data", scratch_folder(),
+                                      "--dashboard", *address)),
+                     2, "as in 127.0.0.1:8080");
     }
 }
 
@@ -370,12 +369,7 @@ TEST(a_retry_takes_a_failure_out_of_the_gauge_and_not_out_of_the_counter)
     ck_assert_ptr_null(strstr(metrics, "stepchain_runs{"));
     assert_promtool_accepts(world, metrics);
 
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
-    for (const char *at = metrics; (at = strstr(at, "# TYPE stepchain_"));) {
-        at += strlen("# TYPE stepchain_");
-        g_ptr_array_add(names, (void *)keep(g_strndup(at, strcspn(at, " "))));
-    }
-    assert_table_lists(PAGE, "metrics", (const char *const *)names->pdata);
+    assert_table_lists(PAGE, "metrics", captures("^# TYPE stepchain_(\\w+)", metrics));
 }
 
 TEST(the_counter_has_the_ends_before_a_scrape_and_begins_at_0_after_a_restart)

@@ -1,5 +1,4 @@
 /* engine-ctl sql, beside a real server. */
-
 #include "proto/alerts.h"
 #include "proto/schedules.h"
 #include "proto/subjects.h"
@@ -170,6 +169,21 @@ static void fire_an_alert(struct world *world)
     WAIT_UNTIL(json_is(world_ok(world, SC_ALERT_SUBJECT_STATUS, "{}"), "/firing", "1"));
 }
 
+/* Its child fails. */
+static void undo_a_labelled_run(struct world *world)
+{
+    struct responder *undoer = responder_open(world, "undo");
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'e','steps':[{'name':'no','fail':'never'}]}"));
+    world_ok(world, SC_SUBJECT_DEFINITIONS_PUT,
+             json("{'type':'d','terminal_compensation':{'subject':'undo'},"
+                  "'steps':[{'name':'down','workflow':'e'}]}"));
+    world_ok(world, SC_SUBJECT_START,
+             json("{'type':'d','instance_id':'undone','labels':{'region':'apac'}}"));
+    call_complete(next_call(undoer), "1");
+    world_ended_run(world, "undone");
+}
+
 /* It must have rows, whose every value is null or of its column's type. */
 static void check_types(struct world *world, const char *relation)
 {
@@ -232,10 +246,12 @@ TEST(reports_and_schedules_show_their_links_and_every_column_has_its_type)
     const char *relations = json_at(ctl_ok(world, ARGS("relations", "--json")), "/relations");
     for (int i = 0; i < count_at(relations, ""); i++)
         check_types(world, json_at(relations, textf("/%d", i)));
+    undo_a_labelled_run(world);
     for (const char *const *example =
              ARGS("slowest", "hourly", "retried", "labelled", "unserved", "family", "lag");
          *example; example++)
-        ck_assert_ptr_nonnull(rows_of(world, doc_block("doc/sql.org", *example)));
+        ck_assert_msg(count_at(rows_of(world, doc_block("doc/sql.org", *example)), "") > 0,
+                      "the example %s finds nothing", *example);
 }
 
 TEST(relations_lists_and_describes_with_no_server)

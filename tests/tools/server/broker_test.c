@@ -9,36 +9,30 @@
 #include "tests/support/world.h"
 #include "tools/common/places.h"
 
-struct server {
-    GPid process;
-    const char *log;
-};
-
-static struct server launch(const char *data, const char *roles)
+static struct background launch(const char *data, const char *roles)
 {
-    const char *log = write_file(textf("%s/log", scratch_folder()), "");
-    const char *program = build_path("tools/engine-server");
-    return (struct server){process_start(ARGS(program, "--data", data, "--role", roles), log), log};
+    return background_start(
+        ARGS(build_path("tools/engine-server"), "--data", data, "--role", roles));
 }
 
-static struct server await_log(struct server server, const char *part)
+static struct background await_log(struct background server, const char *part)
 {
-    WAIT_UNTIL(strstr(read_file(server.log), part));
+    WAIT_UNTIL(background_said(server, part));
     return server;
 }
 
-static struct server start(const char *data, const char *roles)
+static struct background start(const char *data, const char *roles)
 {
     return await_log(launch(data, roles), "server: ready");
 }
 
-static void stop(struct server server)
+static void stop(struct background server)
 {
     ck_assert_msg(process_end(server.process, SIGTERM) == 0, "%s", read_file(server.log));
 }
 
 /* The latest that the server has started; 0 if none. */
-static GPid broker_of(struct server server)
+static GPid broker_of(struct background server)
 {
     const char *at = g_strrstr(read_file(server.log), "as process ");
     return at ? (GPid)g_ascii_strtoll(at + strlen("as process "), NULL, 10) : 0;
@@ -82,7 +76,7 @@ static unsigned mode_of(const char *data, const char *name)
 TEST(only_the_folders_owner_can_use_it)
 {
     const char *data = textf("%s/it's \"new\" $HOME", scratch_folder());
-    struct server server = start(data, "scheduler");
+    struct background server = start(data, "scheduler");
     const char *url = url_of(data), *secret = secret_of(url);
     ck_assert(answers(url, SC_SUBJECT_JOBS_LIST));
     assert_contains(url, "@127.0.0.1:");
@@ -107,7 +101,7 @@ TEST(only_the_folders_owner_can_use_it)
 TEST_ROUNDS(it_ends_with_the_server_and_comes_back_at_the_same_url, 2)
 {
     const char *data = scratch_folder();
-    struct server server = start(data, "scheduler");
+    struct background server = start(data, "scheduler");
     const char *url = url_of(data);
     GPid broker = broker_of(server);
     ck_assert(is_running(broker));
@@ -124,7 +118,7 @@ TEST(a_server_that_is_given_its_own_private_url_still_starts_it)
     const char *data = scratch_folder();
     stop(start(data, "scheduler"));
     g_setenv("NATS_URL", url_of(data), true);
-    struct server server = start(data, "scheduler");
+    struct background server = start(data, "scheduler");
     ck_assert(answers(NULL, SC_SUBJECT_JOBS_LIST));
     stop(server);
 }
@@ -132,7 +126,7 @@ TEST(a_server_that_is_given_its_own_private_url_still_starts_it)
 TEST(it_is_started_again_when_it_dies)
 {
     const char *data = scratch_folder();
-    struct server server = start(data, "scheduler");
+    struct background server = start(data, "scheduler");
     const char *url = url_of(data);
     ck_assert_int_gt(broker_of(server), 0);
     ck_assert_int_eq(kill(broker_of(server), SIGKILL), 0);
@@ -153,7 +147,7 @@ TEST(it_moves_with_a_new_secret_when_its_port_is_taken)
         textf("%s/nats/address", data),
         textf("nats://" PRIVATE_BROKER_USER ":%s@127.0.0.1:%d\n", secret, ntohs(at.sin_port)));
 
-    struct server server = start(data, "scheduler");
+    struct background server = start(data, "scheduler");
     assert_contains(read_file(server.log), "is taken");
     ck_assert_str_ne(secret_of(url_of(data)), secret);
     ck_assert(answers(url_of(data), SC_SUBJECT_JOBS_LIST));
@@ -164,7 +158,7 @@ TEST(it_moves_with_a_new_secret_when_its_port_is_taken)
 TEST(processes_on_one_folder_share_it_and_the_last_keeps_it)
 {
     const char *data = scratch_folder();
-    struct server first = start(data, "compute"), second = start(data, "scheduler");
+    struct background first = start(data, "compute"), second = start(data, "scheduler");
     const char *url = url_of(data);
     ck_assert_int_eq(broker_of(second), 0);
     ck_assert(answers(url, SC_SUBJECT_JOBS_LIST));
@@ -183,9 +177,8 @@ static void put_on_path(const char *script)
 TEST(one_that_cannot_start_ends_the_server)
 {
     put_on_path("#!/bin/sh\nexit 3\n");
-    struct server server = launch(scratch_folder(), "scheduler");
-    ck_assert_int_eq(process_wait(server.process), 1);
-    assert_contains(read_file(server.log), "nats-server ended with status 3; its log is");
+    assert_ended(background_wait(launch(scratch_folder(), "scheduler")), 1,
+                 "nats-server ended with status 3; its log is");
 }
 
 TEST(a_signal_stops_the_server_while_its_broker_starts)
@@ -193,7 +186,7 @@ TEST(a_signal_stops_the_server_while_its_broker_starts)
     put_on_path("#!/bin/sh\necho $$ > \"$5/pid\"\nexec sleep 600\n");
     const char *data = scratch_folder(), *pid_path = textf("%s/nats/pid", data);
     write_file(pid_path, "");
-    struct server server = launch(data, "scheduler");
+    struct background server = launch(data, "scheduler");
     WAIT_UNTIL(*read_file(pid_path));
     stop(server);
     ck_assert(!is_running((GPid)g_ascii_strtoll(read_file(pid_path), NULL, 10)));

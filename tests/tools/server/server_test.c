@@ -11,11 +11,6 @@ static const char *const *server(const char *const *options)
     return args_join(ARGS(build_path("tools/engine-server")), options);
 }
 
-static const char *log_of(const struct world *world)
-{
-    return write_file(textf("%s/server.log", world->folder), "");
-}
-
 TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
 {
     const char *data = textf("%s/data", scratch_folder());
@@ -33,8 +28,7 @@ TEST(wrong_usage_exits_with_2_names_the_cause_and_touches_nothing)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct finished run = process_run(server(ARGS("--data", data, cases[i][0], cases[i][1])));
-        ck_assert_int_eq(run.status, 2);
-        assert_contains(run.err, cases[i][2]);
+        assert_ended(run, 2, cases[i][2]);
         ck_assert(!g_file_test(data, G_FILE_TEST_EXISTS));
     }
 }
@@ -62,7 +56,7 @@ TEST(it_waits_for_the_broker_and_once_the_engine_answers_every_role_does)
     g_autoptr(world_t) world = world_open_broker(NULL);
     world_kill_broker(world);
     g_setenv("NATS_URL", world->url, true);
-    world->server = process_start(server(ARGS("--data", world->data)), log_of(world));
+    world_launch_server(world, server(ARGS("--data", world->data)));
     WAIT_UNTIL(strstr(world_server_log(world), "waiting for it"));
     world_start_broker(world);
     WAIT_UNTIL(world_try(world, SC_SUBJECT_DEFINITIONS_LIST, "{}"));
@@ -75,10 +69,9 @@ TEST_ROUNDS(a_signal_stops_it_cleanly_while_it_waits, 2)
 {
     g_autoptr(world_t) world = world_open_broker(NULL);
     world_kill_broker(world);
-    GPid process =
-        process_start(server(ARGS("--data", world->data, "--nats", world->url)), log_of(world));
-    WAIT_UNTIL(strstr(world_server_log(world), "reports read"));
-    ck_assert_int_eq(process_end(process, _i ? SIGINT : SIGTERM), 0);
+    struct background waiting = background_start(world_server_command(world, NULL));
+    WAIT_UNTIL(background_said(waiting, "reports read"));
+    ck_assert_int_eq(process_end(waiting.process, _i ? SIGINT : SIGTERM), 0);
 }
 
 TEST(it_stops_cleanly_while_the_broker_is_away)
@@ -93,8 +86,7 @@ TEST(a_second_server_on_the_folder_is_refused_before_it_starts_a_broker)
 {
     g_autoptr(world_t) world = world_open(NULL);
     struct finished second = process_run(server(ARGS("--data", world->data)));
-    ck_assert_int_eq(second.status, 1);
-    assert_contains(second.err, "another engine-server is already using");
+    assert_ended(second, 1, "another engine-server is already using");
     ck_assert(!g_file_test(textf("%s/nats", world->data), G_FILE_TEST_EXISTS));
     world_ok(world, SC_SUBJECT_DEFINITIONS_LIST, "{}");
 }
@@ -105,8 +97,7 @@ TEST_ROUNDS(a_second_server_on_the_account_is_refused, 3)
     g_autoptr(world_t) world = world_open(NULL);
     struct finished second =
         process_run(server(ARGS("--data", scratch_folder(), "--nats", world->url, "--role", role)));
-    ck_assert_int_eq(second.status, 1);
-    assert_contains(second.err, textf("already running the %s role", role));
+    assert_ended(second, 1, textf("already running the %s role", role));
     world_ok(world, SC_SUBJECT_DEFINITIONS_LIST, "{}");
 }
 
@@ -119,7 +110,6 @@ TEST(wrong_credentials_end_it_and_stay_out_of_the_log)
     world_start_broker(world);
     const char *url = textf("nats://u:hunter2@%s", world->url + strlen("nats://"));
     struct finished run = process_run(server(ARGS("--data", world->data, "--nats", url)));
-    ck_assert_int_eq(run.status, 1);
-    assert_contains(run.err, "refused the credentials");
+    assert_ended(run, 1, "refused the credentials");
     ck_assert_ptr_null(strstr(run.err, "hunter2"));
 }

@@ -12,12 +12,11 @@ static const char *configuration(const char *text)
 /* What a server with that file logs until it is ready. */
 static const char *log_with(const char *file, const char *const *flags)
 {
-    const char *log = write_file(textf("%s.log", file), "");
-    GPid server = process_start(
-        args_join(ARGS(build_path("tools/engine-server"), "--config", file), flags), log);
-    WAIT_UNTIL(strstr(read_file(log), "server: ready"));
-    ck_assert_int_eq(process_end(server, SIGTERM), 0);
-    return read_file(log);
+    struct background server = background_start(
+        args_join(ARGS(build_path("tools/engine-server"), "--config", file), flags));
+    WAIT_UNTIL(background_said(server, "server: ready"));
+    ck_assert_int_eq(process_end(server.process, SIGTERM), 0);
+    return read_file(server.log);
 }
 
 TEST(the_manuals_file_works_with_paths_relative_to_itself)
@@ -64,8 +63,7 @@ TEST(a_bad_file_is_refused_by_the_name_of_what_is_wrong)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct finished run = process_run(ARGS(build_path("tools/engine-server"), "--data", data,
                                                "--config", configuration(cases[i][0])));
-        ck_assert_int_eq(run.status, 2);
-        assert_contains(run.err, cases[i][1]);
+        assert_ended(run, 2, cases[i][1]);
         ck_assert(!g_file_test(data, G_FILE_TEST_EXISTS));
     }
 }
