@@ -3,11 +3,12 @@
 #include "proto/answer.h"
 #include "proto/client/message.h"
 #include "proto/json.h"
+#include "proto/subjects.h"
 #include "proto/times.h"
 
 enum { UNANSWERED_MAX = 1000 };
 
-char *json_of(struct sc_arena *arena, const char *format, ...)
+char *json_printf(struct sc_arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -56,6 +57,17 @@ bool tell(struct server *server, const char *subject, const char *body, struct s
     return ask(server, subject, body, &arena, error).text != NULL;
 }
 
+bool define_workflows(struct server *server, const char *const *definitions, struct sc_error *error)
+{
+    SC_ARENA(arena);
+    for (; *definitions; definitions++) {
+        if (!tell(server, SC_SUBJECT_DEFINITIONS_PUT, json_printf(&arena, "%s", *definitions),
+                  error))
+            return false;
+    }
+    return true;
+}
+
 bool tell_many(struct server *server, const char *subject, int count, body_maker *make_body,
                const void *context, struct sc_error *error)
 {
@@ -74,12 +86,6 @@ bool tell_many(struct server *server, const char *subject, int count, body_maker
     }
     natsSubscription_Destroy(replies);
     return succeeded || sc_fail_within(error, "%s", subject);
-}
-
-double number_at(struct sc_span json, const char *pointer)
-{
-    struct sc_span number = sc_json_follow(json, pointer);
-    return number.text ? g_ascii_strtod(number.text, NULL) : 0;
 }
 
 bool expect(struct sc_span json, const char *pointer, const char *expected, struct sc_error *error)

@@ -168,7 +168,7 @@ static void start_run(void *context)
                    traffic->now_ns + pause_before_start(traffic));
 }
 
-static void define_workflows(struct traffic *traffic)
+static void store_workflows(struct traffic *traffic)
 {
     struct sc_span all = sc_span_of(tools_bench_workflows_json);
     struct catalog *catalog = traffic->runner->catalog;
@@ -234,7 +234,7 @@ static bool live(struct traffic *traffic, struct sc_error *error)
     db_begin(traffic->db);
     traffic->runner = runner_new(traffic->db, &settings, moment_of(traffic));
     dispatcher_release(traffic->runner->dispatcher);
-    define_workflows(traffic);
+    store_workflows(traffic);
     traffic->next_start = (struct timer){.fire = start_run, .context = traffic};
     timers_set(&traffic->events, &traffic->next_start, traffic->now_ns);
     for (int committed = 0; take_next_event(traffic);) {
@@ -259,7 +259,7 @@ bool fill(const struct fill_plan *plan, struct sc_error *error)
 {
     if (!check_unused(plan->data_dir, error))
         return false;
-    g_autofree char *path = g_build_filename(plan->data_dir, "engine.db", NULL);
+    g_autofree char *path = database_path(plan->data_dir);
     struct db *db =
         db_open_writer(path, (const char *const[]){engine_store_schema_sql, NULL}, error);
     if (!db)

@@ -2,6 +2,9 @@
 
 #include <errno.h>
 
+#include "engine/runtime/db.h"
+#include "tools/bench/programs.h"
+
 #define MARK_NAME "synthetic.txt"
 #define MARK_WORDS "Synthetic runs, from: engine-bench "
 
@@ -10,9 +13,14 @@ static bool cannot_write(const char *folder, struct sc_error *error)
     return sc_fail(error, SC_CODE_INVALID, "cannot write in %s: %s", folder, g_strerror(errno));
 }
 
+char *database_path(const char *data_dir)
+{
+    return g_build_filename(data_dir, "engine.db", NULL);
+}
+
 bool check_unused(const char *data_dir, struct sc_error *error)
 {
-    g_autofree char *path = g_build_filename(data_dir, "engine.db", NULL);
+    g_autofree char *path = database_path(data_dir);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return sc_fail(error, SC_CODE_CONFLICT, "%s is there already; name a new folder", path);
     return g_mkdir_with_parents(data_dir, 0700) == 0 || cannot_write(data_dir, error);
@@ -34,7 +42,7 @@ bool is_synthetic(const char *data_dir, const char *task)
     return g_file_get_contents(path, &words, NULL, NULL) && g_str_has_prefix(words, expected);
 }
 
-scratch_t *scratch_new(const char *parent, struct sc_error *error)
+temp_folder_t *temp_folder_new(const char *parent, struct sc_error *error)
 {
     g_autofree char *path = g_build_filename(parent, "scratch-XXXXXX", NULL);
     bool made =
@@ -42,7 +50,7 @@ scratch_t *scratch_new(const char *parent, struct sc_error *error)
     return made ? g_steal_pointer(&path) : NULL;
 }
 
-void scratch_free(scratch_t *path)
+void temp_folder_free(temp_folder_t *path)
 {
     struct sc_error error;
     if (!RUN(&error, "rm", "-r", "--", path))
@@ -50,22 +58,19 @@ void scratch_free(scratch_t *path)
     g_free(path);
 }
 
-char *output_of(const char *const *arguments, struct sc_error *error)
+bool look_up(const char *data_dir, int64_t *found, struct sc_error *error, const char *format, ...)
 {
-    g_autoptr(GError) fault = NULL;
-    g_autofree char *output = NULL, *complaint = NULL;
-    int status;
-    if (g_spawn_sync(NULL, (char **)arguments, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                     &complaint, &status, &fault) &&
-        g_spawn_check_wait_status(status, &fault))
-        return g_steal_pointer(&output);
-    sc_error_set(error, SC_CODE_UNAVAILABLE, "%s: %s %s%s", arguments[0], fault->message,
-                 output ? output : "", complaint ? complaint : "");
-    return NULL;
-}
-
-bool run_program(const char *const *arguments, struct sc_error *error)
-{
-    g_autofree char *output = output_of(arguments, error);
-    return output != NULL;
+    g_autofree char *path = database_path(data_dir);
+    struct db *db = db_open_reader(path, error);
+    if (!db)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sql = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    db_begin(db);
+    *found = db_scalar(db, sql, DB_NO_VALUES);
+    bool sound = db_commit(db, error);
+    db_close(db);
+    return sound;
 }

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <glib.h>
+#include <stdint.h>
 
 #include "proto/error.h"
+
+/* The engine's. The caller frees it. */
+char *database_path(const char *data_dir);
 
 /* Makes the folder if need be. Fails if it has an engine's database. */
 SC_MUST_CHECK bool check_unused(const char *data_dir, struct sc_error *error);
@@ -14,13 +18,11 @@ SC_MUST_CHECK bool mark_as_synthetic(const char *data_dir, const char *command,
 bool is_synthetic(const char *data_dir, const char *task);
 
 /* The path of a new folder within `parent`. Freeing it removes the folder and all in it. */
-typedef char scratch_t;
-scratch_t *scratch_new(const char *parent, struct sc_error *error);
-void scratch_free(scratch_t *path);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(scratch_t, scratch_free)
+typedef char temp_folder_t;
+temp_folder_t *temp_folder_new(const char *parent, struct sc_error *error);
+void temp_folder_free(temp_folder_t *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(temp_folder_t, temp_folder_free)
 
-/* What the program printed, for the caller to free; or NULL if it failed. */
-char *output_of(const char *const *arguments, struct sc_error *error);
-
-SC_MUST_CHECK bool run_program(const char *const *arguments, struct sc_error *error);
-#define RUN(error, ...) run_program((const char *const[]){__VA_ARGS__, NULL}, error)
+/* Finds the first value of a query on the engine's database, or 0 if it has no row. */
+SC_MUST_CHECK bool look_up(const char *data_dir, int64_t *found, struct sc_error *error,
+                           const char *format, ...) SC_PRINTF(4, 5);

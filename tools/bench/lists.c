@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "engine/runtime/db.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
@@ -69,7 +68,7 @@ static bool has_all_of(struct trial *trial, struct sc_span run, struct sc_span w
 static bool check_page(struct trial *trial, struct sc_span page, const char *members,
                        const char *by)
 {
-    struct sc_span wanted = sc_span_of(json_of(&trial->arena, "{%s}", members));
+    struct sc_span wanted = sc_span_of(json_printf(&trial->arena, "{%s}", members));
     const char *pointer = sc_arena_printf(&trial->arena, "/%s", by);
     int64_t last_ns = INT64_MAX;
     for (struct sc_json_walk walk = sc_json_walk(sc_json_member(page, "instances"));
@@ -89,7 +88,7 @@ static bool check_page(struct trial *trial, struct sc_span page, const char *mem
 static struct sc_span ask_page(struct trial *trial, const char *members, const char *by,
                                int64_t until_ns, struct sc_span cursor, double *took_ms)
 {
-    const char *body = json_of(
+    const char *body = json_printf(
         &trial->arena, "{%s%s'by':'%s','limit':%d,'until':'%s','cursor':%.*s}", members,
         *members ? "," : "", by, PAGE_ROWS, sc_instant_text(until_ns).text, SC_SPAN_ARGS(cursor));
     struct sc_span page = ask_timed(trial->server, SC_SUBJECT_INSTANCES_LIST, body, took_ms,
@@ -183,7 +182,7 @@ static bool time_about_each(struct trial *trial, const char *name, const char *s
         SC_ARENA(arena);
         const char *id = trial->ids->pdata[i];
         struct sc_span answer =
-            ask_timed(trial->server, subject, json_of(&arena, "{'instance_id':%s}", id),
+            ask_timed(trial->server, subject, json_printf(&arena, "{'instance_id':%s}", id),
                       &times_ms[i], &arena, trial->error);
         if (!answer.text || !expect(answer, id_pointer, id, trial->error))
             return false;
@@ -195,18 +194,13 @@ static bool time_about_each(struct trial *trial, const char *name, const char *s
 
 static bool find_span(struct trial *trial, const char *data_dir)
 {
-    g_autofree char *path = g_build_filename(data_dir, "engine.db", NULL);
-    struct db *db = db_open_reader(path, trial->error);
-    if (!db)
+    int64_t count;
+    if (!look_up(data_dir, &trial->oldest_ns, trial->error, "SELECT min(started_at) FROM runs") ||
+        !look_up(data_dir, &trial->newest_ns, trial->error, "SELECT max(started_at) FROM runs") ||
+        !look_up(data_dir, &count, trial->error, "SELECT count(*) FROM runs"))
         return false;
-    db_begin(db);
-    trial->oldest_ns = db_scalar(db, "SELECT min(started_at) FROM runs", DB_NO_VALUES);
-    trial->newest_ns = db_scalar(db, "SELECT max(started_at) FROM runs", DB_NO_VALUES);
-    printf("%" PRId64 " runs are stored.\n",
-           db_scalar(db, "SELECT count(*) FROM runs", DB_NO_VALUES));
-    bool sound = db_commit(db, trial->error);
-    db_close(db);
-    return sound;
+    printf("%" PRId64 " runs are stored.\n", count);
+    return true;
 }
 
 bool measure_lists(const struct trials *trials, struct sc_error *error)

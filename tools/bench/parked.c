@@ -5,7 +5,6 @@
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
 
 enum { REQUEST_BYTES = 200, IDLE_MS_MAX = 5000 };
@@ -15,6 +14,7 @@ static const char *const definitions[] = {
     "{'type':'waiter','steps':[{'name':'a','wait':'go','deadline':'300d'}]}",
     ("{'type':'keyed','concurrency':{'limit':1,'key':'$/request/key'},"
      "'steps':[{'name':'a','wait':'go'}]}"),
+    NULL,
 };
 
 /* Runs are of these in turn. Each third one holds a key of its own, behind which the next queues.
@@ -37,10 +37,10 @@ static unsigned scattered(int number)
 
 static const char *start_of(const void *id, int number, struct sc_arena *arena)
 {
-    return json_of(arena,
-                   "{'type':'%s','instance_id':'%s%08x','request':{'key':'%08x','text':'%0*d'}}",
-                   sorts[number % SORTS].type, id ? (const char *)id : "", scattered(number),
-                   scattered(number / SORTS), REQUEST_BYTES, number);
+    return json_printf(
+        arena, "{'type':'%s','instance_id':'%s%08x','request':{'key':'%08x','text':'%0*d'}}",
+        sorts[number % SORTS].type, id ? (const char *)id : "", scattered(number),
+        scattered(number / SORTS), REQUEST_BYTES, number);
 }
 
 static bool park(const struct fill_plan *plan, struct sc_error *error)
@@ -50,15 +50,12 @@ static bool park(const struct fill_plan *plan, struct sc_error *error)
             ? server_start((struct launch){.data_dir = plan->data_dir}, error)
             : NULL;
     SC_ARENA(arena);
-    for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++) {
-        if (!server ||
-            !tell(server, SC_SUBJECT_DEFINITIONS_PUT, json_of(&arena, "%s", definitions[i]), error))
-            return false;
-    }
-    if (!tell_many(server, SC_SUBJECT_START, plan->runs, start_of, NULL, error))
+    if (!server || !define_workflows(server, definitions, error) ||
+        !tell_many(server, SC_SUBJECT_START, plan->runs, start_of, NULL, error))
         return false;
     printf("Starting %d runs took %.0f us of the server's CPU each, and at most %.0f MB.\n",
-           plan->runs, (double)server_cpu_ns(server) / 1e3 / plan->runs, server_peak_mb(server));
+           plan->runs, (double)cpu_ns_of(server->process) / 1e3 / plan->runs,
+           peak_mb_of(server->process));
     return mark_as_synthetic(plan->data_dir,
                              sc_arena_printf(&arena, "parked --runs %d", plan->runs), error);
 }
@@ -70,9 +67,9 @@ static bool check_each_sort(struct server *server, struct sc_error *error)
     for (int i = 0; i < SORTS; i++) {
         struct sc_span why =
             ask(server, SC_SUBJECT_INSTANCES_WHY,
-                json_of(&arena, "{'instance_id':'%08x'}", scattered(i)), &arena, error);
+                json_printf(&arena, "{'instance_id':'%08x'}", scattered(i)), &arena, error);
         if (!why.text ||
-            !expect(why, "/waiting_for", json_of(&arena, "'%s'", sorts[i].waiting_for), error))
+            !expect(why, "/waiting_for", json_printf(&arena, "'%s'", sorts[i].waiting_for), error))
             return false;
     }
     return true;
@@ -89,30 +86,32 @@ static bool serve_one(struct server *server, struct sc_error *error)
             return false;
     }
     g_autofree char *prefix = g_uuid_string_random();
-    const char *id = json_of(&arena, "'instance_id':'%s%08x'", prefix, scattered(1));
+    const char *id = json_printf(&arena, "'instance_id':'%s%08x'", prefix, scattered(1));
     if (!tell(server, SC_SUBJECT_START, start_of(prefix, 1, &arena), error) ||
-        !tell(server, SC_SUBJECT_INSTANCES_SIGNAL, json_of(&arena, "{%s,'name':'go'}", id), error))
+        !tell(server, SC_SUBJECT_INSTANCES_SIGNAL, json_printf(&arena, "{%s,'name':'go'}", id),
+              error))
         return false;
     struct sc_span why =
-        ask(server, SC_SUBJECT_INSTANCES_WHY, json_of(&arena, "{%s}", id), &arena, error);
+        ask(server, SC_SUBJECT_INSTANCES_WHY, json_printf(&arena, "{%s}", id), &arena, error);
     return why.text && expect(why, "/status", "\"completed\"", error);
 }
 
 static bool print_round(struct server *server, int round, int64_t began_ns, struct sc_error *error)
 {
     double serving_s = (double)(sc_monotonic_ns() - began_ns) / SC_SECOND;
-    int64_t start_cpu_ns = server_cpu_ns(server);
+    int64_t start_cpu_ns = cpu_ns_of(server->process);
     SC_ARENA(arena);
     struct sc_span status = ask(server, SC_SUBJECT_STATUS, "{}", &arena, error);
     if (!status.text || !check_each_sort(server, error))
         return false;
-    double open_runs = number_at(status, "/open_runs");
-    int64_t idle_ms = MIN((int64_t)open_runs, IDLE_MS_MAX), cpu_ns = server_cpu_ns(server);
+    double open_runs = number_in(status, "/open_runs");
+    int64_t idle_ms = MIN((int64_t)open_runs, IDLE_MS_MAX), cpu_ns = cpu_ns_of(server->process);
     nats_Sleep(idle_ms);
     printf("%-6d%10.0f%10.0f%14.2f%8.2f%10.0f%12.2f%%\n", round, open_runs,
-           number_at(status, "/queued_runs"), serving_s, (double)start_cpu_ns / SC_SECOND,
-           server_peak_mb(server),
-           100.0 * (double)(server_cpu_ns(server) - cpu_ns) / (double)(idle_ms * SC_MILLISECOND));
+           number_in(status, "/queued_runs"), serving_s, (double)start_cpu_ns / SC_SECOND,
+           peak_mb_of(server->process),
+           100.0 * (double)(cpu_ns_of(server->process) - cpu_ns) /
+               (double)(idle_ms * SC_MILLISECOND));
     return true;
 }
 

@@ -1,3 +1,4 @@
+/* The statistics that the dashboard, alerts and `failures` ask for, over windows of each length. */
 #include <stdio.h>
 
 #include "proto/json.h"
@@ -69,7 +70,7 @@ static const struct question questions[] = {
 struct trial {
     struct server *server;
     int rounds;
-    int64_t newest_ns;
+    int64_t newest_ns, oldest_end_ns; /* any run that was purged had ended before the second */
     struct sc_arena arena;
     struct sc_error *error;
 };
@@ -88,8 +89,7 @@ static const char *body_of(struct trial *trial, const struct question *question,
                                sc_instant_text(until_ns).text);
     if (question->edges == BUCKETED)
         g_string_append_printf(body, "'every':'%s',", sc_duration_text(window->bucket_ns).text);
-    return g_strdelimit(sc_arena_printf(&trial->arena, "%s%s}", body->str, question->members), "'",
-                        '"');
+    return json_printf(&trial->arena, "%s%s}", body->str, question->members);
 }
 
 static struct sc_span time_once(struct trial *trial, const char *subject, const char *body,
@@ -121,24 +121,41 @@ static bool time_question(struct trial *trial, const struct question *question)
     return true;
 }
 
+static bool have_same_rows(struct sc_span one, struct sc_span other)
+{
+    return sc_json_equal(sc_json_member(one, "rows"), sc_json_member(other, "rows"));
+}
+
+/* A run that was left open may have ended between the two, but then the first answer changes too.
+ */
+static bool check_against_scan(struct trial *trial, const char *body, struct sc_span planned,
+                               struct sc_span scanned)
+{
+    if (have_same_rows(planned, scanned))
+        return true;
+    struct sc_span again = ask(trial->server, STATS, body, &trial->arena, trial->error);
+    return again.text &&
+           (!have_same_rows(planned, again) ||
+            sc_fail(trial->error, SC_CODE_INVALID, "the rollups and a scan differ on %s", body));
+}
+
 static bool compare_with_scan(struct trial *trial, const struct window *window)
 {
     static const struct question scan = {"", STATS, RAGGED, FAILURES ",'coarsest_tier':'raw'"};
     g_autofree double *planned_ms = g_new(double, (size_t)trial->rounds);
     g_autofree double *scanned_ms = g_new(double, (size_t)trial->rounds);
     struct sc_span planned = SC_NO_SPAN;
+    const char *body = body_of(trial, &questions[0], window);
+    /* Rollups outlast the runs. */
+    bool has_all_runs = trial->newest_ns - window->length_ns > trial->oldest_end_ns;
     for (int round = 0; round < trial->rounds; round++) {
-        planned =
-            time_once(trial, STATS, body_of(trial, &questions[0], window), &planned_ms[round]);
+        planned = time_once(trial, STATS, body, &planned_ms[round]);
         if (!planned.text)
             return false;
         struct sc_span scanned =
             time_once(trial, STATS, body_of(trial, &scan, window), &scanned_ms[round]);
-        if (!scanned.text)
+        if (!scanned.text || (has_all_runs && !check_against_scan(trial, body, planned, scanned)))
             return false;
-        /* A run that was left open may have ended between the two. */
-        if (!sc_json_equal(sc_json_member(planned, "rows"), sc_json_member(scanned, "rows")))
-            printf("(in round %d, the two answers for %s differ)\n", round + 1, window->name);
     }
     double fast_ms = median_of(planned_ms, trial->rounds);
     double slow_ms = median_of(scanned_ms, trial->rounds);
@@ -148,14 +165,12 @@ static bool compare_with_scan(struct trial *trial, const struct window *window)
     return true;
 }
 
-static bool find_newest(struct trial *trial)
+static bool find_span(struct trial *trial, const char *data_dir)
 {
-    struct sc_span page = ask(trial->server, LIST, "{\"limit\":1}", &trial->arena, trial->error);
-    if (!page.text)
-        return false;
-    trial->newest_ns = sc_json_instant_at(page, "/instances/0/started_at");
-    return trial->newest_ns != 0 ||
-           sc_fail(trial->error, SC_CODE_INVALID, "the folder has no runs");
+    return look_up(data_dir, &trial->newest_ns, trial->error, "SELECT max(started_at) FROM runs") &&
+           look_up(data_dir, &trial->oldest_end_ns, trial->error,
+                   "SELECT ended_at FROM runs WHERE finished_clock IS NOT NULL ORDER BY "
+                   "finished_clock LIMIT 1");
 }
 
 static bool time_all(struct trial *trial)
@@ -184,7 +199,7 @@ bool measure_queries(const struct trials *trials, struct sc_error *error)
     g_autoptr(server_t) server =
         server_start((struct launch){.data_dir = trials->fill.data_dir}, error);
     struct trial trial = {.server = server, .rounds = trials->rounds, .error = error};
-    bool measured = server && find_newest(&trial) && time_all(&trial);
+    bool measured = server && find_span(&trial, trials->fill.data_dir) && time_all(&trial);
     sc_arena_release(&trial.arena);
     return measured;
 }

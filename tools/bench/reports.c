@@ -9,7 +9,6 @@
 #include "proto/reports.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
 #include "tools/bench/trades.h"
 
@@ -19,7 +18,7 @@ enum { LOOK_MS = 50, LARGER_BY = 10, SMALL_TRADES = 100, SMALL_ROUNDS = 21, ROUN
 
 /* A new server, which has the report. */
 typedef struct stage {
-    scratch_t *folder;
+    temp_folder_t *folder;
     struct server *server;
     natsSubscription *notices;
     double peak_mb;
@@ -29,7 +28,7 @@ static void stage_close(struct stage *stage)
 {
     natsSubscription_Destroy(stage->notices);
     g_clear_pointer(&stage->server, server_stop);
-    g_clear_pointer(&stage->folder, scratch_free);
+    g_clear_pointer(&stage->folder, temp_folder_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stage_t, stage_close)
 
@@ -37,7 +36,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stage_t, stage_close)
 static bool stage_open(struct stage *stage, const char *parent, struct sc_error *error)
 {
     SC_ARENA(arena);
-    if (!(stage->folder = scratch_new(parent, error)))
+    if (!(stage->folder = temp_folder_new(parent, error)))
         return false;
     if (symlink("..", sc_arena_printf(&arena, "%s/sources", stage->folder)) != 0)
         return sc_fail(error, SC_CODE_UNAVAILABLE, "cannot make a link: %s", g_strerror(errno));
@@ -47,23 +46,7 @@ static bool stage_open(struct stage *stage, const char *parent, struct sc_error 
     natsConnection_SubscribeSync(&stage->notices, stage->server->nats,
                                  SC_REPORT_FINISHED_PREFIX "trades");
     return tell(stage->server, SC_REPORT_SUBJECT_DEFINITIONS_PUT,
-                json_of(&arena, "{'name':'trades'," TRADES_REPORT "}"), error);
-}
-
-/* The sum of each one's own peak, for the server, its broker and the app that it is running. */
-static double family_peak_mb(const struct server *server)
-{
-    double megabytes = server_peak_mb(server);
-    g_autofree char *folder = g_strdup_printf("/proc/%d/task", server->process);
-    g_autoptr(GDir) threads = g_dir_open(folder, 0, NULL);
-    for (const char *thread; threads && (thread = g_dir_read_name(threads));) {
-        g_autofree char *path = g_build_filename(folder, thread, "children", NULL);
-        g_autofree char *list = NULL;
-        char *at = g_file_get_contents(path, &list, NULL, NULL) ? list : NULL;
-        for (GPid child; at && (child = (GPid)g_ascii_strtoll(at, &at, 10)) > 0;)
-            megabytes += server_peak_mb(&(struct server){.process = child});
-    }
-    return megabytes;
+                json_printf(&arena, "{'name':'trades'," TRADES_REPORT "}"), error);
 }
 
 static bool await_notice(struct stage *stage, struct sc_error *error)
@@ -73,7 +56,7 @@ static bool await_notice(struct stage *stage, struct sc_error *error)
          waited_ms += LOOK_MS) {
         if (waited_ms > 5 * PATIENCE_MS)
             return sc_fail(error, SC_CODE_UNAVAILABLE, "the report does not end");
-        double megabytes = family_peak_mb(stage->server);
+        double megabytes = peak_mb_with_children(stage->server->process);
         stage->peak_mb = MAX(stage->peak_mb, megabytes);
     }
     bool completed = expect(sc_message_body(notice), "/failure", "null", error);
@@ -95,8 +78,8 @@ static struct sc_span time_report(struct stage *stage, double *seconds, struct s
         ask(stage->server, SC_REPORT_SUBJECT_TRIGGER, "{\"definition\":\"trades\"}", arena, error);
     if (!answer.text || !await_notice(stage, error))
         return SC_NO_SPAN;
-    const char *body = json_of(arena, "{'report_instance_id':%.*s,'table':'by_book'}",
-                               SC_SPAN_ARGS(sc_json_member(answer, "report_instance_id")));
+    const char *body = json_printf(arena, "{'report_instance_id':%.*s,'table':'by_book'}",
+                                   SC_SPAN_ARGS(sc_json_member(answer, "report_instance_id")));
     struct sc_span page = ask(stage->server, SC_REPORT_SUBJECT_RESULTS_GET, body, arena, error);
     *seconds = seconds_since(began_ns);
     return sc_json_member(page, "rows");
@@ -105,7 +88,7 @@ static struct sc_span time_report(struct stage *stage, double *seconds, struct s
 static struct sc_span time_command(struct stage *stage, double *seconds, struct sc_arena *arena,
                                    struct sc_error *error)
 {
-    g_autofree char *program = built_path("../engine-ctl");
+    g_autofree char *program = built_path(ENGINE_CTL);
     int64_t began_ns = sc_monotonic_ns();
     g_autofree char *output =
         output_of((const char *const[]){program, "report", "run", "trades", "--wait", "--json",
@@ -169,7 +152,7 @@ static bool play_round(struct contest *contest, int round, struct sc_error *erro
         !time_and_check(time_report, &stage, contest->expected, &figures[FIRST][round], error) ||
         !time_and_check(time_report, &stage, contest->expected, &figures[AGAIN][round], error))
         return false;
-    figures[PEAK_MB][round] = MAX(stage.peak_mb, family_peak_mb(stage.server));
+    figures[PEAK_MB][round] = MAX(stage.peak_mb, peak_mb_with_children(stage.server->process));
     return true;
 }
 
@@ -253,7 +236,8 @@ static bool measure_small(const struct trials *trials, const char *folder, const
 bool measure_reports(const struct trials *trials, struct sc_error *error)
 {
     const char *parent = trials->fill.data_dir;
-    g_autoptr(scratch_t) folder = check_unused(parent, error) ? scratch_new(parent, error) : NULL;
+    g_autoptr(temp_folder_t) folder =
+        check_unused(parent, error) ? temp_folder_new(parent, error) : NULL;
     if (!folder)
         return false;
     g_autofree char *path = g_build_filename(folder, "trades.csv", NULL);

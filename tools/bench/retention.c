@@ -9,15 +9,15 @@
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
 
 enum { STARTS_PER_SECOND = 1000, SAMPLES = 6, SAMPLE_SECONDS = 20 };
 
 static const char *const definitions[] = {
-    "{\"type\":\"child\",\"steps\":[{\"name\":\"a\",\"subject\":\"bench.echo\"}]}",
-    "{\"type\":\"parent\",\"steps\":[{\"name\":\"a\",\"subject\":\"bench.echo\"},"
-    "{\"name\":\"b\",\"wait\":\"go\"},{\"name\":\"c\",\"workflow\":\"child\"}]}",
+    "{'type':'child','steps':[{'name':'a','subject':'bench.echo'}]}",
+    ("{'type':'parent','steps':[{'name':'a','subject':'bench.echo'},"
+     "{'name':'b','wait':'go'},{'name':'c','workflow':'child'}]}"),
+    NULL,
 };
 
 /* Signals the run too, at its first step. */
@@ -95,18 +95,13 @@ static bool keep_starting(struct server *server, const char *path, struct sc_err
 
 bool measure_retention(const struct trials *trials, struct sc_error *error)
 {
-    g_autoptr(scratch_t) data_dir = scratch_new(trials->fill.data_dir, error);
-    g_autoptr(server_t) server =
-        data_dir ? server_start((struct launch){.data_dir = data_dir, .retention = "10s"}, error)
-                 : NULL;
-    SC_ARENA(arena);
-    for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++) {
-        if (!server || !ask(server, SC_SUBJECT_DEFINITIONS_PUT, definitions[i], &arena, error).text)
-            return false;
-    }
+    g_autoptr(server_t) server = server_start_empty(
+        (struct launch){.data_dir = trials->fill.data_dir, .retention = "10s"}, error);
+    if (!server || !define_workflows(server, definitions, error))
+        return false;
     natsSubscription *commands = NULL;
     natsConnection_Subscribe(&commands, server->nats, "bench.echo", work, NULL);
-    g_autofree char *path = g_build_filename(data_dir, "engine.db", NULL);
+    g_autofree char *path = database_path(server->data_dir);
     bool measured = keep_starting(server, path, error);
     natsSubscription_Destroy(commands);
     return measured;

@@ -9,26 +9,24 @@
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
 #include "tools/bench/measures.h"
 
 #define STEP_SUBJECT "bench.fired"
 
-static struct server *start_scheduler(const char *folder, struct sc_error *error)
+static struct server *start_scheduler(const struct trials *trials, struct sc_error *error)
 {
-    return folder ? server_start((struct launch){.data_dir = folder, .roles = "engine,scheduler"},
-                                 error)
-                  : NULL;
+    return server_start_empty(
+        (struct launch){.data_dir = trials->fill.data_dir, .roles = "engine,scheduler"}, error);
 }
 
 /* ---- One busy second ---- */
 
 static const char *job_of(const void *cron, int number, struct sc_arena *arena)
 {
-    return json_of(arena,
-                   "{'name':'job-%d','cron':'%s','time_zone':'UTC','calendars':['days'],"
-                   "'subject':'" SC_SUBJECT_WORKFLOW_TRIGGER "','body':{'type':'fired'}}",
-                   number, (const char *)cron);
+    return json_printf(arena,
+                       "{'name':'job-%d','cron':'%s','time_zone':'UTC','calendars':['days'],"
+                       "'subject':'" SC_SUBJECT_WORKFLOW_TRIGGER "','body':{'type':'fired'}}",
+                       number, (const char *)cron);
 }
 
 /* Every third day from 2000 on. */
@@ -38,7 +36,7 @@ static const char *calendar_of(const char *name, int dates, struct sc_arena *are
     for (int i = 0; i < dates; i++)
         g_string_append_printf(list, "%s{'date':'%.10s'}", i > 0 ? "," : "",
                                sc_instant_text((10957 + 3 * (int64_t)i) * SC_DAY).text);
-    return json_of(arena, "{'name':'%s','holidays':[%s]}", name, list->str);
+    return json_printf(arena, "{'name':'%s','holidays':[%s]}", name, list->str);
 }
 
 /* Its years take in the present, so that no job warns, but it has no holiday near that. */
@@ -87,8 +85,7 @@ static bool aim_jobs(struct server *server, int count, int64_t *due_ns, struct s
 
 static bool time_busy_second(const struct trials *trials, int round, struct sc_error *error)
 {
-    g_autoptr(scratch_t) folder = scratch_new(trials->fill.data_dir, error);
-    g_autoptr(server_t) server = start_scheduler(folder, error);
+    g_autoptr(server_t) server = start_scheduler(trials, error);
     if (!server ||
         !tell(server, SC_SUBJECT_DEFINITIONS_PUT,
               "{\"type\":\"fired\",\"steps\":[{\"name\":\"a\",\"subject\":\"" STEP_SUBJECT "\"}]}",
@@ -98,11 +95,11 @@ static bool time_busy_second(const struct trials *trials, int round, struct sc_e
     natsConnection_SubscribeSync(&commands, server->nats, STEP_SUBJECT);
     int64_t due_ns;
     bool fired = aim_jobs(server, trials->load, &due_ns, error);
-    int64_t cpu_ns = server_cpu_ns(server);
+    int64_t cpu_ns = cpu_ns_of(server->process);
     fired = fired && hear_firings(server, commands, trials->load, error);
     if (fired)
         printf("%-8d%12.2f%16.2f\n", round, (double)(sc_wall_clock_ns() - due_ns) / SC_SECOND,
-               (double)(server_cpu_ns(server) - cpu_ns) / SC_SECOND);
+               (double)(cpu_ns_of(server->process) - cpu_ns) / SC_SECOND);
     natsSubscription_Destroy(commands);
     return fired;
 }
@@ -137,7 +134,7 @@ static bool time_requests(const struct trials *trials, int divisor, const char *
     struct sc_time_text until = sc_instant_text(
         1600000000 * SC_SECOND + (SC_BACKFILL_FIRINGS_MAX / divisor - 1) * SC_MINUTE);
     const char *range =
-        json_of(&arena, "'name':'busy','from':'2020-09-13T12:26:00Z','until':'%s'", until.text);
+        json_printf(&arena, "'name':'busy','from':'2020-09-13T12:26:00Z','until':'%s'", until.text);
     const struct request_row rows[REQUESTS] = {
         {"put a calendar", SC_SUBJECT_CALENDARS_PUT,
          calendar_of("long", SC_CALENDAR_DATES_MAX / divisor, &arena), NULL, NULL},
@@ -146,20 +143,19 @@ static bool time_requests(const struct trials *trials, int divisor, const char *
         {"get a page of a calendar", SC_SUBJECT_CALENDARS_GET, "{\"name\":\"long\"}", NULL, NULL},
         {"list the calendars", SC_SUBJECT_CALENDARS_LIST, "{}", NULL, NULL},
         {"put a job", SC_SUBJECT_JOBS_PUT,
-         json_of(&arena, "{'name':'busy','cron':'* * * 9 *','time_zone':'Europe/London',"
-                         "'calendars':['days'],'subject':'bench.unheard'}"),
+         json_printf(&arena, "{'name':'busy','cron':'* * * 9 *','time_zone':'Europe/London',"
+                             "'calendars':['days'],'subject':'bench.unheard'}"),
          NULL, NULL},
         {"backfill, as a dry run", SC_SUBJECT_JOBS_BACKFILL,
-         json_of(&arena, "{%s,'dry_run':true}", range), NULL, NULL},
-        {"backfill", SC_SUBJECT_JOBS_BACKFILL, json_of(&arena, "{%s}", range),
+         json_printf(&arena, "{%s,'dry_run':true}", range), NULL, NULL},
+        {"backfill", SC_SUBJECT_JOBS_BACKFILL, json_printf(&arena, "{%s}", range),
          SC_SUBJECT_JOBS_CANCEL_BACKFILL, job},
         {"get a job, with its next", SC_SUBJECT_JOBS_GET, job, NULL, NULL},
         {"pause a job", SC_SUBJECT_JOBS_PAUSE, job, SC_SUBJECT_JOBS_RESUME, job},
         {"a page of its history", SC_SUBJECT_JOBS_HISTORY, job, NULL, NULL},
         {"a page of jobs", SC_SUBJECT_JOBS_LIST, "{\"prefix\":\"job-5\"}", NULL, NULL},
     };
-    g_autoptr(scratch_t) folder = scratch_new(trials->fill.data_dir, error);
-    g_autoptr(server_t) server = start_scheduler(folder, error);
+    g_autoptr(server_t) server = start_scheduler(trials, error);
     bool timed = server && put_jobs(server, trials->load / divisor, "0 0 29 2 *", error);
     for (int i = 0; timed && i < REQUESTS; i++) {
         names[i] = rows[i].name;

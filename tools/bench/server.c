@@ -4,14 +4,9 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "proto/answer.h"
 #include "proto/client/link.h"
-#include "proto/json.h"
-#include "proto/times.h"
-#include "tools/bench/folders.h"
 #include "tools/common/places.h"
 
 enum { NAP_MS = 5 };
@@ -19,13 +14,6 @@ enum { NAP_MS = 5 };
 static void end_with_parent(void *unused G_GNUC_UNUSED)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-}
-
-char *built_path(const char *program)
-{
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self);
-    return g_build_filename(folder, program, NULL);
 }
 
 static bool spawn(struct server *server, const struct launch *launch, const char *log_path,
@@ -87,6 +75,16 @@ struct server *server_start(struct launch launch, struct sc_error *error)
     return serves ? g_steal_pointer(&server) : NULL;
 }
 
+struct server *server_start_empty(struct launch launch, struct sc_error *error)
+{
+    g_autoptr(temp_folder_t) folder = temp_folder_new(launch.data_dir, error);
+    launch.data_dir = folder;
+    struct server *server = folder ? server_start(launch, error) : NULL;
+    if (server)
+        server->own_folder = g_steal_pointer(&folder);
+    return server;
+}
+
 static void end_by(struct server *server, int signal)
 {
     natsConnection_Destroy(server->nats);
@@ -94,6 +92,7 @@ static void end_by(struct server *server, int signal)
         kill(server->process, signal);
         waitpid(server->process, NULL, 0);
     }
+    g_clear_pointer(&server->own_folder, temp_folder_free);
     g_free(server);
 }
 
@@ -105,39 +104,4 @@ void server_stop(struct server *server)
 void server_kill(struct server *server)
 {
     end_by(server, SIGKILL);
-}
-
-int64_t server_cpu_ns(const struct server *server)
-{
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(server->process, &clock) == 0)
-        clock_gettime(clock, &used);
-    return used.tv_sec * SC_SECOND + used.tv_nsec;
-}
-
-double server_peak_mb(const struct server *server)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", server->process);
-    g_autofree char *status = NULL;
-    const char *line =
-        g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "VmHWM:") : NULL;
-    return line ? g_ascii_strtod(line + strlen("VmHWM:"), NULL) * 1024 / 1e6 : 0;
-}
-
-struct sc_span server_load(struct server *server, const char *options, struct sc_arena *arena,
-                           struct sc_error *error)
-{
-    g_autofree char *path = built_path("../engine-ctl");
-    g_auto(GStrv) words = g_strsplit(options, " ", -1);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, path, "bench", "--data", server->data_dir, "--engine-only",
-                            "--yes", "--json", "--rounds", "1", NULL);
-    g_strv_builder_addv(builder, (const char **)words);
-    g_auto(GStrv) arguments = g_strv_builder_end(builder);
-    g_autofree char *output = output_of((const char *const *)arguments, error);
-    if (!output)
-        return SC_NO_SPAN;
-    struct sc_span figures = sc_span_of(sc_arena_copy(arena, sc_span_of(output)));
-    return sc_answer_check(&figures, error) ? sc_json_member(figures, "engine") : SC_NO_SPAN;
 }

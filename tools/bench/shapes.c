@@ -7,11 +7,13 @@
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
+#include "tools/bench/load.h"
 #include "tools/bench/measures.h"
 
 #define CHAIN_SUBJECT "bench.chain"
 #define CHAIN_RESULT "\"synthetic result\""
+#define INPUT_BEGINNING "{\"request\":null,\"results\":{"
+#define INPUT_END "}}"
 
 struct cost {
     double elapsed_ns, cpu_ns; /* for each unit; the second is the server's */
@@ -36,12 +38,12 @@ static bool time_by_ctl(struct server *server, const struct shape *shape, int si
     SC_ARENA(arena);
     const char *options = sc_arena_printf(&arena, "--%s %d --runs %d --in-flight %d", shape->option,
                                           size, runs, shape->in_flight);
-    struct sc_span figures = server_load(server, options, &arena, error);
+    struct sc_span figures = put_under_load(server, options, &arena, error);
     if (!figures.text)
         return false;
     *cost = (struct cost){
-        number_at(figures, sc_arena_printf(&arena, "/elapsed_ns/per_%s", shape->unit)),
-        number_at(figures, sc_arena_printf(&arena, "/server_cpu_ns/per_%s", shape->unit))};
+        number_in(figures, sc_arena_printf(&arena, "/elapsed_ns/per_%s", shape->unit)),
+        number_in(figures, sc_arena_printf(&arena, "/server_cpu_ns/per_%s", shape->unit))};
     return true;
 }
 
@@ -53,7 +55,7 @@ static const char *chain_of(int steps, struct sc_arena *arena)
     for (int i = 0; i < steps; i++)
         g_string_append_printf(list, "%s{'name':'s%04d','subject':'" CHAIN_SUBJECT "'}",
                                i > 0 ? "," : "", i);
-    return json_of(arena, "{'type':'chain','steps':[%s]}", list->str);
+    return json_printf(arena, "{'type':'chain','steps':[%s]}", list->str);
 }
 
 static void start_chain(struct server *server)
@@ -61,35 +63,68 @@ static void start_chain(struct server *server)
     SC_ARENA(arena);
     g_autofree char *id = g_uuid_string_random();
     natsConnection_PublishString(server->nats, SC_SUBJECT_START,
-                                 json_of(&arena, "{'type':'chain','instance_id':'%s'}", id));
+                                 json_printf(&arena, "{'type':'chain','instance_id':'%s'}", id));
 }
 
-/* How many earlier results a command of that length holds. */
-static int results_in(size_t bytes)
+struct chains {
+    struct server *server;
+    natsSubscription *commands, *notices;
+    int runs, in_flight;
+    GString *last_input; /* without its end; each earlier step's is a beginning of it */
+    double bytes;
+};
+
+static GString *last_input_of(int steps)
 {
-    static const char frame[] = "{\"request\":null,\"results\":{}}";
-    static const char member[] = ",\"s0000\":" CHAIN_RESULT;
-    return (int)((bytes + 1 - strlen(frame)) / strlen(member));
+    GString *input = g_string_new(INPUT_BEGINNING);
+    for (int i = 0; i < steps - 1; i++)
+        g_string_append_printf(input, "%s\"s%04d\":" CHAIN_RESULT, i > 0 ? "," : "", i);
+    return input;
 }
 
-/* Answers every command, and starts another run for each that is at its last. */
-static bool work_through(struct server *server, natsSubscription *commands, int steps, int runs,
-                         int in_flight, double *bytes, struct sc_error *error)
+static bool answer_command(struct chains *chains, bool *was_last, struct sc_error *error)
 {
-    int started = 0;
-    for (; started < MIN(runs, in_flight); started++)
-        start_chain(server);
-    for (int ended = 0; ended < runs;) {
-        natsMsg *command = NULL;
-        if (natsSubscription_NextMsg(&command, commands, PATIENCE_MS) != NATS_OK)
-            return sc_fail(error, SC_CODE_UNAVAILABLE, "only %d chains reached their ends", ended);
-        size_t length = sc_message_body(command).length;
-        *bytes += (double)length;
-        natsConnection_PublishString(server->nats, natsMsg_GetReply(command), CHAIN_RESULT);
-        sc_message_free(command);
-        ended += results_in(length) == steps - 1;
-        for (; started < MIN(runs, ended + in_flight); started++)
-            start_chain(server);
+    natsMsg *command = NULL;
+    if (natsSubscription_NextMsg(&command, chains->commands, PATIENCE_MS) != NATS_OK)
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "a chain does not reach its last step");
+    struct sc_span input = sc_message_body(command);
+    size_t length = input.length - strlen(INPUT_END);
+    bool is_right =
+        (length <= chains->last_input->len &&
+         memcmp(input.text, chains->last_input->str, length) == 0) ||
+        sc_fail(error, SC_CODE_INVALID, "a step has the wrong input %.300s", input.text);
+    *was_last = length == chains->last_input->len;
+    chains->bytes += (double)input.length;
+    natsConnection_PublishString(chains->server->nats, natsMsg_GetReply(command), CHAIN_RESULT);
+    sc_message_free(command);
+    return is_right;
+}
+
+static bool hear_completion(struct chains *chains, struct sc_error *error)
+{
+    natsMsg *notice = NULL;
+    if (natsSubscription_NextMsg(&notice, chains->notices, PATIENCE_MS) != NATS_OK)
+        return sc_fail(error, SC_CODE_UNAVAILABLE, "a chain does not end");
+    bool is_right = expect(sc_message_body(notice), "/status", "\"completed\"", error) &&
+                    expect(sc_message_body(notice), "/result", CHAIN_RESULT, error);
+    sc_message_free(notice);
+    return is_right;
+}
+
+/* Another run starts for each that is at its last step. */
+static bool work_through(struct chains *chains, struct sc_error *error)
+{
+    for (int started = 0, ending = 0; ending < chains->runs;) {
+        for (; started < MIN(chains->runs, ending + chains->in_flight); started++)
+            start_chain(chains->server);
+        bool was_last = false;
+        if (!answer_command(chains, &was_last, error))
+            return false;
+        ending += was_last;
+    }
+    for (int ended = 0; ended < chains->runs; ended++) {
+        if (!hear_completion(chains, error))
+            return false;
     }
     return true;
 }
@@ -100,15 +135,20 @@ static bool time_default_input(struct server *server, const struct shape *shape,
     SC_ARENA(arena);
     if (!tell(server, SC_SUBJECT_DEFINITIONS_PUT, chain_of(steps, &arena), error))
         return false;
-    natsSubscription *commands = NULL;
-    natsConnection_SubscribeSync(&commands, server->nats, CHAIN_SUBJECT);
-    int64_t began_ns = sc_monotonic_ns(), cpu_ns = server_cpu_ns(server);
-    double bytes = 0;
-    bool worked = work_through(server, commands, steps, runs, shape->in_flight, &bytes, error);
-    natsSubscription_Destroy(commands);
-    double units = g_str_equal(shape->unit, "byte") ? bytes : (double)steps * runs;
+    g_autoptr(GString) last_input = last_input_of(steps);
+    struct chains chains = {
+        .server = server, .runs = runs, .in_flight = shape->in_flight, .last_input = last_input};
+    natsConnection_SubscribeSync(&chains.commands, server->nats, CHAIN_SUBJECT);
+    natsConnection_SubscribeSync(&chains.notices, server->nats, SC_FINISHED_PREFIX "chain");
+    /* They are read only at the end. */
+    natsSubscription_SetPendingLimits(chains.notices, -1, -1);
+    int64_t began_ns = sc_monotonic_ns(), cpu_ns = cpu_ns_of(server->process);
+    bool worked = work_through(&chains, error);
+    double units = g_str_equal(shape->unit, "byte") ? chains.bytes : (double)steps * runs;
     *cost = (struct cost){(double)(sc_monotonic_ns() - began_ns) / units,
-                          (double)(server_cpu_ns(server) - cpu_ns) / units};
+                          (double)(cpu_ns_of(server->process) - cpu_ns) / units};
+    natsSubscription_Destroy(chains.commands);
+    natsSubscription_Destroy(chains.notices);
     return worked;
 }
 
@@ -154,9 +194,8 @@ bool measure_shapes(const struct trials *trials, struct sc_error *error)
            "medians of %d\n%-22s%7s  %-5s%26s%26s\n",
            trials->rounds, "", "size", "unit", "elapsed", "the server's CPU");
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-        g_autoptr(scratch_t) folder = scratch_new(trials->fill.data_dir, error);
         g_autoptr(server_t) server =
-            folder ? server_start((struct launch){.data_dir = folder}, error) : NULL;
+            server_start_empty((struct launch){.data_dir = trials->fill.data_dir}, error);
         if (!server || !time_pair(server, shapes[i], trials, error))
             return false;
     }

@@ -4,12 +4,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "engine/runtime/db.h"
 #include "proto/json.h"
 #include "proto/subjects.h"
 #include "proto/times.h"
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
+#include "tools/bench/load.h"
 #include "tools/bench/measures.h"
 #include "tools/ctl/bench/work.h"
 
@@ -37,14 +36,14 @@ static bool refresh(struct server *server, struct sc_error *error)
     struct sc_time_text since = sc_instant_text((sc_wall_clock_ns() / SC_MINUTE - 59) * SC_MINUTE);
     for (size_t i = 0; i < G_N_ELEMENTS(overview); i++) {
         if (!tell(server, SC_SUBJECT_STATS_QUERY,
-                  json_of(&arena, "{'since':'%s',%s}", since.text, overview[i]), error))
+                  json_printf(&arena, "{'since':'%s',%s}", since.text, overview[i]), error))
             return false;
     }
     return tell(server, SC_SUBJECT_STATUS, "{}", error) &&
            tell(server, SC_SUBJECT_DEFINITIONS_LIST, "{\"limit\":1000}", error) &&
            tell(server, SC_SUBJECT_STATS_QUERY,
-                json_of(&arena, "{'status':['failed','compensation_failed','queued'],"
-                                "'group_by':['type','status'],'metrics':'count'}"),
+                json_printf(&arena, "{'status':['failed','compensation_failed','queued'],"
+                                    "'group_by':['type','status'],'metrics':'count'}"),
                 error);
 }
 
@@ -59,62 +58,73 @@ static void *watch(void *context)
     return NULL;
 }
 
-/* ---- The store ---- */
+/* ---- Retention ---- */
 
-/* The first column of a query with one value, in a store that no server has open. */
-static bool look_up(const char *data_dir, const char *sql, int64_t value, int64_t *found,
-                    struct sc_error *error)
+/* Longer than any load, so that a run which is this much too young to go must be there after it. */
+#define MARGIN_NS SC_HOUR
+
+/* So few may be over before retention has had its first look. */
+enum { BRIEF_LOAD_RUNS = 2000, NAP_MS = 20 };
+
+/* Of the store before a load. Times are on the engine's clock. */
+struct backlog {
+    int64_t overdue;         /* how many runs finished before the edge */
+    int64_t edge_ns, age_ns; /* the second is the retention that has that edge */
+    int64_t young;           /* how many finished a margin after it, or later */
+};
+
+static bool count_finished(const char *folder, int64_t from_ns, int64_t until_ns, int64_t *count,
+                           struct sc_error *error)
 {
-    g_autofree char *path = g_build_filename(data_dir, "engine.db", NULL);
-    struct db *db = db_open_reader(path, error);
-    if (!db)
-        return false;
-    db_begin(db);
-    *found = db_scalar(db, sql, DB_INT(value));
-    bool sound = db_commit(db, error);
-    db_close(db);
-    return sound;
+    return look_up(folder, count, error,
+                   "SELECT count(*) FROM runs WHERE finished_clock >= %" PRId64
+                   " AND finished_clock < %" PRId64,
+                   from_ns, until_ns);
 }
 
-static const char nth_finish[] = "SELECT finished_clock FROM runs WHERE finished_clock IS NOT NULL"
-                                 " ORDER BY finished_clock LIMIT 1 OFFSET ?";
-static const char time_since[] = "SELECT now_clock - ? FROM engine";
-static const char finished_before[] = "SELECT count(*) FROM runs WHERE finished_clock < ?";
+static bool survey(const char *folder, struct backlog *backlog, struct sc_error *error)
+{
+    if (!look_up(folder, &backlog->edge_ns, error,
+                 "SELECT finished_clock FROM runs WHERE finished_clock IS NOT NULL"
+                 " ORDER BY finished_clock LIMIT 1 OFFSET %" PRId64,
+                 backlog->overdue) ||
+        !look_up(folder, &backlog->age_ns, error, "SELECT now_clock - %" PRId64 " FROM engine",
+                 backlog->edge_ns))
+        return false;
+    if (backlog->edge_ns == 0 || backlog->age_ns < MARGIN_NS)
+        return sc_fail(error, SC_CODE_INVALID, "the folder has too few runs for that --load");
+    return count_finished(folder, backlog->edge_ns + MARGIN_NS, INT64_MAX, &backlog->young, error);
+}
 
-/* Reads the indexes that are used at random, which the kernel has in its cache for a busy server.
- */
-static const char warm_up[] =
-    "SELECT (SELECT count(*) FROM older_ids), (SELECT count(*) FROM recent_ids),"
-    " (SELECT count(*) FROM labels WHERE name = 'customer' AND ?)";
+/* Most of the overdue must have gone during the load, and then all; and none that is young. */
+static bool check_retention(const char *folder, const struct backlog *backlog, int added,
+                            struct sc_error *error)
+{
+    int64_t left, young;
+    if (!count_finished(folder, 0, backlog->edge_ns, &left, error))
+        return false;
+    if (left > MAX(backlog->overdue / 2, BRIEF_LOAD_RUNS))
+        return sc_fail(error, SC_CODE_INVALID, "retention did not keep up with the load");
+    for (int waited_ms = 0; left > 0; waited_ms += NAP_MS) {
+        if (waited_ms > PATIENCE_MS)
+            return sc_fail(error, SC_CODE_INVALID, "retention leaves %" PRId64 " runs", left);
+        nats_Sleep(NAP_MS);
+        if (!count_finished(folder, 0, backlog->edge_ns, &left, error))
+            return false;
+    }
+    return count_finished(folder, backlog->edge_ns + MARGIN_NS, INT64_MAX, &young, error) &&
+           (young >= backlog->young + added ||
+            sc_fail(error, SC_CODE_INVALID, "at least %" PRId64 " runs went before their time",
+                    backlog->young + added - young));
+}
 
 /* ---- Rounds ---- */
 
-/* So few may be over before retention has had its first look. */
-enum { BRIEF_LOAD_RUNS = 2000 };
-
-struct pace {
-    double runs_per_second, cpu_us_per_run, p99_ms, peak_mb;
-};
-
-static bool time_load(struct server *server, int runs, struct pace *pace, struct sc_error *error)
-{
-    SC_ARENA(arena);
-    struct sc_span figures =
-        server_load(server, sc_arena_printf(&arena, "--runs %d", runs), &arena, error);
-    if (!figures.text)
-        return false;
-    *pace = (struct pace){number_at(figures, "/runs_per_second"),
-                          number_at(figures, "/server_cpu_ns/per_run") / 1e3,
-                          number_at(figures, "/loaded/p99_ns") / 1e6, server_peak_mb(server)};
-    return true;
-}
-
 static bool time_empty(const struct trials *trials, struct pace *pace, struct sc_error *error)
 {
-    g_autoptr(scratch_t) folder = scratch_new(trials->fill.data_dir, error);
     g_autoptr(server_t) server =
-        folder ? server_start((struct launch){.data_dir = folder}, error) : NULL;
-    return server && time_load(server, trials->load, pace, error);
+        server_start_empty((struct launch){.data_dir = trials->fill.data_dir}, error);
+    return server && time_load(server, trials->load, false, pace, error);
 }
 
 /* Runs that the fill left open have no workers, and would be sent again and again. */
@@ -128,24 +138,19 @@ static bool pause_filled_types(struct server *server, struct sc_error *error)
          sc_json_next(&walk);) {
         const char *type = sc_json_text(sc_json_member(walk.value, "type"), &arena);
         if (!g_str_has_prefix(type, WORK_TYPE_PREFIX) &&
-            !tell(server, SC_SUBJECT_DISPATCH_PAUSE, json_of(&arena, "{'type':'%s'}", type), error))
+            !tell(server, SC_SUBJECT_DISPATCH_PAUSE, json_printf(&arena, "{'type':'%s'}", type),
+                  error))
             return false;
     }
     return true;
 }
 
-static bool time_watched(const struct trials *trials, int64_t retention_ns, struct pace *pace,
-                         struct sc_error *error)
+static bool time_watched(struct server *server, int runs, struct pace *pace, struct sc_error *error)
 {
-    g_autofree char *retention = g_strdup_printf("%" PRId64 "s", retention_ns / SC_SECOND);
-    g_autoptr(server_t) server = server_start(
-        (struct launch){.data_dir = trials->fill.data_dir, .retention = retention}, error);
-    if (!server || !pause_filled_types(server, error))
-        return false;
     g_autoptr(GAsyncQueue) stop = g_async_queue_new();
     struct viewer viewer = {.server = server, .stop = stop};
     GThread *thread = g_thread_new("dashboard", watch, &viewer);
-    bool timed = time_load(server, trials->load, pace, error);
+    bool timed = time_load(server, runs, false, pace, error);
     g_async_queue_push(stop, stop);
     if (g_thread_join(thread) || !timed)
         return timed;
@@ -153,21 +158,28 @@ static bool time_watched(const struct trials *trials, int64_t retention_ns, stru
     return false;
 }
 
+/* Reads the indexes that are used at random, which the kernel has in its cache for a busy server.
+ */
+static bool warm_up(const char *folder, struct sc_error *error)
+{
+    return look_up(folder, &(int64_t){0}, error,
+                   "SELECT (SELECT count(*) FROM older_ids), (SELECT count(*) FROM recent_ids),"
+                   " (SELECT count(*) FROM labels WHERE name = 'customer')");
+}
+
 static bool time_full(const struct trials *trials, int64_t overdue, struct pace *pace,
                       struct sc_error *error)
 {
     const char *folder = trials->fill.data_dir;
-    int64_t edge_ns, age_ns, left, unused;
-    if (!look_up(folder, warm_up, overdue, &unused, error) ||
-        !look_up(folder, nth_finish, overdue, &edge_ns, error) ||
-        !look_up(folder, time_since, edge_ns, &age_ns, error))
+    struct backlog backlog = {.overdue = overdue};
+    if (!survey(folder, &backlog, error) || !warm_up(folder, error))
         return false;
-    if (edge_ns == 0 || age_ns < SC_SECOND)
-        return sc_fail(error, SC_CODE_INVALID, "the folder has too few runs for that --load");
-    return time_watched(trials, age_ns, pace, error) &&
-           look_up(folder, finished_before, edge_ns, &left, error) &&
-           (left <= MAX(overdue / 2, BRIEF_LOAD_RUNS) ||
-            sc_fail(error, SC_CODE_INVALID, "retention did not keep up with the load"));
+    g_autofree char *retention = g_strdup_printf("%" PRId64 "s", backlog.age_ns / SC_SECOND);
+    g_autoptr(server_t) server =
+        server_start((struct launch){.data_dir = folder, .retention = retention}, error);
+    return server && pause_filled_types(server, error) &&
+           time_watched(server, trials->load, pace, error) &&
+           check_retention(folder, &backlog, trials->load, error);
 }
 
 static void print_pace(const char *store, const struct pace *pace, const struct pace *empty)

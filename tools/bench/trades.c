@@ -6,9 +6,8 @@
 #include <unistd.h>
 #include <utime.h>
 
-#include "proto/json.h"
-#include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
+#include "tools/bench/programs.h"
+#include "tools/common/json.h"
 
 static void write_trade(FILE *file, GRand *random, int number)
 {
@@ -65,8 +64,8 @@ static bool is_same_row(struct sc_span row, const char *line)
     g_auto(GStrv) cells = g_strsplit(line, ",", -1);
     return g_strv_length(cells) == 4 && sc_json_string_is(sc_json_follow(row, "/0"), cells[0]) &&
            sc_json_string_is(sc_json_follow(row, "/1"), cells[1]) &&
-           number_at(row, "/2") == g_ascii_strtod(cells[2], NULL) &&
-           fabs(number_at(row, "/3") - g_ascii_strtod(cells[3], NULL)) < 0.005;
+           number_in(row, "/2") == g_ascii_strtod(cells[2], NULL) &&
+           fabs(number_in(row, "/3") - g_ascii_strtod(cells[3], NULL)) < 0.005;
 }
 
 bool trades_compare(struct sc_span rows, const char *csv, struct sc_error *error)

@@ -2,28 +2,15 @@
 #include <stdio.h>
 
 #include "tools/bench/asking.h"
-#include "tools/bench/folders.h"
+#include "tools/bench/load.h"
 #include "tools/bench/measures.h"
-
-struct pace {
-    double runs_per_second, cpu_us_per_run;
-};
 
 static bool time_program(const char *program, const char *data_dir, int runs, struct pace *pace,
                          struct sc_error *error)
 {
     g_autoptr(server_t) server =
         server_start((struct launch){.data_dir = data_dir, .program = program}, error);
-    if (!server)
-        return false;
-    SC_ARENA(arena);
-    struct sc_span figures =
-        server_load(server, sc_arena_printf(&arena, "--labels --runs %d", runs), &arena, error);
-    if (!figures.text)
-        return false;
-    *pace = (struct pace){number_at(figures, "/runs_per_second"),
-                          number_at(figures, "/server_cpu_ns/per_run") / 1e3};
-    return true;
+    return server && time_load(server, runs, true, pace, error);
 }
 
 /* Each goes first in every other round, since the store grows. */
@@ -52,8 +39,8 @@ static bool time_in_turns(const char *data_dir, int rounds, int runs, struct sc_
 
 bool measure_rollups(const struct trials *trials, struct sc_error *error)
 {
-    g_autofree char *original = g_build_filename(trials->fill.data_dir, "engine.db", NULL);
-    g_autoptr(scratch_t) copy = scratch_new(trials->fill.data_dir, error);
+    g_autofree char *original = database_path(trials->fill.data_dir);
+    g_autoptr(temp_folder_t) copy = temp_folder_new(trials->fill.data_dir, error);
     /* Or the first commit would pay for writing the copy out. */
     return copy && RUN(error, "cp", "--", original, copy) && RUN(error, "sync", "-f", "--", copy) &&
            time_in_turns(copy, trials->rounds, trials->load, error);
