@@ -116,22 +116,27 @@ static bool take_argument(struct parser *parser, int found, const char *argument
     return take_flag(parser->ctl, flag, NULL, error);
 }
 
+/* What follows "--". */
+static bool take_last_words(struct parser *parser, struct sc_error *error)
+{
+    parser->state.options_ended = true;
+    for (int i = optind; i < parser->argc; i++) {
+        if (!take_word(parser, parser->argv[i], error) && !parser->overlooks_faults)
+            return false;
+    }
+    return true;
+}
+
 /* The leading '-' keeps the arguments in order, so that a verb's flags are known once it is met. */
 static bool take_arguments(struct parser *parser, struct sc_error *error)
 {
-    for (optind = 0;;) { /* which makes getopt_long() forget any earlier line */
-        const char *argument = parser->argv[MAX(optind, 1)];
+    optind = 0; /* which makes getopt_long() forget any earlier line, and begin at 1 */
+    for (const char *argument; (argument = parser->argv[MAX(optind, 1)]);) {
         int found = getopt_long(parser->argc, parser->argv, "-:h",
                                 &g_array_index(parser->options, struct option, 0), NULL);
-        if (found == -1) {
-            parser->state.options_ended = g_strcmp0(argument, "--") == 0;
-            break;
-        }
+        if (found == -1)
+            return take_last_words(parser, error);
         if (!take_argument(parser, found, argument, error) && !parser->overlooks_faults)
-            return false;
-    }
-    while (optind < parser->argc) {
-        if (!take_word(parser, parser->argv[optind++], error) && !parser->overlooks_faults)
             return false;
     }
     return true;
