@@ -191,8 +191,9 @@ TEST(no_secret_shows_in_a_process_list_a_status_or_a_programs_environment)
                        address, address);
     world_start_server(world, ARGS("--role", "engine", "--user", "bob", "--password=s3cr"));
     g_setenv("NATS_TOKEN", "s3cr", true);
-    struct background worker = ctl_start(
-        world, ARGS("worker", "tasks.echo", "--tok", "s3cr", "--", "sh", "-c", "env >&2; echo 1"));
+    struct background worker =
+        ctl_start(world, ARGS("worker", "tasks.echo", "--tok", "s3cr", "--", "sh", "-c",
+                              "env >&2; echo 1", "sh", "--token=s3cr"));
     ctl_ok(world, ARGS("define", echo_definition(world)));
     assert_ended(world_ctl(world, ARGS("start", "t", "--id", "r", "--wait")), 0, "");
 

@@ -260,6 +260,7 @@ TEST(a_call_that_is_not_permitted_fails_and_says_so_however_long_it_would_wait)
     assert_ended(status, 1, "Permissions Violation");
     assert_contains(squeezed(status.out), "engine unknown\n");
     ck_assert_ptr_null(strstr(status.out, "down"));
+    assert_contains(world_ctl(world, as("client", ARGS("doctor"))).out, "Run this as an operator");
 }
 
 TEST(a_role_with_anothers_user_ends_and_names_the_subject)

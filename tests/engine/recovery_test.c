@@ -1,7 +1,7 @@
 #include <signal.h>
-#include <sqlite3.h>
 
 #include "tests/engine/scenario.h"
+#include "tests/support/database.h"
 
 static struct world *world;
 static struct responder *worker;
@@ -120,16 +120,7 @@ static void set_outage(enum outage outage, bool on)
 
 static int64_t stored_number(const char *query)
 {
-    sqlite3 *db = NULL;
-    sqlite3_stmt *statement = NULL;
-    sqlite3_open_v2(textf("%s/engine.db", world->data), &db, SQLITE_OPEN_READONLY, NULL);
-    sqlite3_busy_timeout(db, 5000);
-    sqlite3_prepare_v2(db, query, -1, &statement, NULL);
-    ck_assert_int_eq(sqlite3_step(statement), SQLITE_ROW);
-    int64_t number = sqlite3_column_int64(statement, 0);
-    sqlite3_finalize(statement);
-    sqlite3_close(db);
-    return number;
+    return sql_number(textf("%s/engine.db", world->data), query);
 }
 
 /* Here time itself is the condition. The engine's clock is read from its file, and compared with
@@ -161,10 +152,7 @@ TEST(a_database_of_a_newer_format_is_refused_untouched)
     world = world_open("engine");
     world_stop_server(world);
     const char *path = textf("%s/engine.db", world->data);
-    sqlite3 *db = NULL;
-    sqlite3_open(path, &db);
-    ck_assert_int_eq(sqlite3_exec(db, "PRAGMA user_version = 99", NULL, NULL, NULL), SQLITE_OK);
-    sqlite3_close(db);
+    sql_change(path, "PRAGMA user_version = 99");
     const char *digest = process_run(ARGS("sha256sum", path)).out;
 
     struct finished refused =

@@ -1,6 +1,6 @@
-#include <sqlite3.h>
 
 #include "tests/engine/scenario.h"
+#include "tests/support/database.h"
 
 static struct world *world;
 
@@ -10,26 +10,12 @@ static bool is_kept(const char *id)
                    "true");
 }
 
-static int rows_of_runs(void)
+static int64_t rows_of_runs(void)
 {
-    sqlite3 *db;
-    sqlite3_stmt *count;
-    ck_assert_int_eq(
-        sqlite3_open_v2(textf("%s/engine.db", world->data), &db, SQLITE_OPEN_READONLY, NULL),
-        SQLITE_OK);
-    ck_assert_int_eq(
-        sqlite3_prepare_v2(
-            db,
-            "SELECT count(*) FROM (SELECT id FROM runs UNION ALL SELECT run FROM starts"
-            " UNION ALL SELECT run FROM labels UNION ALL SELECT id FROM tasks"
-            " UNION ALL SELECT run FROM signals UNION ALL SELECT run FROM history)",
-            -1, &count, NULL),
-        SQLITE_OK);
-    ck_assert_int_eq(sqlite3_step(count), SQLITE_ROW);
-    int rows = sqlite3_column_int(count, 0);
-    sqlite3_finalize(count);
-    sqlite3_close(db);
-    return rows;
+    return sql_number(textf("%s/engine.db", world->data),
+                      "SELECT count(*) FROM (SELECT id FROM runs UNION ALL SELECT run FROM starts"
+                      " UNION ALL SELECT run FROM labels UNION ALL SELECT id FROM tasks"
+                      " UNION ALL SELECT run FROM signals UNION ALL SELECT run FROM history)");
 }
 
 static void open_world(const char *const *broker_options)

@@ -17,7 +17,7 @@ static void overwrite(char *from, const char *to)
 GStrv conceal_arguments(char **argv)
 {
     GStrv copy = g_strdupv(argv);
-    for (int i = 0; copy[i] && !g_str_equal(copy[i], "--"); i++) {
+    for (int i = 0; copy[i]; i++) {
         char *equals = strchr(argv[i], '=');
         char *value = equals ? equals + 1 : argv[i + 1];
         if (!value)

@@ -2,6 +2,7 @@
 
 #include "proto/answer.h"
 #include "proto/bounds.h"
+#include "proto/client/permits.h"
 #include "proto/client/servers.h"
 #include "proto/subjects.h"
 #include "tools/ctl/cells.h"
@@ -63,8 +64,10 @@ static struct sc_span check_roles(struct checkup *checkup)
     struct sc_error error;
     struct sc_span status = ctl_ask(ctl, SC_SUBJECT_STATUS, cJSON_CreateObject(), &error);
     if (!status.text) {
-        add_finding(checkup, "roles", VERDICT_FAULT, "No run moves until the engine answers.", "%s",
-                    error.message);
+        bool may_ask = sc_permits(ctl->session->broker.nats, SC_SUBJECT_STATUS, &error);
+        add_finding(checkup, "roles", VERDICT_FAULT,
+                    may_ask ? "No run moves until the engine answers." : "Run this as an operator.",
+                    "%s", error.message);
         return status;
     }
     const char *missing = "";
