@@ -264,6 +264,54 @@ TEST(a_name_and_a_date_mean_one_instance_to_get_show_rerun_and_diff)
                  2, "is given by --as-of too");
 }
 
+TEST(a_name_cancels_the_one_open_instance_and_never_one_of_several)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    ctl_ok(world, ARGS("report", "run", report_file(world, "'a':'select 1'", ""), "--as-of",
+                       "2026-03-27", "--wait"));
+    assert_ended(world_ctl(world, ARGS("report", "cancel", "r")), 1, "r has no open instance");
+
+    ctl_ok(world, ARGS("pause", "report_execution"));
+    const char *days[] = {"2026-03-30", "2026-03-31", "2026-03-31"}, *ids[G_N_ELEMENTS(days)];
+    for (size_t i = 0; i < G_N_ELEMENTS(days); i++)
+        ids[i] = text_at(ctl_ok(world, ARGS("report", "run", "r", "--as-of", days[i], "--json")),
+                         "/report_instance_id");
+    assert_ended(world_ctl(world, ARGS("report", "cancel", "r")), 1, "r has several open");
+    assert_ended(world_ctl(world, ARGS("report", "cancel", "r@2026-03-31")), 1,
+                 "r as of 2026-03-31 has several open");
+    assert_ended(world_ctl(world, ARGS("report", "cancel", "r@2026-03-27")), 1, "has no open");
+    assert_contains(ctl_ok(world, ARGS("report", "cancel", ids[2])), ids[2]);
+    assert_ended(world_ctl(world, ARGS("report", "cancel", "r")), 1, "r has several open");
+    assert_contains(ctl_ok(world, ARGS("report", "cancel", "r@2026-03-30")), ids[0]);
+    assert_contains(ctl_ok(world, ARGS("report", "cancel", "r")), ids[1]);
+    assert_ended(world_ctl(world, ARGS("report", "show", ids[1], "--wait")), 1, "ended cancelled");
+}
+
+TEST(a_file_that_was_written_is_named_as_it_was_typed)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    ctl_ok(world, ARGS("report", "run", report_file(world, "'a':'select 1 n'", ""), "--wait"));
+    ck_assert_int_eq(chdir(world->folder), 0);
+    const char *paths[] = {"a.csv", "./b.csv", "new/c.csv"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        assert_contains(ctl_ok(world, ARGS("report", "get", "r", "--out", paths[i])),
+                        textf("Wrote %s (1 row)\n", paths[i]));
+        ck_assert_str_eq(read_file(paths[i]), "n\n1\n");
+    }
+}
+
+TEST(a_worker_takes_a_reports_announcement)
+{
+    g_autoptr(world_t) world = world_with_trades();
+    const char *heard = textf("%s/heard.json", world->folder);
+    struct background worker = ctl_start(world, ARGS("worker", "desk", "--", "tee", heard));
+    ctl_ok(world, ARGS("report", "run",
+                       report_file(world, "'a':'select 1'", ",'deliver':{'subject':'desk'}")));
+    WAIT_UNTIL(strstr(ctl_ok(world, ARGS("report", "show", "r")), "\ndelivered "));
+    assert_json(read_file(heard), "/definition", "'r'");
+    process_end(worker.process, SIGTERM);
+}
+
 TEST(a_removed_report_loses_its_job_and_keeps_its_results)
 {
     g_autoptr(world_t) world = world_with_trades();

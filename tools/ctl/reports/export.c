@@ -37,14 +37,14 @@ static bool draft_write(struct draft *draft, struct document *document,
 }
 
 bool export_files(struct ctl *ctl, struct document *document, const struct rendition *renditions,
-                  const char *folder, const char *name, struct sc_error *error)
+                  const char *folder, const char *path, struct sc_error *error)
 {
     interrupt_defer();
     g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(struct draft));
     g_array_set_clear_func(drafts, draft_discard);
     for (unsigned i = 0; renditions[i].name; i++) {
-        struct draft draft = {.path =
-                                  g_build_filename(folder, name ? name : renditions[i].name, NULL)};
+        struct draft draft = {.path = path ? g_strdup(path)
+                                           : g_build_filename(folder, renditions[i].name, NULL)};
         bool written = draft_write(&draft, document, &renditions[i], folder, error);
         g_array_append_val(drafts, draft);
         if (!written)

@@ -7,14 +7,21 @@
 #include "tools/ctl/reports/report_view.h"
 #include "tools/ctl/watch.h"
 
-/* The page with a report's newest instance, or its current one. `as_of` may be NULL. */
-static struct sc_span ask_first(struct ctl *ctl, const char *name, const char *as_of, bool current,
-                                struct sc_error *error)
+/* For a report's newest instances. `as_of` may be NULL. */
+static cJSON *filter_for(const char *name, const char *as_of, int limit)
 {
     cJSON *filter = body_with("definition", name);
     sc_add_text(filter, "as_of", as_of);
+    sc_add_integer(filter, "limit", limit);
+    return filter;
+}
+
+/* The page with a report's newest instance, or its current one. */
+static struct sc_span ask_first(struct ctl *ctl, const char *name, const char *as_of, bool current,
+                                struct sc_error *error)
+{
+    cJSON *filter = filter_for(name, as_of, 1);
     cJSON_AddBoolToObject(filter, "current", current);
-    sc_add_integer(filter, "limit", 1);
     return ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_LIST, filter, error);
 }
 
@@ -41,6 +48,39 @@ static const char *current_or(struct ctl *ctl, struct sc_span newest, struct sc_
     return *current ? current : id;
 }
 
+/* Fails if several are open: the newest may only be queued behind the one that is meant. */
+static const char *only_open(struct ctl *ctl, const char *name, const char *as_of,
+                             struct sc_error *error)
+{
+    /* In the order of an instance's life, so that one which moves on meanwhile is not missed. */
+    static const enum sc_report_state states[] = {SC_REPORT_QUEUED, SC_REPORT_PENDING,
+                                                  SC_REPORT_RUNNING};
+    const char *which = as_of ? sc_arena_printf(&ctl->arena, "%s as of %s", name, as_of) : name;
+    const char *only = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        cJSON *filter = filter_for(name, as_of, 2);
+        sc_add_text(filter, "state", sc_word(&sc_report_states, (int)states[i]));
+        struct sc_span page = ctl_ask(ctl, SC_REPORT_SUBJECT_INSTANCES_LIST, filter, error);
+        if (!page.text)
+            return NULL;
+        for (struct sc_json_walk open = sc_json_walk(array_in(page, "/instances"));
+             sc_json_next(&open);) {
+            const char *id = text_in(open.value, "/report_instance_id", &ctl->arena);
+            if (only && !g_str_equal(only, id)) {
+                sc_error_set(error, SC_CODE_CONFLICT,
+                             "%s has several open instances; give the id of one, from "
+                             "`engine-ctl report list %s`",
+                             which, name);
+                return NULL;
+            }
+            only = id;
+        }
+    }
+    if (!only)
+        sc_error_set(error, SC_CODE_CONFLICT, "%s has no open instance", which);
+    return only;
+}
+
 /* The id that a report's name means, or else the operand, as an id. `as_of` may be NULL. */
 static const char *id_by_name(struct ctl *ctl, const char *operand, const char *as_of,
                               enum name_means means, struct sc_error *error)
@@ -50,6 +90,8 @@ static const char *id_by_name(struct ctl *ctl, const char *operand, const char *
         if (!page.text)
             return NULL;
         struct sc_span newest = sc_json_follow(page, "/instances/0");
+        if (newest.text && means == ONLY_OPEN_INSTANCE)
+            return only_open(ctl, operand, as_of, error);
         if (newest.text)
             return means == CURRENT_INSTANCE ? current_or(ctl, newest, error)
                                              : text_in(newest, "/report_instance_id", &ctl->arena);

@@ -4,7 +4,7 @@
 #include "tools/ctl/ctl.h"
 
 /* Of a report's instances, the one that its name stands for. */
-enum name_means { NEWEST_INSTANCE, CURRENT_INSTANCE };
+enum name_means { NEWEST_INSTANCE, CURRENT_INSTANCE, ONLY_OPEN_INSTANCE };
 
 #define INSTANCE_EXPLAINED                                                                         \
     "INSTANCE is an id, NAME@DATE for a report's current instance of that date, or NAME",          \

@@ -15,7 +15,7 @@
 struct order {
     unsigned formats;   /* none, for tables that people read on a terminal */
     const char *folder; /* NULL for standard output */
-    const char *file;   /* NULL unless --out names one */
+    const char *file;   /* its path; NULL unless --out names one */
 };
 
 /* No formats if any word is unknown. */
@@ -64,9 +64,8 @@ static bool read_order(struct ctl *ctl, struct order *order, struct sc_error *er
     if (by_name && order->formats && order->formats != by_name)
         return misuse(ctl, error, "--out names one %s file, and --format asks for others", dot + 1);
     if (by_name) {
-        g_autofree char *folder = g_path_get_dirname(out), *file = g_path_get_basename(out);
-        *order = (struct order){by_name, sc_arena_copy(&ctl->arena, sc_span_of(folder)),
-                                sc_arena_copy(&ctl->arena, sc_span_of(file))};
+        g_autofree char *folder = g_path_get_dirname(out);
+        *order = (struct order){by_name, sc_arena_copy(&ctl->arena, sc_span_of(folder)), out};
     }
     if (!order->formats && (out || ctl->json))
         order->formats = FORMAT_BIT(out ? FILE_CSV : FILE_JSON);

@@ -105,7 +105,9 @@ static bool rerun(struct ctl *ctl, struct sc_error *error)
 
 static bool cancel(struct ctl *ctl, struct sc_error *error)
 {
-    const char *id = ctl_operand(ctl, 0);
+    const char *id = instance_meant(ctl, ctl_operand(ctl, 0), ONLY_OPEN_INSTANCE, error);
+    if (!id)
+        return false;
     struct sc_span answer =
         ctl_ask(ctl, SC_REPORT_SUBJECT_CANCEL, body_with("report_instance_id", id), error);
     return say_outcome(ctl, answer, "Cancelled %s", id);
@@ -209,9 +211,10 @@ const struct verb report_verbs[] = {
     },
     {
         .name = "report cancel",
-        .operands = "ID",
+        .operands = "INSTANCE",
         .summary = "cancel an instance that is queued, pending or running",
-        .examples = LINES("engine-ctl report cancel 6f1c0d52-8a3e-4b7c-9d10-2e5f7a8b9c01"),
+        .details = LINES("INSTANCE is an id, or NAME or NAME@DATE if just one such is open."),
+        .examples = LINES("engine-ctl report cancel exposure@2026-03-31"),
         .finder = "report list",
         .run = cancel,
     },

@@ -129,7 +129,7 @@ const struct verb worker_verbs[] = {
             "STEPCHAIN_ATTEMPT are in its environment.", "",
             "It exits with 0 for completed, 79 for completed with warnings, 75 for busy, and 65",
             "for failed for good. Any other end is a failure that is retried.", "",
-            "It also takes an alert's notices and a schedule's firings that are sent to SUBJECT."),
+            "It also takes alerts' notices, schedules' firings and reports' announcements."),
         .examples = LINES("engine-ctl worker stock.reserve -- ./reserve.sh",
                           "engine-ctl worker maths.twice --slots 8 -- jq '2 * .'"),
         .flags =
