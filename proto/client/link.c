@@ -60,10 +60,14 @@ struct sc_link_cause sc_link_cause(natsStatus status)
 }
 
 /* In TLS 1.3 a server turns a client's certificate down after the handshake, and libnats does not
- * pass on why. It looks the same when a server dies at that moment, but only once. */
-static bool hung_up_in_tls(const char *cause)
+ * pass on why. It looks the same when a server dies at that moment, but only once. Version 3.10
+ * says no more than of a proxy that hangs up before any greeting, except in its stack of calls. */
+static bool hung_up_in_tls(natsStatus status, const char *cause)
 {
-    return strstr(cause, "got ''") || strstr(cause, "SSL_read") || strstr(cause, "SSL_write");
+    char calls[1024] = "";
+    nats_GetLastErrorStack(calls, sizeof calls);
+    return strstr(cause, "got ''") || strstr(cause, "SSL_read") || strstr(cause, "SSL_write") ||
+           (status == NATS_CONNECTION_CLOSED && strstr(calls, "_sendConnect"));
 }
 
 /* What to do about a failure that another attempt would repeat, or NULL. */
@@ -81,7 +85,8 @@ static const char *lasting_fault(natsStatus status, const char *cause)
         return "has a certificate from an unknown CA; give that CA with --tlsca (NATS_CA)";
     if (strstr(cause, ":cert="))
         return "has a certificate that is not valid";
-    if (hung_up_in_tls(cause) || strstr(cause, "certificate") || strstr(cause, "unknown ca"))
+    if (hung_up_in_tls(status, cause) || strstr(cause, "certificate") ||
+        strstr(cause, "unknown ca"))
         return "wants a client certificate from a CA that it trusts; give one with --tlscert "
                "(NATS_CERT) and --tlskey (NATS_KEY)";
     return NULL;
@@ -99,7 +104,7 @@ natsConnection *sc_link_connect(natsOptions *options, const char *url, struct sc
             return connection;
         cause = sc_link_cause(status);
     } while (status == SC_NKEY_WANTS_ANOTHER_NONCE ||
-             (hung_up_in_tls(cause.text) && ++attempts < HANG_UPS_MAX));
+             (hung_up_in_tls(status, cause.text) && ++attempts < HANG_UPS_MAX));
     const char *fault = lasting_fault(status, cause.text);
     if (fault)
         sc_error_set(error, SC_CODE_INVALID, "the NATS server at %s %s (%s)",

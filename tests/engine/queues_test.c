@@ -179,8 +179,8 @@ TEST(a_pause_outlasts_a_kill_sends_nothing_and_spends_no_deadline)
 {
     begin(ECHO_WITH(",'deadline':'2s'") "," STEP("b"), ",'deadline':'2s'");
     start_numbered(1, 0);
-    set_paused(SC_SUBJECT_DISPATCH_PAUSE);
     const struct call *a = next_call(worker);
+    set_paused(SC_SUBJECT_DISPATCH_PAUSE);
     start_numbered(2, 0);
     restart_engine(world);
     let_the_clock_run("2500ms");

@@ -35,7 +35,8 @@ static void assert_one_of_everything(struct world *world, const char *id, const 
     ck_assert_int_eq(count_entries(world->data, "artifacts"),
                      chain->artifacts + (chain->tables > 0));
     ck_assert_int_eq(count_at(instance, "/tables"), chain->tables);
-    ck_assert_int_eq(stored(world, "SELECT sum(row_count) FROM result_tables"), chain->tables);
+    ck_assert_int_eq(stored(world, "SELECT ifnull(sum(row_count), 0) FROM result_tables"),
+                     chain->tables);
     if (chain->tables > 0)
         assert_json(rows_of(world, id, "total"), "", TOTAL_ROWS);
 }

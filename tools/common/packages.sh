@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# packages.sh: installs what a script needs on Debian 12. Sourced from the project's root.
+# packages.sh: installs what a script needs on Debian. Sourced from the project's root.
 #
 # Root and users with sudo get apt-get. Anyone else gets the same packages unpacked into
 # .cache/debian, with all that they depend on, so that the folder is a whole toolchain.
@@ -36,13 +36,16 @@ need_node_modules() {
 }
 
 # need_program NAME PACKAGE: only that file of the package, whose installation would start a service.
+# A later Debian may have given the program a package of its own.
 need_program() {
     local folder=$PWD/.cache/programs
     PATH+=:$folder/usr/bin
     ! command -v "$1" >/dev/null && command -v dpkg-query >/dev/null || return 0
     echo "Unpacking $1 into $folder"
-    own_apt "$folder/apt" && (cd "$folder/apt" && quietly apt-get -c apt.conf download "$2") &&
-        dpkg-deb --fsys-tarfile "$folder/apt/$2"_*.deb | tar -x -C "$folder" "./usr/bin/$1" &&
+    own_apt "$folder/apt" &&
+        (cd "$folder/apt" && { apt-get -c apt.conf download "$1" &>/dev/null ||
+            quietly apt-get -c apt.conf download "$2"; }) &&
+        dpkg-deb --fsys-tarfile "$folder"/apt/*.deb | tar -x -C "$folder" "./usr/bin/$1" &&
         rm -r "$folder/apt"
 }
 

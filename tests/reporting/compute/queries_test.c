@@ -113,8 +113,9 @@ TEST(a_split_changes_no_total_and_shows_what_is_partial)
         assert_json(table_of(world, instance, "total"), "", "[[121,41,3]]");
     }
     const char *members = SQL "'split':{'workunits':2,'by':'desk'},'queries':{'q':" EACH "}";
-    assert_contains(failure_of(run_report(world, members), "prepare_ore_package"),
-                    "split.by: no such column: desk");
+    const char *failure = failure_of(run_report(world, members), "prepare_ore_package");
+    assert_contains(failure, "split.by: no such column: ");
+    assert_contains(failure, "desk");
 }
 
 TEST(queries_read_more_sources_than_sqlite_can_attach)

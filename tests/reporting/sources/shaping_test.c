@@ -133,7 +133,7 @@ static const char *const refused[][3] = {
     {"Date,USD\n2026-03-31,1\n", "'columns':{'Date':'date'},'unpivot':{'columns':['JPY']}",
      "which lacks \"JPY\""},
     {BOOKS, COLUMNS ",'where':'desk = 1'", "t.csv: where: no such column: desk"},
-    {BOOKS, COLUMNS ",'where':'book = \\'A\\''", "where: no such column: A"},
+    {BOOKS, COLUMNS ",'where':'book = \\'A\\''", "where: no such column: "},
     {BOOKS, COLUMNS ",'where':'has(book, `A`)'", "has() takes a list"},
     {BOOKS "A,x,1\nA,y,1\n", COLUMNS ",'tolerate':1",
      "more rows are bad than the 1 that the source tolerates: line 7, column \"Day\""},

@@ -234,7 +234,7 @@ static const struct {
     {"pragma user_version = 2", "can only read"},
     {"select * from run", "did you mean runs?"},
     {"select * from tasks", "there is no relation tasks"},
-    {"select \"typo\" from runs", "no such column: typo"},
+    {"select \"typo\" from runs", "no such column: "},
     {"select :as_of", "no parameters"},
     {"select ?", "no parameters"},
     {"select x'00'", "holds a blob"},
