@@ -8,6 +8,7 @@
 #include "reporting/sources/infer.h"
 #include "reporting/sources/load.h"
 #include "reporting/sources/records.h"
+#include "reporting/sql/views.h"
 
 #define MANIFEST PACKAGE_TOP "/tables.json"
 #define CSV_TABLES "csv.sqlite"
@@ -66,7 +67,9 @@ static bool claim_tables(struct input *input, sqlite3 *db, const char *path)
 
 static bool attach_file(struct input *input, sqlite3 *db, const char *path)
 {
-    return (tables_attach(db, path, path, input->error) && claim_tables(input, db, path) &&
+    /* A link leads to one of our own artifacts. */
+    return ((g_file_test(path, G_FILE_TEST_IS_SYMLINK) || views_guard(path, input->error)) &&
+            tables_attach(db, path, path, input->error) && claim_tables(input, db, path) &&
             (db == input->db || tables_run(db, input->error, "DETACH %Q", path))) ||
            sc_fail_within(input->error, "%.200s", path);
 }

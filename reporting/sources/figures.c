@@ -73,23 +73,6 @@ static bool is_declared_text(const struct probe *probe, sqlite3_stmt *select, st
     return false;
 }
 
-static bool reads_view_that_calculates(const struct probe *probe)
-{
-    for (guint i = 0; i < probe->read->len; i++) {
-        g_autoptr(sqlite3_stmt) view =
-            tables_prepare(probe->db, &(struct sc_error){0},
-                           "SELECT sql FROM sqlite_schema WHERE type = 'view' AND name = %Q",
-                           g_array_index(probe->read, struct origin, i).table);
-        if (!view || sqlite3_step(view) != SQLITE_ROW)
-            continue;
-        const char *sql = (const char *)sqlite3_column_text(view, 0);
-        g_autofree char *guarded = arithmetic_guard(sql);
-        if (!g_str_equal(guarded, sql))
-            return true;
-    }
-    return false;
-}
-
 /* Of a column that is mostly numbers, sets *misread to one that SQLite does not take for a number.
  * What is no table's column has none: a view's tables are looked at in their own right. */
 static bool find_misread(const struct probe *probe, const struct origin *origin, char **misread,
@@ -156,7 +139,7 @@ static bool check_origin(const struct probe *probe, struct origin *origin, struc
                      "its numbers depend on %.80s.%.80s, which holds text such as \"%.60s\" that "
                      "SQLite misreads in arithmetic; select that column as it is, declare it as a "
                      "number (or as text, if it is a label), and calculate in the report's "
-                     "queries and not in a view",
+                     "queries",
                      origin->table, origin->column, misread)));
 }
 
@@ -173,13 +156,10 @@ bool figures_check(const struct source *source, const struct header *header, sql
     if (!select)
         return false;
     find_worked_out(&probe, select);
-    /* The query itself cannot calculate with a label unnoticed, but a view can. */
-    bool trusts_labels = !reads_view_that_calculates(&probe);
     /* Whoever calls replace() has seen the marks, and is taking them out. */
     for (guint i = 0; i < read->len && worked_out->len > 0 && !probe.replaces; i++) {
         struct origin *origin = &g_array_index(read, struct origin, i);
-        if (!(trusts_labels && is_declared_text(&probe, select, origin)) &&
-            !check_origin(&probe, origin, error))
+        if (!is_declared_text(&probe, select, origin) && !check_origin(&probe, origin, error))
             return false;
     }
     return true;

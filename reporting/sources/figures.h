@@ -1,8 +1,9 @@
 /* figures.h: keeps a query on a user's database from calculating with figures that are stored as
  * text. SQLite's arithmetic reads 1.234,50 as 1.234 and $12 as 0, and says nothing.
  *
- * sql/arithmetic.h sees only the query's own text, and not a view's. So where a query reads such a
- * column, it is run with the column and without, and must work out the same numbers both times. */
+ * sql/arithmetic.h judges one value at a time, and passes 1.234, though 1.234,50 in another row
+ * shows that it means 1234. So where a query reads such a column, it is run with the column and
+ * without, and must work out the same numbers both times. */
 #pragma once
 
 #include "reporting/sources/header.h"

@@ -5,6 +5,7 @@
 
 #include "reporting/artifacts/chance.h"
 #include "reporting/artifacts/digest.h"
+#include "reporting/sql/views.h"
 
 #define MAGIC "SQLite format 3"
 
@@ -134,6 +135,8 @@ sqlite3 *snapshot_open(const struct source_file *database, const char *path,
         sc_error_set(error, SC_CODE_INVALID, "it is not a SQLite database");
         return NULL;
     }
+    if (!views_guard(path, error))
+        return NULL;
     g_autoptr(sqlite3) db = NULL;
     if (chance_open(path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, WITH_LOCKS) !=
         SQLITE_OK) {

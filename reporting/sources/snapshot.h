@@ -8,8 +8,8 @@
 #include "reporting/sources/folder.h"
 #include "reporting/sources/gathered.h"
 
-/* Copies to `path`, and gives a connection that only reads. Fills in the digests. Fails with
- * `conflict` if a writer is in the way. */
+/* Copies to `path`, guards its views, and gives a connection that only reads. Fills in the digests.
+ * Fails with `conflict` if a writer is in the way. */
 sqlite3 *snapshot_open(const struct source_file *database, const char *path,
                        const struct gathering *gathering, struct gathered *gathered,
                        struct sc_error *error);

@@ -1,29 +1,39 @@
 #include "reporting/sql/arithmetic.h"
 
+#include "proto/json.h"
 #include "proto/times.h"
 #include "reporting/sql/tokens.h"
 
 /* A column without an alias is named by its SQL, from which these can be taken out again. */
 #define OPERAND "guarded operand"
-#define DIVIDED "guarded divided operand"
+#define TERM "guarded term"
+#define ORDERED "guarded ordered"
+#define EQUATED "guarded equated"
 #define CAST "guarded cast"
 #define ODD_CAST "guarded odd cast"
 #define OPENING(function) "[" function "]("
 #define CLOSING "/*guarded*/)"
 
 #define OPERATORS "+ - * / %"
+#define ORDERINGS "< <= > >="
+#define EQUALITIES "= == <> !="
 #define BIND_TIGHTER "|| -> ->>"
 #define OF_NUMBERS                                                                                 \
     "abs round sign ceil ceiling floor trunc sqrt exp ln log log2 log10 pow power mod"
 
 /* ---- While a query runs ---- */
 
-static void refuse(sqlite3_context *call, const char *text, const char *advice)
+static bool begins_with_date(const char *text)
 {
     g_autofree char *day = g_strndup(text, strlen("2026-03-31"));
+    return sc_date_valid(day);
+}
+
+static void refuse(sqlite3_context *call, const char *text, const char *advice)
+{
     if (!advice)
-        advice = sc_date_valid(day) ? "julianday() makes a number of a date"
-                                    : "declare its column as a number";
+        advice = begins_with_date(text) ? "julianday() makes a number of a date"
+                                        : "declare its column as a number";
     g_autofree char *message =
         g_strdup_printf("cannot calculate with the text \"%.60s\"; %s", text, advice);
     sqlite3_result_error(call, message, -1);
@@ -50,15 +60,16 @@ static bool is_integer(const char *text)
     return end > text && end[strspn(end, " \t\n\f\r")] == '\0';
 }
 
-/* A column of numbers holds reals, but to SQLite the text 5 is an integer, half of which is 2. */
-static void guard_divided(sqlite3_context *call, int count, sqlite3_value **values)
+/* A column of numbers holds reals, but to SQLite the text 5 is an integer, half of which is 2.
+ * What is worked out from it is one too, and may be divided in any later query. */
+static void guard_term(sqlite3_context *call, int count, sqlite3_value **values)
 {
     bool is_text = sqlite3_value_type(values[0]) == SQLITE_TEXT;
     const char *text = is_text ? (const char *)sqlite3_value_text(values[0]) : NULL;
     if (text && is_integer(text))
         refuse(call, text,
-               "in a division it would count as an integer, so declare its column as a number, or "
-               "cast it as real or integer");
+               "it would count as an integer, which divides without a fraction, so declare its "
+               "column as a number, or cast it as real or integer");
     else
         guard_operand(call, count, values);
 }
@@ -88,13 +99,51 @@ static void guard_cast(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_v
         sqlite3_result_value(call, values[0]);
 }
 
+/* To SQLite '900' is more than 1000, and '12' is not 12 unless it comes straight from a column of
+ * text. So text is compared as the number that it spells. */
+static void compare_as_number(sqlite3_context *call, sqlite3_value *value, bool is_ordered)
+{
+    if (sqlite3_value_type(value) != SQLITE_TEXT) {
+        sqlite3_result_value(call, value);
+        return;
+    }
+    sqlite3_value *copy = sqlite3_value_dup(value);
+    const char *text = copy && sqlite3_value_numeric_type(copy) == SQLITE_TEXT
+                           ? (const char *)sqlite3_value_text(copy)
+                           : NULL;
+    if (!copy) {
+        sqlite3_result_error_nomem(call);
+    } else if (text && (is_ordered || is_dressed_number(text) || begins_with_date(text))) {
+        g_autofree char *message =
+            g_strdup_printf("cannot compare the text \"%.60s\" with a number; declare its column "
+                            "as a number, or compare it with text in single quotes",
+                            text);
+        sqlite3_result_error(call, message, -1);
+    } else {
+        sqlite3_result_value(call, copy);
+    }
+    sqlite3_value_free(copy);
+}
+
+static void guard_ordered(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    compare_as_number(call, values[0], true);
+}
+
+static void guard_equated(sqlite3_context *call, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    compare_as_number(call, values[0], false);
+}
+
 bool arithmetic_install(sqlite3 *db, struct sc_error *error)
 {
     enum { KIND = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
     static char advice[] = "SQLite has no such type, and would cast it to a number: use date(), "
                            "or cast it as text";
     return (!sqlite3_create_function(db, OPERAND, 1, KIND, NULL, guard_operand, NULL, NULL) &&
-            !sqlite3_create_function(db, DIVIDED, 1, KIND, NULL, guard_divided, NULL, NULL) &&
+            !sqlite3_create_function(db, TERM, 1, KIND, NULL, guard_term, NULL, NULL) &&
+            !sqlite3_create_function(db, ORDERED, 1, KIND, NULL, guard_ordered, NULL, NULL) &&
+            !sqlite3_create_function(db, EQUATED, 1, KIND, NULL, guard_equated, NULL, NULL) &&
             !sqlite3_create_function(db, ODD_CAST, 1, KIND, advice, guard_operand, NULL, NULL) &&
             !sqlite3_create_function(db, CAST, 1, KIND, NULL, guard_cast, NULL, NULL)) ||
            tables_fail(db, error);
@@ -106,13 +155,13 @@ bool arithmetic_install(sqlite3 *db, struct sc_error *error)
 struct marks {
     const char *argument, *operand; /* the guards that open here, in this order */
     int closings;
-    bool is_divided;   /* it is part of a dividend or a divisor */
     bool bounds_frame; /* of a window, where SQLite allows no function */
 };
 
 struct guarding {
     const struct token *tokens;
     struct marks *marks;
+    struct sc_span parameters;
 };
 
 /* A column, or a call with its filter and window. */
@@ -188,24 +237,57 @@ static void mark_frame(const struct guarding *guarding, guint open)
         guarding->marks[at].bounds_frame = true;
 }
 
-/* From the end of an operand, along the product that it begins or is part of. */
-static bool comes_to_division(const struct token *tokens, guint at)
+/* A literal or a parameter. No other kind of operand is known to be one before the query runs. */
+static bool is_number(const struct guarding *guarding, guint at)
 {
-    while (token_is(&tokens[at], "* %")) {
-        while (token_is(&tokens[++at], "+ - ~"))
-            continue;
-        at = past_operand(tokens, at);
-    }
-    return token_is(&tokens[at], "/");
+    const struct token *token = &guarding->tokens[at];
+    bool is_parameter = token->kind == TOKEN_CONSTANT && token->text.text[0] == ':';
+    if (!(is_parameter || token->kind == TOKEN_NUMBER) || token_is(token - 1, BIND_TIGHTER) ||
+        token_is(token + 1, BIND_TIGHTER))
+        return false;
+    if (!is_parameter)
+        return true;
+    g_autofree char *name = g_strndup(token->text.text + 1, token->text.length - 1);
+    struct sc_span value = sc_json_member(guarding->parameters, name);
+    return value.text && sc_json_kind(value) == SC_JSON_NUMBER;
 }
 
-static void mark_division(const struct guarding *guarding, guint begin, guint end, bool is_divisor)
+static bool precedes_number(const struct guarding *guarding, guint at)
 {
-    if (guarding->marks[begin].is_divided ||
-        !(is_divisor || comes_to_division(guarding->tokens, end)))
-        return;
-    for (guint i = begin; i < end; i++)
-        guarding->marks[i].is_divided = true;
+    return is_number(guarding, at + 1 + token_is(&guarding->tokens[at + 1], "+ -"));
+}
+
+/* Whether the brackets or the CASE at `open` have one after each of those words. */
+static bool lists_numbers(const struct guarding *guarding, guint open, const char *words)
+{
+    const struct token *tokens = guarding->tokens;
+    for (guint at = open + 1; at < tokens[open].last; at = tokens[at].last + 1) {
+        if (token_is(&tokens[at], words) && !precedes_number(guarding, at))
+            return false;
+    }
+    return true;
+}
+
+/* NULL unless the operand is compared with numbers. */
+static const char *guard_for_comparison(const struct guarding *guarding, guint begin, guint end)
+{
+    const struct token *tokens = guarding->tokens, *before = &tokens[begin - 1];
+    if (is_number(guarding, begin))
+        return NULL;
+    if (token_is(before, ORDERINGS " " EQUALITIES)) {
+        if (!is_number(guarding, begin - 2))
+            return NULL;
+        return token_is(before, ORDERINGS) ? OPENING(ORDERED) : OPENING(EQUATED);
+    }
+    guint next = end + token_is(&tokens[end], "not");
+    if (token_is(&tokens[next], ORDERINGS " between"))
+        return precedes_number(guarding, next) ? OPENING(ORDERED) : NULL;
+    bool is_equated =
+        (token_is(&tokens[next], EQUALITIES) && precedes_number(guarding, next)) ||
+        (token_is(&tokens[next], "in") && token_is(&tokens[next + 1], "(") &&
+         precedes_number(guarding, next + 1) && lists_numbers(guarding, next + 1, ",")) ||
+        (token_is(before, "case") && lists_numbers(guarding, begin - 1, "when"));
+    return is_equated ? OPENING(EQUATED) : NULL;
 }
 
 static void mark_operand(const struct guarding *guarding, guint begin)
@@ -218,15 +300,16 @@ static void mark_operand(const struct guarding *guarding, guint begin)
     bool has_sign = token_is(before, OPERATORS " ~") && !token_ends_value(before - 1);
     bool follows_operator = token_is(before, has_sign ? "-" : OPERATORS);
     guint end = has_sign ? past_primary(tokens, begin) : past_operand(tokens, begin);
-    mark_division(guarding, begin, end, token_is(before - has_sign, "/"));
-    if (may_be_text(guarding, begin, end) &&
-        (token_is(&tokens[end], OPERATORS) || follows_operator)) {
-        /* Whoever divides the month that strftime() gives wants whole quarters. */
-        bool is_divided =
-            guarding->marks[begin].is_divided && !token_is(&tokens[begin], "strftime");
-        guarding->marks[begin].operand = is_divided ? OPENING(DIVIDED) : OPENING(OPERAND);
-        guarding->marks[end - 1].closings++;
-    }
+    if (!may_be_text(guarding, begin, end))
+        return;
+    struct marks *marks = &guarding->marks[begin];
+    if (!token_is(&tokens[end], OPERATORS) && !follows_operator)
+        marks->operand = guard_for_comparison(guarding, begin, end);
+    else if (token_is(&tokens[begin], "strftime")) /* whose months make whole quarters */
+        marks->operand = OPENING(OPERAND);
+    else
+        marks->operand = OPENING(TERM);
+    guarding->marks[end - 1].closings += marks->operand != NULL;
 }
 
 /* SQLite goes by parts of a type's name, and takes one that it does not know, such as DATE, for a
@@ -283,11 +366,12 @@ static char *write_out(const struct guarding *guarding, guint count)
     return g_string_free(sql, false);
 }
 
-char *arithmetic_guard(const char *sql)
+char *arithmetic_guard(const char *sql, const char *parameters)
 {
     g_autoptr(GArray) tokens = tokens_of(sql);
     g_autofree struct marks *marks = g_new0(struct marks, tokens->len);
-    struct guarding guarding = {&g_array_index(tokens, struct token, 0), marks};
+    struct guarding guarding = {&g_array_index(tokens, struct token, 0), marks,
+                                sc_span_of(parameters ? parameters : "{}")};
     for (guint i = 1; i < tokens->len; i++)
         mark_frame(&guarding, i);
     for (guint i = 1; i + 1 < tokens->len; i++) {
@@ -299,8 +383,9 @@ char *arithmetic_guard(const char *sql)
 
 char *arithmetic_column_name(sqlite3_stmt *select, int column)
 {
-    static const char *const marks[] = {OPENING(OPERAND), OPENING(DIVIDED), OPENING(CAST),
-                                        OPENING(ODD_CAST), CLOSING};
+    static const char *const marks[] = {OPENING(OPERAND), OPENING(TERM), OPENING(ORDERED),
+                                        OPENING(EQUATED), OPENING(CAST), OPENING(ODD_CAST),
+                                        CLOSING};
     g_autoptr(GString) name = g_string_new(sqlite3_column_name(select, column));
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
         g_string_replace(name, marks[i], "", 0);

@@ -13,6 +13,7 @@ sql_library = static_library('sql',
   'sums.c',
   'tokens.c',
   'values.c',
+  'views.c',
   dependencies: sql_uses,
   kwargs: from_root,
 )

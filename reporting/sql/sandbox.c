@@ -215,7 +215,7 @@ sqlite3_stmt *sandbox_prepare_as_written(struct sandbox *sandbox, const char *sq
 sqlite3_stmt *sandbox_prepare(struct sandbox *sandbox, const char *sql, struct sc_error *error)
 {
     g_autoptr(sqlite3_stmt) written = sandbox_prepare_as_written(sandbox, sql, error);
-    g_autofree char *guarded = written ? arithmetic_guard(sql) : NULL;
+    g_autofree char *guarded = written ? arithmetic_guard(sql, sandbox->bindings.parameters) : NULL;
     if (!guarded || g_str_equal(guarded, sql))
         return g_steal_pointer(&written);
     sqlite3_stmt *select = sandbox_prepare_as_written(sandbox, guarded, error);

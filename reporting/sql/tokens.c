@@ -92,7 +92,8 @@ static struct token token_at(const char *at)
         return token_between(TOKEN_NUMBER, at, past_number(at));
     if (past_word(at) > at)
         return token_between(TOKEN_NAME, at, past_word(at));
-    bool is_pair = strncmp(at, "->", 2) == 0 || strncmp(at, "||", 2) == 0;
+    struct token pair = token_between(TOKEN_SIGN, at, at + 1 + (at[1] != '\0'));
+    bool is_pair = token_is(&pair, "-> || << >> <= >= == <> !=");
     return token_between(TOKEN_SIGN, at, at + 1 + is_pair + (strncmp(at, "->>", 3) == 0));
 }
 

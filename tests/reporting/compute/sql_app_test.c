@@ -192,6 +192,27 @@ TEST(a_sqlite_file_made_elsewhere_gives_its_tables_and_views)
     ck_assert_str_eq(results(), "q(v:number,w:number) 5|10");
 }
 
+TEST(a_view_misreads_text_no_more_than_a_query)
+{
+    enter_folder();
+    make_database("Input/a.sqlite", "create table t(v); insert into t values ('1,234.50');"
+                                    "create view doubled as select v * 2 w from t");
+    assert_refused(run("'queries':{'q':'select * from doubled'}"), SC_CODE_INVALID,
+                   "cannot calculate with the text \"1,234.50\"");
+}
+
+TEST(a_sqlite_file_is_read_with_its_write_ahead_log)
+{
+    enter_folder();
+    make_database("live.db", "pragma journal_mode = wal; create table t(v)");
+    g_autoptr(sqlite3) live = NULL;
+    sqlite3_open("live.db", &live);
+    ck_assert_int_eq(sqlite3_exec(live, "insert into t values (5)", NULL, NULL, NULL), SQLITE_OK);
+    shell(".", "cp live.db* Input");
+    assert_went(run("'queries':{'q':'select * from t'}"));
+    ck_assert_str_eq(results(), "q(v:number) 5");
+}
+
 TEST(a_view_can_do_no_more_than_a_query)
 {
     enter_folder();

@@ -4,8 +4,8 @@
 #include "tests/reporting/sql/helpers.h"
 
 #define ON_TEXT                                                                                    \
-    "with log(a, d, n, key) as (select '1,234.50', '2026-03-31', '5', '1 000') select %s from "    \
-    "log t"
+    "with log(a, d, n, whole, key) as (select '1,234.50', '2026-03-31', '5.0', '5', '1 000') "     \
+    "select %s from log t"
 
 TEST(no_way_of_calculating_misreads_text)
 {
@@ -24,7 +24,7 @@ TEST(no_way_of_calculating_misreads_text)
         "max(a) filter (where 1) over () * 2",
         "case when n then a end * 2",
         "(select a) /* ( */ * -- '\n 2",
-        "n || ',000' || '' + 0",
+        "whole || ',000' || '' + 0",
         "json_array(a) ->> 0 * 2",
         "abs(a)",
         "round(a, 1)",
@@ -59,26 +59,69 @@ TEST(no_way_of_calculating_misreads_text)
 
 TEST(text_never_divides_as_an_integer)
 {
-    static const char *const divisions[] = {
-        "n / 2",
-        "7 / n",
-        "-n / 2",
-        "7 / -n",
-        "n * 3 / 2",
-        "3 * n * -1 / 2",
-        "(n + 2) / 2",
-        "7 / (1 - n)",
-        "max(n) / 2",
-        "coalesce(n, 0) / 2",
-        "sum(n * 3) / count(*)",
+    static const char *const calculations[] = {
+        "whole / 2",
+        "7 / whole",
+        "-whole",
+        "7 / -whole",
+        "(whole + 2) / 2",
+        "max(whole) / 2",
+        "coalesce(whole, 0) / 2",
+        "sum(whole * 3) / count(*)",
         "replace(key, ' ', '') / 3",
-        "(' ' || n || ' ') / 2",
+        "(' ' || whole || ' ') / 2",
+        "(select x / 2 from (select whole * 3 as x))",
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(divisions); i++) {
-        ck_assert_msg(!run(textf(ON_TEXT, divisions[i])), "%s", divisions[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(calculations); i++) {
+        ck_assert_msg(!run(textf(ON_TEXT, calculations[i])), "%s", calculations[i]);
         assert_contains(error.message, "it would count as an integer");
     }
-    ck_assert_str_eq(run(textf(ON_TEXT, "sum(n) / 2, avg(n) / 2, abs(n) / 2")), "2.5|2.5|2.5");
+    ck_assert_str_eq(run(textf(ON_TEXT, "sum(whole) / 2, avg(whole) / 2, abs(whole) / 2, n / 2")),
+                     "2.5|2.5|2.5|2.5");
+}
+
+static const char *compare(const char *comparison)
+{
+    return run_within(&sandbox_limits, ALWAYS_WANTED, "{\"five\":5,\"code\":\"05\"}",
+                      textf(ON_TEXT, comparison));
+}
+
+TEST(text_is_compared_with_a_number_as_the_number_that_it_spells)
+{
+    static const char *const truths[] = {
+        "whole < 10",
+        "whole<=5",
+        "10 > t.whole",
+        "not whole >= 10",
+        "whole between -1 and 10",
+        "whole not between 6 and 40",
+        "whole = 5",
+        "5 == n",
+        "not whole <> :five",
+        "not :five != whole",
+        "whole < :five * 2",
+        "whole in (4, :five)",
+        "not whole not in (5)",
+        "case whole when 4 then 0 when 5 then 1 end",
+        "strftime('%m', d) = 3",
+        "(select max(whole)) < 10",
+        ":code = 5",
+        "'A1' <> 1",
+        /* With text it stays text. */
+        "whole <> :code",
+        "whole > '10'",
+        "whole in (4, '5')",
+        "whole = 5 || ''",
+        "'' || 5 = whole",
+        "case whole when 4 then 0 when '5' then 1 end",
+        "d <= :as_of",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(truths); i++)
+        ck_assert_msg(g_strcmp0(compare(truths[i]), "1") == 0, "%s", truths[i]);
+    static const char *const faults[] = {"a > 1000", "a = 1234.5",     ":five < key",
+                                         "'A' > 1",  "d = 2026-03-31", "d in (20260331)"};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++)
+        assert_refused(compare(faults[i]), SC_CODE_INVALID, "cannot compare the text");
 }
 
 TEST(a_column_named_by_any_keyword_is_guarded_like_another)
@@ -150,13 +193,13 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
         "cast(n as integer) / 2",
         "cast(n as real) / 2 + n",
         "1 / 2 * n",
-        "(n || '.0') / 2",
+        "(whole || '.0') / 2",
         "(strftime('%m', d) + 2) / 3",
         "(strftime('%s', d) - strftime('%s', :as_of)) / 3600",
         "abs(n) / 2",
         "-n || 'x'",
-        "~n || 1 + 1",
-        "1 - n || n",
+        "~n || '.0' + 1",
+        "1 - n || whole",
         "+a",
         "a || 1e+2",
         "replace(a, ',', '') * 2",
@@ -166,6 +209,8 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
         "cast(a as text)",
         "length(a)*(n)",
         "count(*) * 2",
+        "count(*) > 1",
+        "length(a) << 2 >= -1",
         "t.*",
         "julianday(d) - julianday(:as_of)",
         "'it''s a * 2'",
@@ -179,7 +224,7 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
         "sum(n) over (rows between :shift + 1 preceding and cast(:shift as int) following)",
         "cast(d || ' 12:00' as integer)",
         "n collate nocase * 2",
-        "case n when 5 then(n)*2 end",
+        "case length(n) when 3 then(n)*2 end",
         "(select distinct -n limit 2 - 1)",
         "(select n limit 1 offset (:shift) - 1)",
         "(select n order by (1) * :shift desc nulls last)",
@@ -198,7 +243,7 @@ TEST(the_guards_change_neither_the_value_nor_the_name_of_anything_else)
         const char *sql = textf(ON_TEXT, expressions[i]);
         g_autoptr(sqlite3_stmt) plain = sandbox_prepare_as_written(sandbox, sql, &error);
         g_autoptr(sqlite3_stmt) guarded =
-            sandbox_prepare_as_written(sandbox, keep(arithmetic_guard(sql)), &error);
+            sandbox_prepare_as_written(sandbox, keep(arithmetic_guard(sql, NULL)), &error);
         ck_assert_str_eq(outcome_of(guarded), outcome_of(plain));
     }
 }
@@ -209,7 +254,7 @@ TEST(the_examples_keep_their_syntax_under_the_guards)
     glob_t files;
     ck_assert_int_eq(glob(source_path("reporting/examples/sql/*/*.sql"), 0, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        ck_assert(!run(keep(arithmetic_guard(read_file(files.gl_pathv[i])))));
+        ck_assert(!run(keep(arithmetic_guard(read_file(files.gl_pathv[i]), NULL))));
         assert_contains(error.message, "no such table");
     }
     globfree(&files);
