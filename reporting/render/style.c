@@ -27,7 +27,7 @@ static void add_number(struct profile *profile, const char *number)
     profile->sum += sc_json_integer(sc_span_of(number), &integer) ? (long double)integer : value;
 }
 
-static long text_width(const char *text)
+long text_width(const char *text)
 {
     long width = 0;
     for (; *text; text = g_utf8_next_char(text))

@@ -9,6 +9,9 @@ struct cell {
     const char *text;       /* "", the number's digits or the string's text */
 };
 
+/* In characters, of which a Chinese or Japanese one counts twice. */
+long text_width(const char *text);
+
 /* What a column holds. A zeroed one has seen nothing. */
 struct profile {
     int64_t numbers, texts, dates; /* a date counts as a text too */
@@ -16,7 +19,7 @@ struct profile {
     double finest; /* the smallest magnitude but zero, if there is one */
     int decimals;  /* the most that any number has */
     long double sum;
-    long widest_text; /* in characters, of which a Chinese or Japanese one counts twice */
+    long widest_text;
 };
 
 void profile_add(struct profile *profile, struct cell cell);

@@ -59,7 +59,7 @@ static bool is_right_aligned(const struct doc_column *column)
 /* Text that is not wrapped runs into the row above, or is hidden by the next cell. */
 static bool needs_wrapping(const char *text)
 {
-    return strchr(text, '\n') || g_utf8_strlen(text, -1) > WIDTH_MAX - WIDTH_MARGIN;
+    return strchr(text, '\n') || text_width(text) > WIDTH_MAX - WIDTH_MARGIN;
 }
 
 static enum emphasis emphasis_of_text(const struct doc_column *column, const char *text)
@@ -75,7 +75,7 @@ static double height_for(const char *text, long width)
     g_auto(GStrv) paragraphs = g_strsplit(text, "\n", -1);
     long lines = 0;
     for (char **paragraph = paragraphs; *paragraph; paragraph++)
-        lines += 1 + g_utf8_strlen(*paragraph, -1) / width;
+        lines += 1 + text_width(*paragraph) / width;
     return CLAMP(LXW_DEF_ROW_HEIGHT * (double)lines, LXW_DEF_ROW_HEIGHT, ROW_POINTS_MAX);
 }
 
@@ -98,7 +98,7 @@ static void begin_sheet(struct sheets *sheets)
         const struct doc_column *column = &table->columns[i];
         const char *heading = heading_of(column, &arena);
         long width = MAX(style_width(&column->style, &column->profile) + WIDTH_MARGIN,
-                         g_utf8_strlen(heading, -1) + 5);
+                         text_width(heading) + 5);
         worksheet_set_column(sheet, i, i, (double)CLAMP(width, WIDTH_MIN, WIDTH_MAX), NULL);
         bool right = is_right_aligned(column);
         book_put_text(sheets->book, (struct spot){sheet, 0, i, right ? HEADING_RIGHT : HEADING},

@@ -78,6 +78,16 @@ TEST(every_cell_can_be_read_in_its_column_and_in_print)
     assert_contains(read_in(workbook, TABLE, "//x:oddHeader"), "&A");
 }
 
+TEST(wide_characters_wrap_by_the_room_that_they_take)
+{
+    const char *ten = "日本語の長い名前です";
+    const char *workbook =
+        rendered((struct sample){"'name'", textf("[\"%s%s%s%s\"]", ten, ten, ten, ten), .look = ""},
+                 FILE_XLSX);
+    ck_assert_str_eq(alignment_at(workbook, "A2", "wrapText"), "1");
+    ck_assert_str_eq(read_in(workbook, TABLE, "//x:row/@ht"), "30");
+}
+
 TEST(the_first_sheet_has_the_warnings_and_the_provenance)
 {
     const char *about =
