@@ -1,8 +1,7 @@
 #include "tests/simulator/bare_service.h"
 
-#include <glib/gstdio.h>
-
 #include "engine/intake/catch.h"
+#include "tests/support/machine.h"
 
 extern const char engine_store_schema_sql[];
 
@@ -16,16 +15,6 @@ struct service bare;
 
 /* ---- The database ---- */
 
-static void remove_folder(const char *folder)
-{
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; (name = g_dir_read_name(entries));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_remove(path);
-    }
-    g_remove(folder);
-}
-
 bool bare_open_disk(struct sc_error *error)
 {
     bare.host.data_dir = g_dir_make_tmp("stepchain-bare-XXXXXX", NULL);
@@ -38,7 +27,7 @@ bool bare_open_disk(struct sc_error *error)
                   "PRAGMA temp_store = MEMORY; BEGIN; UPDATE engine SET inbox_token = 'inbox'");
     /* The open files last without their names, so a crash leaves nothing behind. Nor can the engine
      * then find that the disk is low. */
-    remove_folder(bare.host.data_dir);
+    remove_tree(bare.host.data_dir);
     return bare.db != NULL;
 }
 

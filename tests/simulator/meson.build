@@ -11,7 +11,7 @@ foreach name : [
   bare_wraps += '-Wl,--wrap=' + name
 endforeach
 bare_engine = declare_dependency(
-  sources: 'bare_service.c',
+  sources: files('../support/machine.c', 'bare_service.c'),
   dependencies: engine,
   link_args: bare_wraps,
 )
