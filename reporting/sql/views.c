@@ -16,8 +16,8 @@ static bool check_syntax(const char *sql, struct sc_error *error)
 static bool guard_view(sqlite3 *db, sqlite3_stmt *view, struct sc_error *error)
 {
     const char *sql = (const char *)sqlite3_column_text(view, 2);
-    g_autofree char *guarded = sql ? arithmetic_guard(sql, NULL) : NULL;
-    if (g_strcmp0(guarded, sql) == 0)
+    g_autofree char *guarded = arithmetic_guard(sql, NULL);
+    if (g_str_equal(guarded, sql))
         return true;
     if (!check_syntax(guarded, error))
         return sc_fail_within(error, "the arithmetic of the view %.80s cannot be checked for text",
@@ -38,8 +38,10 @@ bool views_guard(const char *path, struct sc_error *error)
                     "PRAGMA cell_size_check = ON; PRAGMA synchronous = OFF;"
                     "PRAGMA writable_schema = ON"))
         return false;
-    g_autoptr(sqlite3_stmt) views =
-        tables_prepare(db, error, "SELECT rowid, name, sql FROM sqlite_schema WHERE type = 'view'");
+    /* A PRAGMA in a view's place would take effect as it was compiled. */
+    g_autoptr(sqlite3_stmt) views = tables_prepare(db, error,
+                                                   "SELECT rowid, name, sql FROM sqlite_schema "
+                                                   "WHERE sql LIKE 'CREATE VIEW %%'");
     if (!views)
         return false;
     int status;

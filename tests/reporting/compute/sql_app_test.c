@@ -196,6 +196,7 @@ TEST(a_view_misreads_text_no_more_than_a_query)
 {
     enter_folder();
     make_database("Input/a.sqlite", "create table t(v); insert into t values ('1,234.50');"
+                                    "create view other as select rowid + 1 n from t;"
                                     "create view doubled as select v * 2 w from t");
     assert_refused(run("'queries':{'q':'select * from doubled'}"), SC_CODE_INVALID,
                    "cannot calculate with the text \"1,234.50\"");
