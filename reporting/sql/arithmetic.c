@@ -114,10 +114,12 @@ static void compare_as_number(sqlite3_context *call, sqlite3_value *value, bool 
     if (!copy) {
         sqlite3_result_error_nomem(call);
     } else if (text && (is_ordered || is_dressed_number(text) || begins_with_date(text))) {
+        const char *advice =
+            begins_with_date(text)
+                ? "write a date in single quotes, like '2026-03-31'"
+                : "declare its column as a number, or put the number in single quotes";
         g_autofree char *message =
-            g_strdup_printf("cannot compare the text \"%.60s\" with a number; declare its column "
-                            "as a number, or compare it with text in single quotes",
-                            text);
+            g_strdup_printf("cannot compare the text \"%.60s\" with a number; %s", text, advice);
         sqlite3_result_error(call, message, -1);
     } else {
         sqlite3_result_value(call, copy);

@@ -222,7 +222,7 @@ TEST(instants_compare_as_times_however_they_are_written)
                          textf("%s%s(select %s from bound)", with, count, *same));
     }
     assert_contains(rows_of(textf("%s'yesterday'", count)), "'yesterday' is no instant");
-    assert_contains(rows_of(textf("%s1700000000", count)), "'1700000000' is no instant");
+    assert_contains(rows_of(textf("%s1700000000", count)), "write a date in single quotes");
 }
 
 static const struct {
