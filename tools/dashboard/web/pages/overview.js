@@ -192,7 +192,7 @@ function workflows(rows) {
     rows.length > ROWS_LISTED && `the busiest ${ROWS_LISTED} of ${rows.length}`,
     table(rows.slice(0, ROWS_LISTED), (row) => row.type, [
       ['Type', (row) => link(here({ type: row.type }), row.type)],
-      ['', (row) => meter(row.count / rows[0].count, 'good'), 'wide'],
+      ['', (row) => meter(row.count / rows[0].count, 'busy'), 'wide'],
       ['Ended', (row) => number(row.count), 'number'],
       ['Failed', (row) => (row.failed ? percent(row.failure_rate) : soft(NOTHING)), 'number'],
       ['p50', (row) => duration(row.p50_ns), 'number'],
